@@ -6,20 +6,21 @@ CXXFLAGS ?= $(CFLAGS)
 VERSION := $(shell sed -n 's/^.define TIMETRACE_VERSION "\(.*\)"/\1/p' include/timetrace/detail/api.h)
 SONAME := libtimetrace.so.$(firstword $(subst ., ,$(VERSION)))
 
-# In dependency order: a folder of src/ uses only those before it.
-LIBRARY_FOLDERS := base format clock cpu pmu record read write runtime counters stats bench
-COMMAND_FOLDERS := import analyze export launch cli
+# In dependency order: a folder uses only those before it. The first list is src/lib, and the second src/tool.
+LIBRARY_FOLDERS := base format clock cpu pmu record read ttrace write runtime counters stats harness
+COMMAND_FOLDERS := live import analyze export report launch doctor icache cli
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # As a user's program is compiled, and as our own sources are.
 USER_CFLAGS = -std=c11 -D_GNU_SOURCE -Iinclude -pthread $(C_WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 USER_CXXFLAGS = -std=c++11 -Iinclude -pthread $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
-SOURCE_CFLAGS = -Isrc -fPIC -fvisibility=hidden $(USER_CFLAGS)
+SOURCE_CFLAGS = -Isrc/lib -fPIC -fvisibility=hidden $(USER_CFLAGS)
+INTERNAL_INCLUDES := -Isrc/lib -Isrc/tool
 
-objects_of = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(1:%=src/%/*.c))))
-LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_FOLDERS))
-COMMAND_OBJECTS := $(call objects_of,$(COMMAND_FOLDERS))
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(2:%=$(1)/%/*.c))))
+LIBRARY_OBJECTS := $(call objects_of,src/lib,$(LIBRARY_FOLDERS))
+COMMAND_OBJECTS := $(call objects_of,src/tool,$(COMMAND_FOLDERS))
 
 STATIC_LIBRARY := $(BUILD)/libtimetrace.a
 SHARED_LIBRARY := $(BUILD)/libtimetrace.so
@@ -34,8 +35,11 @@ show = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;) mkdir -p $(@D);
 .DELETE_ON_ERROR:
 all: $(STATIC_LIBRARY) $(SHARED_LIBRARY) $(COMMAND)
 
-$(BUILD)/src/%.o: src/%.c
+$(BUILD)/src/lib/%.o: src/lib/%.c
 	$(call show,CC) $(CC) $(SOURCE_CFLAGS) -c $< -o $@
+
+$(BUILD)/src/tool/%.o: src/tool/%.c
+	$(call show,CC) $(CC) -Isrc/tool $(SOURCE_CFLAGS) -c $< -o $@
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
 	$(call show,AR) rm -f $@; $(AR) qcs $@ $^
@@ -44,14 +48,14 @@ $(COMMAND_LIBRARY): $(filter-out %/cli/main.o,$(COMMAND_OBJECTS))
 	$(call show,AR) rm -f $@; $(AR) qcs $@ $^
 
 # nodelete: thread destructors and exit handlers point into the library.
-$(SHARED_LIBRARY).$(VERSION): $(LIBRARY_OBJECTS) src/timetrace.map
+$(SHARED_LIBRARY).$(VERSION): $(LIBRARY_OBJECTS) src/lib/timetrace.map
 	$(call show,LD) $(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(SONAME) -Wl,-z,nodelete -Wl,--gc-sections \
-		-Wl,--version-script=src/timetrace.map $(LIBRARY_OBJECTS) -o $@
+		-Wl,--version-script=src/lib/timetrace.map $(LIBRARY_OBJECTS) -o $@
 
 $(SHARED_LIBRARY): $(SHARED_LIBRARY).$(VERSION)
 	$(call show,LN) ln -sf $(<F) $(BUILD)/$(SONAME); ln -sf $(<F) $@
 
-$(COMMAND): $(BUILD)/src/cli/main.o $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
+$(COMMAND): $(BUILD)/src/tool/cli/main.o $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
 	$(call show,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
 
 clean:
@@ -60,4 +64,4 @@ clean:
 # Later files may use the variables of these two.
 FIRST_PARTS := mk/examples.mk mk/test.mk
 include $(FIRST_PARTS) $(filter-out $(FIRST_PARTS),$(sort $(wildcard mk/*.mk)))
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/tests/*/programs/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/tests/*/*/programs/*.d)

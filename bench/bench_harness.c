@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bench/bench.h"
+#include "harness/bench.h"
 #include "stats/stats.h"
 #include "support/measure.h"
 #include "timetrace/stats.h"

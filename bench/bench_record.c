@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "format/layout.h"
-#include "runtime/output.h"
+#include "runtime/dump.h"
 #include "support/loops.h"
 #include "timetrace.h"
 
@@ -81,7 +81,7 @@ static void measure_sizes(void) {
     TimeTrace_reset();
     TimeTrace_record("nothing");
     TimeTrace_record("%d %d %d %d", 1, 2, 3, 4);
-    struct tt_trace *trace = tt_output_snapshot();
+    struct tt_trace *trace = tt_dump_snapshot();
     require(trace && !tt_trace_start(trace));
     const struct tt_event *event;
     for (int ints = 0; (event = tt_trace_next(trace)); ints += 4) {

@@ -6,8 +6,8 @@
 #include <timetrace.h>
 #include <unistd.h>
 
-#include "read/ttrace.h"
 #include "support/measure.h"
+#include "ttrace/ttrace.h"
 
 enum { EVENTS = 10000000, BURST = 100 };
 

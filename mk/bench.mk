@@ -9,8 +9,8 @@ bench: bench-programs
 	@for program in $(call only,$(BENCHMARKS)); do BUILD='$(BUILD)' $$program || exit; done
 
 $(BENCH_SUPPORT): $(BUILD)/%.o: %.c
-	$(call show,CC) $(CC) -Isrc -Ibench $(USER_CFLAGS) -c $< -o $@
+	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Ibench $(USER_CFLAGS) -c $< -o $@
 
 $(BENCHMARKS): $(BUILD)/%: %.c $(BENCH_SUPPORT) $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
-	$(call show,CC) $(CC) -Isrc -Ibench $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< $(BENCH_SUPPORT) \
+	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Ibench $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< $(BENCH_SUPPORT) \
 		$(COMMAND_LIBRARY) $(STATIC_LIBRARY) $(EXTRA_LIBS) -lm -o $@

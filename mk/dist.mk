@@ -10,4 +10,4 @@ dist:
 # Several whole builds, which is why `make test` leaves them out.
 test-package: all man dist
 	@BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' JOBS=$(JOBS) VERSION=$(VERSION) \
-		python3 tests/support/run.py $(call only,$(sort $(wildcard tests/package/check_*.py)))
+		python3 tests/support/run.py $(call only,$(sort $(wildcard tests/packaging/check_*.py)))

@@ -1,4 +1,4 @@
-FLIGHT := $(BUILD)/tests/flight
+FLIGHT := $(BUILD)/tests/lib/runtime
 
 $(FLIGHT)/programs/stepping: EXTRA_LIBS = -Wl,-z,now,--wrap=pthread_sigmask,--wrap=tt_clock_anchor,--wrap=tt_clock_raw_ns
 $(FLIGHT)/programs/starved: EXTRA_LIBS = -Wl,--wrap=madvise
@@ -9,13 +9,13 @@ $(FLIGHT)/programs/loader: | $(FLIGHT)/shared_plugin.so $(FLIGHT)/static_plugin.
 
 link_plugin = $(CC) -shared -fPIC -Itests $(USER_CFLAGS) $(LDFLAGS) $< $(1) -o $@
 
-$(FLIGHT)/shared_plugin.so: tests/flight/plugin.c $(SHARED_LIBRARY)
+$(FLIGHT)/shared_plugin.so: tests/lib/runtime/plugin.c $(SHARED_LIBRARY)
 	$(call show,CC) $(call link_plugin,-L$(BUILD) -ltimetrace -Xlinker -rpath=$(abspath $(BUILD)))
 
-$(FLIGHT)/static_plugin.so: tests/flight/plugin.c $(STATIC_LIBRARY)
+$(FLIGHT)/static_plugin.so: tests/lib/runtime/plugin.c $(STATIC_LIBRARY)
 	$(call show,CC) $(call link_plugin,$(STATIC_LIBRARY))
 
 # The same scenarios ten times as long, and with a signal at every instruction rather than at a sample.
 .PHONY: test-flight
 test-flight:
-	@THOROUGH=1 $(MAKE) --no-print-directory test ONLY=tests/flight
+	@THOROUGH=1 $(MAKE) --no-print-directory test ONLY=tests/lib/runtime

@@ -12,7 +12,7 @@ fuzz:
 
 .PRECIOUS: $(BUILD)/fuzz_%
 $(BUILD)/fuzz_%: tests/fuzz/fuzz_%.c $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
-	$(call show,CC) $(CC) -Isrc -Itests $(USER_CFLAGS) -Wno-missing-prototypes -fsanitize=fuzzer $< \
+	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(USER_CFLAGS) -Wno-missing-prototypes -fsanitize=fuzzer $< \
 		$(COMMAND_LIBRARY) $(STATIC_LIBRARY) -lm -o $@
 
 run-fuzzer-%: $(BUILD)/fuzz_%

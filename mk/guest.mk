@@ -27,7 +27,7 @@ guest-programs: $(COMMAND) $(GUEST_PROGRAMS)
 	@:
 
 $(GUEST_PROGRAMS): $(BUILD)/%: %.c $(STATIC_LIBRARY)
-	$(call show,CC) $(CC) -Isrc -Itests $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< $(STATIC_LIBRARY) \
+	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< $(STATIC_LIBRARY) \
 		$(EXTRA_LIBS) -o $@
 
 -include $(GUEST_PROGRAMS:=.d)

@@ -5,4 +5,4 @@ OPENMP_FLAGS ?= $(if $(findstring -fsanitize,$(CFLAGS)),,$(shell mkdir -p $(BUIL
 	$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -x c - -o $(BUILD)/openmp-$(@F) 2>/dev/null && \
 	rm $(BUILD)/openmp-$(@F) && echo -fopenmp))
 
-$(BUILD)/examples/gemv $(BUILD)/tests/bench/programs/scenarios: private EXTRA_FLAGS = $(OPENMP_FLAGS)
+$(BUILD)/examples/gemv $(BUILD)/tests/lib/harness/programs/scenarios: private EXTRA_FLAGS = $(OPENMP_FLAGS)

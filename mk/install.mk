@@ -19,17 +19,17 @@ install uninstall: export SCRIPTDIR := $(SCRIPTDIR)
 install uninstall: export DESTDIR := $(DESTDIR)
 install uninstall: export LDCONFIG := $(LDCONFIG)
 install uninstall:
-	@BUILD='$(BUILD)' VERSION=$(VERSION) sh mk/install.sh $@
+	@BUILD='$(BUILD)' VERSION=$(VERSION) sh packaging/install.sh $@
 
 # The pages are made from --help and the headers, so they cannot go stale.
-$(BUILD)/man/timetrace.1: man/timetrace.1.in man/commands.sh man/roff.awk man/help.awk $(COMMAND)
-	$(call show,MAN) sh man/commands.sh $(VERSION) $(EMULATOR) $(COMMAND) > $@
+$(BUILD)/man/timetrace.1: packaging/man/timetrace.1.in packaging/man/commands.sh packaging/man/roff.awk packaging/man/help.awk $(COMMAND)
+	$(call show,MAN) sh packaging/man/commands.sh $(VERSION) $(EMULATOR) $(COMMAND) > $@
 
 header_page = awk -v page=$(basename $(@F)) -v header=$(<:include/%=%) -v version=$(VERSION) \
-	-f man/roff.awk -f man/header.awk $< > $@
+	-f packaging/man/roff.awk -f packaging/man/header.awk $< > $@
 
-$(BUILD)/man/timetrace.3: include/timetrace.h man/roff.awk man/header.awk
+$(BUILD)/man/timetrace.3: include/timetrace.h packaging/man/roff.awk packaging/man/header.awk
 	$(call show,MAN) $(header_page)
 
-$(LIBRARY_PAGES): $(BUILD)/man/timetrace-%.3: include/timetrace/%.h man/roff.awk man/header.awk
+$(LIBRARY_PAGES): $(BUILD)/man/timetrace-%.3: include/timetrace/%.h packaging/man/roff.awk packaging/man/header.awk
 	$(call show,MAN) $(header_page)

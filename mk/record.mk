@@ -8,7 +8,7 @@ PEERS := $(if $(QUILL_INCLUDE),$(BUILD)/bench/quill) $(if $(HAS_LTTNG),$(BUILD)/
 $(BUILD)/bench/bench_record: | $(HELPERS) $(PEERS)
 $(BUILD)/bench/bench_server: | $(BUILD)/bench/server-disabled
 
-build_helper = $(call show,CC) $(CC) -Isrc -Ibench $(USER_CFLAGS) $(LDFLAGS) $(filter %.c %.o %.a,$^) -o $@
+build_helper = $(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Ibench $(USER_CFLAGS) $(LDFLAGS) $(filter %.c %.o %.a,$^) -o $@
 $(BUILD)/bench/events-static $(BUILD)/bench/events-shared $(PEERS): $(BENCH_SUPPORT)
 
 $(BUILD)/bench/%-static: bench/programs/%.c $(STATIC_LIBRARY)

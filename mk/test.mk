@@ -2,10 +2,11 @@
 # tests/FOLDER/test_*.py   a unittest module, which drives the command and the programs
 # tests/FOLDER/programs/*  C and C++ programs for those modules to run
 # `make test ONLY=text` runs the tests whose path holds that text.
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
-SCRIPT_TESTS := $(wildcard tests/*/test_*.py)
-C_TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/programs/*.c))
-CXX_TEST_PROGRAMS := $(patsubst %.cc,$(BUILD)/%,$(wildcard tests/*/programs/*.cc))
+in_tests = $(wildcard tests/*/$(1) tests/lib/*/$(1) tests/tool/*/$(1))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call in_tests,test_*.c))
+SCRIPT_TESTS := $(call in_tests,test_*.py)
+C_TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(call in_tests,programs/*.c))
+CXX_TEST_PROGRAMS := $(patsubst %.cc,$(BUILD)/%,$(call in_tests,programs/*.cc))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 # Where needs.sh unpacks cmocka if the system has none.
 CMOCKA := $(abspath $(BUILD))/cmocka
@@ -26,14 +27,14 @@ test:
 		python3 tests/support/run.py --jobs $(JOBS) $(call only,$(SCRIPT_TESTS) $(UNIT_TESTS))
 
 $(TEST_SUPPORT): $(BUILD)/%.o: %.c
-	$(call show,CC) $(CC) -Isrc -Itests $(CMOCKA_CFLAGS) $(USER_CFLAGS) -c $< -o $@
+	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(CMOCKA_CFLAGS) $(USER_CFLAGS) -c $< -o $@
 
 $(UNIT_TESTS): $(BUILD)/%: %.c $(TEST_SUPPORT) $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
-	$(call show,CC) $(CC) -Isrc -Itests $(CMOCKA_CFLAGS) $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< \
+	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(CMOCKA_CFLAGS) $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< \
 		$(TEST_SUPPORT) $(COMMAND_LIBRARY) $(STATIC_LIBRARY) $(CMOCKA_LIBS) $(EXTRA_LIBS) -lm -o $@
 
 $(C_TEST_PROGRAMS): $(BUILD)/%: %.c $(STATIC_LIBRARY)
-	$(call show,CC) $(CC) -Isrc -Itests $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< $(STATIC_LIBRARY) \
+	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< $(STATIC_LIBRARY) \
 		$(EXTRA_LIBS) -o $@
 
 $(CXX_TEST_PROGRAMS): $(BUILD)/%: %.cc $(STATIC_LIBRARY)

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "clock/clock.h"
-#include "runtime/output.h"
+#include "runtime/dump.h"
 #include "timetrace.h"
 
 static struct tt_anchor mark(void) {
@@ -20,7 +20,7 @@ int main(void) {
     nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
     struct tt_anchor last = mark();
     double true_ns = (double)(last.raw_ns - first.raw_ns);
-    struct tt_trace *trace = tt_output_snapshot();
+    struct tt_trace *trace = tt_dump_snapshot();
     const struct tt_event *event =
         trace && !tt_trace_start(trace) && tt_trace_next(trace) ? tt_trace_next(trace) : NULL;
     if (!event)

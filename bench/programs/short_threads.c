@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
-#include "runtime/output.h"
+#include "runtime/dump.h"
 #include "timetrace.h"
 
 static void *record_ten(void *unused) {
@@ -16,7 +16,7 @@ int main(void) {
     for (int i = 0; i < 10000; i++)
         if (pthread_create(&thread, NULL, record_ten, NULL) || pthread_join(thread, NULL))
             return 1;
-    struct tt_trace *trace = tt_output_snapshot();
+    struct tt_trace *trace = tt_dump_snapshot();
     unsigned events = 0;
     for (int status = trace ? tt_trace_start(trace) : -1; !status && tt_trace_next(trace);)
         events++;

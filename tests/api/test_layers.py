@@ -10,14 +10,14 @@ class Layers(unittest.TestCase):
         lists = re.findall(r"^\w+_FOLDERS := (.*)$", (harness.ROOT / "Makefile").read_text(), re.MULTILINE)
         order = " ".join(lists).split()
         source = harness.ROOT / "src"
-        self.assertLessEqual({path.name for path in source.iterdir()} - {"timetrace.map"}, set(order))
+        self.assertLessEqual({path.name for path in source.glob("*/*/") if path.is_dir()}, set(order))
         # The recorder and the reader meet only in the format.
         apart = {(folder, "record") for folder in ("read", "write", "import", "analyze", "export")}
         public = {"timetrace/clock.h": "clock", "timetrace/cpu.h": "cpu", "timetrace.h": "runtime",
-                  "timetrace/counters.h": "counters", "timetrace/stats.h": "stats", "timetrace/bench.h": "bench"}
+                  "timetrace/counters.h": "counters", "timetrace/stats.h": "stats", "timetrace/bench.h": "harness"}
         wrong = []
-        for path in source.glob("*/**/*.[ch]"):
-            folder = path.relative_to(source).parts[0]
+        for path in source.glob("*/*/**/*.[ch]"):
+            folder = path.relative_to(source).parts[1]
             for name in re.findall(r'^#include "(.*)"', path.read_text(encoding="utf-8"), re.MULTILINE):
                 used = public.get(name, name.split("/")[0])
                 if used != "timetrace" and (used not in order[:order.index(folder) + 1] or (folder, used) in apart):

@@ -1,6 +1,6 @@
 /* The counter behind CacheTrace, against a made-up kernel. */
 #include "PerfUtils/perfutils_detail.h"
-#include "pmu/fake_kernel.h"
+#include "lib/pmu/fake_kernel.h"
 
 TEST(the_counter_opens_itself_and_runs_on) {
     struct tt_pmu_machine machine;

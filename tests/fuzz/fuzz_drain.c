@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "launch/drain.h"
+#include "live/drain.h"
 
 enum { BLOCKS = 8, PIECE = 96 };
 

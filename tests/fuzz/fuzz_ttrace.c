@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "read/ttrace.h"
+#include "ttrace/ttrace.h"
 #include "write/text.h"
 #include "write/ttrace.h"
 

@@ -4,11 +4,11 @@
 
 #include "support/unit.h"
 
-#include "runtime/output.h"
+#include "runtime/dump.h"
 #include "timetrace.h"
 
 static inline struct tt_trace *recorded_trace(void) {
-    struct tt_trace *trace = tt_output_snapshot();
+    struct tt_trace *trace = tt_dump_snapshot();
     if (!trace || tt_trace_start(trace))
         fail_msg("%s", TimeTrace_errorMessage());
     return trace;

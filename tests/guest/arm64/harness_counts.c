@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/bench.h"
+#include "harness/bench.h"
 
 enum { TRIALS = 5, LAPS = 1000, WORKER_LAPS = 300000 };
 

@@ -1,2 +1,2 @@
 /* The same driver as for the made-up machines. */
-#include "cpu/programs/affinity.c" /* NOLINT(bugprone-suspicious-include) */
+#include "lib/cpu/programs/affinity.c" /* NOLINT(bugprone-suspicious-include) */

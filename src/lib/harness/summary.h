@@ -1,0 +1,15 @@
+/* From trials to conclusions. */
+#ifndef TT_HARNESS_SUMMARY_H
+#define TT_HARNESS_SUMMARY_H
+
+#include "harness/case.h"
+
+/* Fills in the summaries of cases whose trials were run in rounds, at least one. Returns 0 or -ENOMEM. */
+int tt_bench_summarize(struct tt_bench_case *cases, size_t count);
+
+/* Whether more trials would add little to those summaries. */
+bool tt_bench_is_precise(const struct tt_bench_case *cases, size_t count);
+
+const char *tt_bench_verdict_name(enum tt_bench_verdict verdict);
+
+#endif

@@ -1,0 +1,63 @@
+#include "import/import.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "import/foreign.h"
+#include "import/spool.h"
+#include "import/text.h"
+#include "ttrace/ttrace.h"
+
+static enum tt_encoding find_encoding(const char *head, size_t size) {
+    if (tt_ttrace_is_one(head, size))
+        return TT_ENCODING_BINARY;
+    if (size >= 2 && memcmp(head, "\xff\xfe", 2) == 0)
+        return TT_ENCODING_UTF16_LITTLE;
+    return size >= 2 && memcmp(head, "\xfe\xff", 2) == 0 ? TT_ENCODING_UTF16_BIG : TT_ENCODING_UTF8;
+}
+
+/* Returns a descriptor of a regular file with the same content, which may be `fd` itself, or -errno. */
+static int make_seekable(struct tt_trace *trace, int fd, const char *name, enum tt_encoding *encoding) {
+    struct stat file;
+    if (fstat(fd, &file))
+        return tt_error(errno, "cannot read %s: %s", name, tt_error_text(errno));
+    if (S_ISDIR(file.st_mode))
+        return tt_error(EISDIR, "%s is a folder; name the traces in it", name);
+    /* Files in /proc claim to be empty. */
+    bool is_seekable = S_ISREG(file.st_mode) && file.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0;
+
+    char head[TT_FOREIGN_HEAD];
+    ssize_t size = tt_spool_read(fd, name, head, sizeof head);
+    if (size < 0)
+        return (int)size;
+    *encoding = find_encoding(head, size);
+    const char *foreign = *encoding == TT_ENCODING_UTF8 ? tt_foreign_identify(head, size) : NULL;
+    if (foreign)
+        return tt_error(EINVAL, "%s: not a trace: %s", name, foreign);
+    if (is_seekable && (*encoding == TT_ENCODING_BINARY || *encoding == TT_ENCODING_UTF8))
+        return fd;
+    return tt_spool(trace, &(struct tt_spool_input){fd, name, *encoding, head, size, size < TT_FOREIGN_HEAD});
+}
+
+int tt_import_add_descriptor(struct tt_trace *trace, int fd, const char *name) {
+    enum tt_encoding encoding = TT_ENCODING_UTF8;
+    int seekable = make_seekable(trace, fd, name, &encoding);
+    if (seekable != fd)
+        close(fd);
+    if (seekable < 0)
+        return seekable;
+    return encoding == TT_ENCODING_BINARY ? tt_ttrace_add_file(trace, seekable, name)
+                                          : tt_import_add_text(trace, seekable, name);
+}
+
+int tt_import_add_path(struct tt_trace *trace, const char *path) {
+    bool is_stdin = strcmp(path, "-") == 0;
+    const char *name = is_stdin ? "stdin" : path;
+    int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0)
+        return tt_error(errno, "cannot open %s: %s%s", name, tt_error_text(errno),
+                        errno == EMFILE ? "; raise `ulimit -n`, or merge the traces in groups" : "");
+    return tt_import_add_descriptor(trace, fd, name);
+}

@@ -1,0 +1,186 @@
+"""How names are encoded on made-up machines, checked against perf and libpfm4 where they are installed."""
+import collections
+import ctypes.util
+import re
+import shutil
+import unittest
+
+import harness
+
+ENCODE = harness.built("tests/lib/pmu/programs/encode")
+Term = collections.namedtuple("Term", "weight type config config1 flags")
+USER, KERNEL, CORE, HYBRID, SLOTS = 1, 2, 8, 16, 32
+
+X86_FORMATS = {"format/event": "config:0-7", "format/umask": "config:8-15", "format/edge": "config:18",
+               "format/inv": "config:23", "format/cmask": "config:24-31", "format/ldlat": "config1:0-15"}
+LEVEL_1 = ["topdown-retiring", "topdown-bad-spec", "topdown-fe-bound", "topdown-be-bound"]
+ICE_LAKE = {"type": "4", **X86_FORMATS, "events/slots": "event=0x00,umask=0x4",
+            "events/mem-loads": "event=0xcd,umask=0x1,ldlat=3",
+            **{f"events/{name}": f"event=0x00,umask={0x80 + i:#x}" for i, name in enumerate(LEVEL_1)}}
+GOLDEN_COVE = {**ICE_LAKE, "events/topdown-fetch-lat": "event=0x00,umask=0x86",
+               "events/topdown-mem-bound": "event=0x00,umask=0x87"}
+ATOM = {"type": "10", "cpus": "16-23", **X86_FORMATS, "events/topdown-retiring": "event=0xc2,umask=0x0"}
+ZEN = {"type": "4", **X86_FORMATS, "format/event": "config:0-7,32-35"}
+ARM = {"type": "8", "cpus": "0-3", "format/event": "config:0-15", "caps/slots": "0x00000005",
+       "events/l2d_cache": "event=0x0016", "events/l2d_cache_refill": "event=0x0017"}
+
+
+def x86(vendor, family, model):
+    return f"vendor_id\t: {vendor}\ncpu family\t: {family}\nmodel name\t: x\nmodel\t\t: {model}\n"
+
+
+def arm(part, revision):
+    return f"CPU implementer\t: 0x41\nCPU variant\t: 0x0\nCPU part\t: {part:#x}\nCPU revision\t: {revision}\n"
+
+
+MACHINES = {
+    "skl": (x86("GenuineIntel", 6, 0x55), {"cpu": {"type": "4", **X86_FORMATS}}),
+    "icl": (x86("GenuineIntel", 6, 0x6a), {"cpu": ICE_LAKE}),
+    "spr": (x86("GenuineIntel", 6, 0x8f), {"cpu": GOLDEN_COVE}),
+    "future": (x86("GenuineIntel", 19, 1), {"cpu": GOLDEN_COVE}),
+    "hybrid": (x86("GenuineIntel", 6, 0x97), {"cpu_atom": ATOM, "cpu_core": {**GOLDEN_COVE, "cpus": "0-15"}}),
+    "zen3": (x86("AuthenticAMD", 25, 0x21), {"cpu": ZEN}),
+    "amd64_fam19h_zen4": (x86("AuthenticAMD", 25, 0x11), {"cpu": ZEN}),
+    "zen5": (x86("AuthenticAMD", 26, 0x44), {"cpu": ZEN}),
+    "n1": (arm(0xd0c, 1), {"armv8_pmuv3_0": ARM}),
+    "early n2": (arm(0xd49, 0), {"armv8_pmuv3_0": ARM}),
+    "n2": (arm(0xd49, 3), {"armv8_pmuv3_0": ARM}),
+    "bare": (x86("AuthenticAMD", 25, 1), {}),
+}
+
+INTEL_NAMES = {"PAPI_L1_DCM": "L1D:REPLACEMENT", "PAPI_L1_TCM": "L1D:REPLACEMENT,L2_RQSTS:ALL_CODE_RD",
+               "PAPI_LD_INS": "MEM_INST_RETIRED:ALL_LOADS",
+               "PAPI_SR_INS": "MEM_INST_RETIRED:ALL_STORES", "l2-hits": "MEM_LOAD_RETIRED:L2_HIT",
+               "l2-misses": "MEM_LOAD_RETIRED:L2_MISS", "l3-misses": "MEM_LOAD_RETIRED:L3_MISS"}
+STALL_NAMES = {
+    "topdown-mem-stalls": "CYCLE_ACTIVITY:STALLS_MEM_ANY,EXE_ACTIVITY:BOUND_ON_STORES",
+    "topdown-be-stalls": "CYCLE_ACTIVITY:STALLS_TOTAL,EXE_ACTIVITY:1_PORTS_UTIL,EXE_ACTIVITY:BOUND_ON_STORES",
+    "topdown-two-ports": "EXE_ACTIVITY:2_PORTS_UTIL"}
+VENDOR_NAMES = {
+    "skl": {**INTEL_NAMES, **STALL_NAMES, "PAPI_L2_TCM": "LONGEST_LAT_CACHE:REFERENCE",
+            "topdown-fe-bound": "IDQ_UOPS_NOT_DELIVERED:CORE",
+            "topdown-bad-spec": "UOPS_ISSUED:ANY,UOPS_RETIRED:RETIRE_SLOTS,INT_MISC:RECOVERY_CYCLES",
+            "topdown-fetch-lat": "IDQ_UOPS_NOT_DELIVERED:CYCLES_0_UOPS_DELIV_CORE",
+            "PAPI_L2_TCA": "L2_RQSTS:ALL_DEMAND_REFERENCES,L2_RQSTS:ALL_CODE_RD"},
+    "icl": {**INTEL_NAMES, **STALL_NAMES,
+            "topdown-fetch-lat": "IDQ_UOPS_NOT_DELIVERED:CYCLES_0_UOPS_DELIV_CORE,INT_MISC:UOP_DROPPING"},
+    "spr": INTEL_NAMES,
+    "amd64_fam19h_zen4": {
+        "slots": "CYCLES_NOT_IN_HALT",
+        "topdown-bad-spec": "OPS_SOURCE_DISPATCHED_FROM_DECODER:DECODER:OPCACHE:LOOP_BUFFER,RETIRED_OPS",
+        "topdown-fe-bound": "DISPATCH_STALLS_1:FE_NO_OPS", "topdown-be-bound": "DISPATCH_STALLS_1:BE_STALLS",
+        "topdown-smt": "DISPATCH_STALLS_1:SMT_CONTENTION",
+        "topdown-fetch-lat": "DISPATCH_STALLS_1:FE_NO_OPS:c=6",
+        "topdown-be-stalls": "CYCLES_NO_RETIRE:NOT_COMPLETE_LOAD_AND_ALU",
+        "topdown-mem-stalls": "CYCLES_NO_RETIRE:NOT_COMPLETE_MISSING_LOAD",
+        "l3-misses": "DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM:DRAM_IO_NEAR:DRAM_IO_FAR"},
+}
+
+
+class Encodings(harness.Case):
+    def root(self, machine):
+        cpuinfo, pmus = MACHINES[machine]
+        files = {"proc/cpuinfo": cpuinfo, "sys/devices/system/cpu/online": "0"}
+        for pmu, contents in pmus.items():
+            for name, text in contents.items():
+                files[f"sys/bus/event_source/devices/{pmu}/{name}"] = text
+        for name, text in files.items():
+            path = self.folder / machine / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text + "\n")
+        return self.folder / machine
+
+    def run_encode(self, machine, names, **options):
+        return self.execute(ENCODE + [self.root(machine), names], **options)
+
+    def encode(self, machine, names, **options):
+        rows = [line.split("\t") for line in self.run_encode(machine, names, **options).stdout.splitlines()]
+        return {row[0]: [Term(*map(int, term.split(","))) for term in row[1:]] for row in rows}
+
+    def codes(self, machine, names):
+        found = self.encode(machine, names)
+        return [[(term.weight, term.config) for term in terms] for terms in found.values()]
+
+    def perf_attributes(self, name, env=None):
+        """perf shows an event's attributes before it tries to open it, and leaves out those that are 0."""
+        if not shutil.which("perf"):
+            self.skipTest("perf is not installed")
+        text = self.execute(["perf", "stat", "-vv", "-e", name, "true"], status=None, env=env).stderr
+        if "perf_event_attr:" not in text:
+            self.skipTest(f"this perf does not show how it encodes {name}")
+        block = text.split("perf_event_attr:")[1].split("sys_perf_event_open")[0]
+        found = dict(re.findall(r"\b(type|config|config1)(?: })? +(\w+)", block))
+        return tuple(int(found.get(key, "0"), 0) for key in ("type", "config", "config1"))
+
+    def test_generic_names_agree_with_perf(self):
+        names = ["cycles", "ref-cycles", "branch-misses", "idle-cycles-backend", "cs", "major-faults",
+                 "L1-dcache-load-misses", "L1-icache-loads", "LLC-store-misses", "L1-dcache-prefetches",
+                 "iTLB-load-misses", "dTLB-stores", "branch-loads", "node-load-misses", "r412e"]
+        for name, terms in self.encode("skl", ",".join(names)).items():
+            kind, config, config1 = self.perf_attributes(name)
+            self.assertEqual(terms[0][1:4], (kind, config & 0xffffffff, config1), name)
+
+    def test_terms_agree_with_perf(self):
+        for machine, name in [("icl", "cpu/event=0xa3,umask=20,cmask=0x14,inv,edge=1/"),
+                              ("icl", "cpu/mem-loads/"), ("icl", "cpu/mem-loads,ldlat=3/"),
+                              ("zen5", "cpu/event=0x1a0,umask=0x1e/")]:
+            expected = self.perf_attributes(name, env={"SYSFS_PATH": str(self.root(machine) / "sys")})
+            self.assertEqual(self.encode(machine, name)[name][0][1:4], expected, name)
+
+    @unittest.skipIf(harness.EMULATOR or not ctypes.util.find_library("pfm"), "libpfm4 is not installed")
+    def test_tables_agree_with_libpfm4(self):
+        for machine, names in VENDOR_NAMES.items():
+            env = {"LIBPFM_FORCE_PMU": machine}
+            probe = "RETIRED_OPS" if "zen" in machine else "L1D:REPLACEMENT"
+            if self.run_encode(machine, probe, env=env, status=None).returncode:
+                self.skipTest(f"this libpfm4 does not know {machine}")
+            found = {**self.encode(machine, ",".join(names)),
+                     **self.encode(machine, ",".join(names.values()), env=env)}
+            for ours, theirs in names.items():
+                self.assertEqual([hex(term.config) for term in found[ours]],
+                                 [hex(found[name][0].config) for name in theirs.split(",")], (machine, ours))
+        result = self.run_encode("skl", "mem_load_retired.l3_mis", env={"LIBPFM_FORCE_PMU": "skl"}, status=2)
+        self.assertIn("did you mean MEM_LOAD_RETIRED:L3_MISS?", result.stderr)
+
+    def test_terms_are_encoded_without_a_pmu(self):
+        found = self.encode("bare", "cpu/event=0x1a0,umask=0x1e,name=stalls/k,cpu/r412e/,cpu_atom/event=1/")
+        self.assertEqual(found, {"stalls": [(1, 4, 0x100001ea0, 0, KERNEL | CORE)],
+                                 "cpu/r412e/": [(1, 4, 0x412e, 0, USER | CORE)], "cpu_atom/event=1/": []})
+
+    def test_bad_terms_are_explained(self):
+        for name, message in [("cpu/event=0x100/", "does not fit in its 8 bits"),
+                              ("cpu/umsk=1/", "mean umask?"), ("cpuu/event=1/", 'unknown PMU "cpuu"'),
+                              ("cpu/event=x/", "must be a number"),
+                              ("cpu/event=1", "lacks the /"), ("mem-load", "mean mem-loads?")]:
+            self.assertIn(message, self.run_encode("icl", name, status=2).stderr)
+
+    def test_top_down_codes_come_from_sysfs(self):
+        for machine in "spr", "future", "hybrid":
+            found = self.encode(machine, "topdown")
+            self.assertEqual([[term.config for term in terms] for terms in found.values()][:7],
+                             [[0x400], [0x8000], [0x8100], [0x8200], [0x8300], [0x8600], [0x8700]], machine)
+            self.assertTrue(found["topdown-mem-bound"][0].flags & SLOTS)
+        self.assertEqual(self.codes("icl", "topdown-fetch-lat"), [[(5, 0x0500019c), (-1, 0x100d)]])
+
+    def test_an_unknown_cpu_is_not_guessed(self):
+        self.assertEqual(self.codes("future", "l2-hits,PAPI_L1_DCM"), [[], []])
+        self.assertEqual(self.codes("zen3", "slots,topdown-retiring,PAPI_L3_TCM"), [[], [], []])
+        self.assertEqual(self.codes("n1", "slots,l3-misses,PAPI_REF_CYC,l2-hits"),
+                         [[], [], [], [(1, 0x16), (-1, 0x17)]])
+
+    def test_families_differ(self):
+        self.assertEqual(self.codes("amd64_fam19h_zen4", "slots,PAPI_L1_DCM"), [[(6, 0x76)], [(1, 0xe860)]])
+        self.assertEqual(self.codes("zen5", "slots,PAPI_L1_DCM"), [[(8, 0x76)], [(1, 0xe060)]])
+        self.assertEqual(self.codes("n2", "slots,topdown-fe-bound"), [[(5, 0)], [(1, 0x3e), (-5, 0x10)]])
+        self.assertEqual(self.codes("early n2", "topdown-fe-bound"), [[(1, 0x3e), (-1, 0), (-5, 0x10)]])
+
+    def test_a_hybrid_cpu_counts_generic_events_on_both_kinds_of_core(self):
+        big, small = (1, 4 << 32 | 1), (1, 10 << 32 | 1)
+        self.assertEqual(self.codes("hybrid", "instructions,cpu_atom/instructions/,r412e,page-faults"),
+                         [[big, small], [small], [(1, 0x412e)], [(1, 2)]])
+        self.assertEqual(self.encode("hybrid", "cpu_atom/topdown-retiring/").popitem()[1],
+                         [(1, 10, 0xc2, 0, USER | CORE | HYBRID)])
+
+    def test_every_set_fits_every_machine(self):
+        for machine in MACHINES:
+            self.assertIn("l3-misses", self.encode(machine, "topdown,ipc,cache,branch,icache,software"))

@@ -1,0 +1,87 @@
+"""Traces whose answers are known by construction."""
+import os
+import subprocess
+
+import harness
+
+
+class Thread:
+    """One thread's part of a script for programs/play.c. Each call first lets `after` nanoseconds pass."""
+
+    def __init__(self, name="main"):
+        self.name, self.now, self.lines = name, 0, []
+
+    def do(self, verb, after, text="", number=0):
+        self.now += after
+        self.lines.append((self.now, verb, number, text))
+        return self
+
+    def record(self, after, text, number=0):
+        return self.do("r", after, text, number)
+
+    def at(self, time, text, number=0):
+        return self.record(time - self.now, text, number)
+
+    def begin(self, after, text, number=0):
+        return self.do("b", after, text, number)
+
+    def end(self, after):
+        return self.do("e", after)
+
+    def freeze(self):
+        return self.do("f", 0)
+
+    def keep_if_slow(self, start):
+        return self.do("k", 0, number=start)
+
+
+def text_trace(steps):
+    """A text trace from (nanoseconds since the line above, message) pairs."""
+    lines, now = ["CYCLES_PER_SECOND 1000000000.000000", "START_CYCLES 5000"], 0
+    for step, message in steps:
+        now += step
+        lines.append(f"{now:8.1f} ns (+{step:6.1f} ns): {message}")
+    return "\n".join(lines) + "\n"
+
+
+class Case(harness.Case):
+    def play(self, *threads, name="trace.ttrace", ring="1M"):
+        script = "".join(f"thread {thread.name}\n" + "".join("%d %s %d %s\n" % line for line in thread.lines)
+                         for thread in threads)
+        self.execute(harness.built("tests/tool/analyze/programs/play") + [name], input=script,
+                     env={"TIMETRACE_CLOCK": "monotonic", "TIMETRACE_RING": ring})
+        return name
+
+    def write(self, steps, name="trace.txt"):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text_trace(steps), encoding="utf-8")
+        return name
+
+    def rows(self, *arguments, **options):
+        """The command's CSV rows by name, in order. Its stderr is left in self.notes."""
+        result = self.timetrace(*arguments, "--format", "csv", **options)
+        self.notes = result.stderr
+        return {row["name"]: row for row in harness.csv_rows(result.stdout)}
+
+    def check(self, row, **expected):
+        self.assertEqual({key: row[key] if isinstance(value, str) else float(row[key])
+                          for key, value in expected.items()}, expected)
+
+    def refused(self, message, *arguments):
+        result = self.timetrace(*arguments, status=2)
+        self.assertIn(message, result.stderr)
+        self.assertEqual(result.stdout, "")
+
+    def on_terminal(self, *arguments, **env):
+        ours, theirs = harness.open_terminal()
+        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
+        with subprocess.Popen(harness.TIMETRACE + list(arguments), stdout=theirs, stderr=subprocess.DEVNULL,
+                              cwd=self.folder, env=env), open(ours, "rb", buffering=0) as screen:
+            os.close(theirs)
+            shown = b""
+            try:
+                while part := screen.read(4096):
+                    shown += part
+            except OSError:  # how a terminal says that its other end has closed
+                pass
+        return shown.decode()
