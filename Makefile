@@ -15,7 +15,8 @@ C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # As a user's program is compiled, and as our own sources are.
 USER_CFLAGS = -std=c11 -D_GNU_SOURCE -Iinclude -pthread $(C_WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 USER_CXXFLAGS = -std=c++11 -Iinclude -pthread $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
-SOURCE_CFLAGS = -Isrc/lib -fPIC -fvisibility=hidden $(USER_CFLAGS)
+# `make CHECKED=1` turns on the assertions of base/assert.h.
+SOURCE_CFLAGS = -Isrc/lib -fPIC -fvisibility=hidden $(if $(CHECKED),-DTT_CHECKED) $(USER_CFLAGS)
 INTERNAL_INCLUDES := -Isrc/lib -Isrc/tool
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(2:%=$(1)/%/*.c))))

@@ -7,7 +7,7 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-
 
 .PHONY: fuzz
 fuzz:
-	@$(MAKE) --no-print-directory BUILD=build/fuzz CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' \
+	@$(MAKE) --no-print-directory CHECKED=1 BUILD=build/fuzz CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' \
 		$(addprefix run-fuzzer-,$(call only,$(FUZZ_NAMES)))
 
 .PRECIOUS: $(BUILD)/fuzz_%
