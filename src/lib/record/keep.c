@@ -35,11 +35,11 @@ uint64_t tt_keeper_offer(struct tt_keeper *keeper, struct tt_ring rings[TT_RINGS
     struct tt_ring *own = &rings[__builtin_ctz(request->free_rings)];
     if ((!keeper->intervals && !(keeper->intervals = tt_map_pages(INTERVALS_SIZE))) ||
         !tt_ring_write_record(own, request->resets, TT_RECORD_KEEP, record, sizeof record / sizeof *record)) {
-        tt_pool_flag(own->writer->pool, TT_PROCESS_KEEP_CUT);
+        tt_pool_flag(own->thread->pool, TT_PROCESS_KEEP_CUT);
         return threshold(keeper, request->limit);
     }
     for (int i = 0; i < TT_RINGS; i++)
-        if (request->free_rings >> i & 1)
+        if (request->free_rings & tt_ring_bit(i))
             interval.pins[i] = tt_ring_pin(&rings[i], request->from);
     if (keeper->count == request->limit)
         drop_last(keeper, rings);
@@ -55,7 +55,7 @@ bool tt_keeper_give_up_one(struct tt_keeper *keeper, struct tt_ring rings[TT_RIN
         return false;
     if (keeper->resets == resets) {
         keeper->given_up = keeper->intervals[keeper->count - 1].length;
-        tt_pool_flag(rings->writer->pool, TT_PROCESS_KEEP_CUT);
+        tt_pool_flag(rings->thread->pool, TT_PROCESS_KEEP_CUT);
     }
     drop_last(keeper, rings);
     return true;

@@ -1,12 +1,9 @@
-/* A thread's longest intervals so far, and the blocks that they hold on to. */
+/* A keeper holds a thread's longest intervals so far, and pins the blocks of their events. Only its own
+ * thread uses it, with signals blocked. Each pin of a block is held by exactly one interval. */
 #ifndef TT_RECORD_KEEP_H
 #define TT_RECORD_KEEP_H
 
 #include "record/ring.h"
-
-/* A thread has a ring for its own events, one for a signal handler that interrupts a record, and one that is
- * written with signals blocked, for any deeper nesting. */
-enum { TT_RINGS = 3 };
 
 struct tt_interval {
     uint64_t length;
@@ -20,7 +17,7 @@ struct tt_keeper {
     uint64_t given_up; /* the longest that there was no room for; no shorter one is tried again */
 };
 
-/* Bit i of `free_rings` says that nobody is inside rings[i]; the last always is free. */
+/* `free_rings` has the tt_ring_bit() of each ring that nobody is inside; the last ring always is free. */
 struct tt_keep_request {
     uint64_t from, to;
     uint32_t limit, resets, free_rings;

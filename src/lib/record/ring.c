@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "record/catalog.h"
 #include "record/store.h"
 #include "timetrace/clock.h"
@@ -17,12 +18,12 @@ enum {
 
 static uint32_t ring_size = 64;
 
-void tt_writer_set_name(struct tt_writer *writer, const char *name) {
+void tt_thread_info_set_name(struct tt_thread_info *thread, const char *name) {
     size_t length = strnlen(name, TT_MAX_THREAD_NAME);
     while (length && (name[length] & 0xc0) == 0x80) /* not inside a character */
         length--;
-    memcpy(memset(writer->name, 0, sizeof writer->name), name, length);
-    writer->name_words = tt_words_for(length + 1);
+    memcpy(memset(thread->name, 0, sizeof thread->name), name, length);
+    thread->name_words = tt_words_for(length + 1);
 }
 
 void tt_ring_set_size(uint32_t blocks) {
@@ -51,7 +52,7 @@ void tt_ring_add_overhead(struct tt_ring *ring, uint64_t start) {
 }
 
 static void take_spares(struct tt_ring *ring, uint32_t count) {
-    struct tt_pool *pool = ring->writer->pool;
+    struct tt_pool *pool = ring->thread->pool;
     bool is_first = !ring->count;
     uint32_t taken = 0;
     if (tt_pool_has_blocks(pool, is_first)) {
@@ -77,14 +78,14 @@ static void add_flag(struct tt_block *block, enum tt_block_flag flag) {
 }
 
 static uint32_t pop_spare(struct tt_ring *ring) {
-    uint32_t wanted = blocks_wanted(ring), step = !ring->count                 ? 1
-                                                  : ring->count < LARGEST_STEP ? ring->count
-                                                                               : LARGEST_STEP;
+    uint32_t wanted = blocks_wanted(ring);
+    uint32_t doubling = ring->count ? ring->count : 1;
+    uint32_t step = doubling < LARGEST_STEP ? doubling : LARGEST_STEP;
     if (!ring->spare && wanted)
         take_spares(ring, step < wanted ? step : wanted);
     uint32_t index = ring->spare;
     if (index) {
-        ring->spare = ring->writer->pool->links[index].next;
+        ring->spare = ring->thread->pool->links[index].next;
         ring->spare_count--;
     }
     return index;
@@ -92,15 +93,16 @@ static uint32_t pop_spare(struct tt_ring *ring) {
 
 /* Leaves the block's `next` alone, since a pin may follow it. */
 static uint32_t pop_oldest(struct tt_ring *ring) {
+    TT_ASSERT(ring->count && ring->oldest);
     uint32_t index = ring->oldest;
-    ring->oldest = ring->writer->pool->links[index].next;
+    ring->oldest = ring->thread->pool->links[index].next;
     ring->count--;
     return index;
 }
 
 /* A pinned block leaves the ring, which takes another from the pool instead. */
 static uint32_t next_block(struct tt_ring *ring) {
-    struct tt_pool *pool = ring->writer->pool;
+    struct tt_pool *pool = ring->thread->pool;
     for (;;) {
         uint32_t index = pop_spare(ring);
         if (index || !ring->count)
@@ -118,7 +120,7 @@ static uint32_t next_block(struct tt_ring *ring) {
 }
 
 static void open_block(struct tt_ring *ring, struct tt_block *block, uint32_t resets, uint64_t now) {
-    const struct tt_writer *writer = ring->writer;
+    const struct tt_thread_info *thread = ring->thread;
     bool is_first = !ring->sequence || resets != ring->resets;
     ring->resets = resets;
     ring->started = is_first ? now : ring->started;
@@ -126,16 +128,16 @@ static void open_block(struct tt_ring *ring, struct tt_block *block, uint32_t re
     STORE(block->sequence, ++ring->sequence);
     STORE(block->kind, TT_BLOCK_EVENTS);
     STORE(block->flags, is_first ? TT_BLOCK_FIRST : 0);
-    STORE(block->process, writer->pool->id);
+    STORE(block->process, thread->pool->id);
     STORE(block->opened, now);
     STORE(block->stamp_high, (uint32_t)(now >> 32));
-    STORE(block->thread, writer->number);
-    STORE(block->tid, writer->tid);
+    STORE(block->thread, thread->number);
+    STORE(block->tid, thread->tid);
     STORE(block->ring, ring->id);
     STORE(block->resets, resets);
     uint32_t *to = block->words;
-    if (writer->name_words)
-        to = tt_store_record(to, TT_RECORD_NAME, writer->name, writer->name_words);
+    if (thread->name_words)
+        to = tt_store_record(to, TT_RECORD_NAME, thread->name, thread->name_words);
     if (ring->id)
         to = tt_store_wide(tt_store_word(to, tt_record_tag(TT_RECORD_RING_START, WIDE_RECORD_WORDS)),
                            ring->started);
@@ -146,7 +148,7 @@ static void open_block(struct tt_ring *ring, struct tt_block *block, uint32_t re
 /* The order of the steps leaves the list fit to retire even
  * if a signal handler jumps out from between two of them. */
 static bool advance(struct tt_ring *ring, uint32_t resets, uint32_t ready_blocks) {
-    struct tt_pool *pool = ring->writer->pool;
+    struct tt_pool *pool = ring->thread->pool;
     if (ring->block)
         add_flag(ring->block, TT_BLOCK_SEALED);
     uint32_t index = next_block(ring);
@@ -160,8 +162,8 @@ static bool advance(struct tt_ring *ring, uint32_t resets, uint32_t ready_blocks
         ring->oldest = index;
     ring->newest = index;
     ring->block = &pool->blocks[index];
-    if (!ring->writer->has_had_block) {
-        ring->writer->has_had_block = true;
+    if (!ring->thread->has_had_block) {
+        ring->thread->has_had_block = true;
         __atomic_fetch_add(&pool->info->threads, 1, __ATOMIC_RELAXED);
     }
     if (ready_blocks && !ring->sequence && !ring->id)
@@ -188,14 +190,14 @@ bool tt_ring_write_record(struct tt_ring *ring, uint32_t resets, enum tt_record_
 }
 
 /* Apart, so that its arrays burden only the stacks of those who asked for counters. */
-__attribute__((noinline)) static uint32_t *read_counts(uint32_t *to, const struct tt_writer *writer) {
-    return tt_store_counts(to, writer->counters, writer->counter_count);
+__attribute__((noinline)) static uint32_t *read_counts(uint32_t *to, const struct tt_thread_info *thread) {
+    return tt_store_counts(to, thread->counters, thread->counter_count);
 }
 
 bool tt_ring_write_event(struct tt_ring *ring, const struct tt_new_event *event) {
-    const struct tt_writer *writer = ring->writer;
+    const struct tt_thread_info *thread = ring->thread;
     uint32_t words = tt_tag_words(event->tag),
-             count_words = writer->counters ? tt_most_count_words(writer->counter_count) : 0;
+             count_words = thread->counters ? tt_most_count_words(thread->counter_count) : 0;
     uint64_t earlier_overhead = ring->overhead;
     bool is_new_block =
         !has_room(ring, event->resets, GAP_WORDS + count_words + WIDE_RECORD_WORDS + BASE_WORDS + words);
@@ -205,18 +207,18 @@ bool tt_ring_write_event(struct tt_ring *ring, const struct tt_new_event *event)
     uint32_t *to = block->words + block->used;
     if (event->gap)
         to = tt_store_word(tt_store_word(to, tt_record_tag(TT_RECORD_GAP, GAP_WORDS)), event->gap);
-    if (writer->counters)
-        to = read_counts(to, writer);
+    if (thread->counters)
+        to = read_counts(to, thread);
     bool is_stamped = event->tag & TT_TAG_STAMPED;
     uint64_t stamp = is_stamped                          ? event->stamp
-                     : is_new_block && !writer->counters ? block->opened
+                     : is_new_block && !thread->counters ? block->opened
                                                          : TimeTraceClock_now();
     if (event->work_start) {
         ring->overhead = earlier_overhead; /* any since then is part of this */
         add_overhead(ring, event->work_start, stamp);
     }
     /* A thread that seldom fills a block still passes here every few seconds. */
-    if (stamp >> 32 != block->stamp_high && !is_stamped && tt_catalog_renew_anchor(writer->pool, stamp)) {
+    if (stamp >> 32 != block->stamp_high && !is_stamped && tt_catalog_renew_anchor(thread->pool, stamp)) {
         tt_ring_add_overhead(ring, stamp);
         stamp = TimeTraceClock_now();
     }
@@ -224,7 +226,7 @@ bool tt_ring_write_event(struct tt_ring *ring, const struct tt_new_event *event)
         STORE(block->stamp_high, (uint32_t)(stamp >> 32));
         to = tt_store_word(tt_store_word(to, tt_record_tag(TT_RECORD_BASE, BASE_WORDS)), block->stamp_high);
     }
-    /* A caller's stamp was taken before our work, so that is in no step that ends at it. */
+    /* recordAt's stamp predates the recorder's work, so that work is in no step that ends at the stamp. */
     if (ring->overhead && !is_stamped)
         to = tt_store_wide(tt_store_word(to, tt_record_tag(TT_RECORD_OVERHEAD, WIDE_RECORD_WORDS)),
                            ring->overhead);
@@ -235,7 +237,7 @@ bool tt_ring_write_event(struct tt_ring *ring, const struct tt_new_event *event)
 }
 
 struct tt_pin tt_ring_pin(struct tt_ring *ring, uint64_t ticks) {
-    struct tt_pool *pool = ring->writer->pool;
+    struct tt_pool *pool = ring->thread->pool;
     struct tt_pin pin = {0};
     for (uint32_t index = ring->newest; pin.count < ring->count; index = pool->links[index].previous) {
         pin = (struct tt_pin){index, pin.count + 1};
@@ -250,9 +252,10 @@ struct tt_pin tt_ring_pin(struct tt_ring *ring, uint64_t ticks) {
 
 /* Calls `release` for each block that only this pin was holding outside the ring. */
 static void unpin(struct tt_ring *ring, struct tt_pin pin, void (*release)(struct tt_pool *, uint32_t)) {
-    struct tt_pool *pool = ring->writer->pool;
+    struct tt_pool *pool = ring->thread->pool;
     for (uint32_t index = pin.first, next; pin.count--; index = next) {
         next = pool->links[index].next;
+        TT_ASSERT(pool->links[index].pins);
         if (!--pool->links[index].pins && pool->blocks[index].flags & TT_BLOCK_KEPT)
             release(pool, index);
     }
@@ -278,7 +281,7 @@ void tt_ring_retire_pin(struct tt_ring *ring, struct tt_pin pin) {
 }
 
 void tt_ring_retire(struct tt_ring *ring) {
-    struct tt_pool *pool = ring->writer->pool;
+    struct tt_pool *pool = ring->thread->pool;
     if (ring->block)
         add_flag(ring->block, TT_BLOCK_SEALED);
     for (uint32_t index = ring->oldest, next; index; index = next) {

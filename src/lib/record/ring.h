@@ -1,5 +1,8 @@
-/* One writer's list of blocks. It grows from the pool in doubling steps, then reuses its oldest block. Only
- * one caller may be inside a ring at a time. */
+/* A ring is a list of one thread's blocks, from oldest to newest. It grows from the pool in doubling steps,
+ * and then reuses its oldest block. Writing an event takes constant time, but for those steps.
+ *
+ * Only one caller is inside a ring at a time. Its blocks' sequence numbers are consecutive, and all but the
+ * newest are sealed. Readers may copy any block at any moment: see docs/memory-order.md. */
 #ifndef TT_RECORD_RING_H
 #define TT_RECORD_RING_H
 
@@ -7,8 +10,19 @@
 #include "pmu/reader.h"
 #include "record/pool.h"
 
+enum tt_ring_role {
+    TT_RING_MAIN,   /* the thread's own events */
+    TT_RING_SECOND, /* those of a signal handler that interrupts a record */
+    TT_RING_LAST,   /* those of any deeper nesting; written with signals blocked */
+    TT_RINGS
+};
+
+static inline uint32_t tt_ring_bit(enum tt_ring_role role) {
+    return UINT32_C(1) << role;
+}
+
 /* What a thread's rings share. */
-struct tt_writer {
+struct tt_thread_info {
     struct tt_pool *pool;
     uint32_t number, tid;
     uint32_t name[(TT_MAX_THREAD_NAME + 1) / 4], name_words; /* as a record holds it */
@@ -18,7 +32,7 @@ struct tt_writer {
 };
 
 struct tt_ring {
-    struct tt_writer *writer;
+    struct tt_thread_info *thread;
     struct tt_block *block; /* the newest, or NULL */
     uint32_t id;
     uint32_t oldest, newest, count;
@@ -39,7 +53,7 @@ struct tt_new_event {
 };
 
 /* A longer name is cut. */
-void tt_writer_set_name(struct tt_writer *writer, const char *name);
+void tt_thread_info_set_name(struct tt_thread_info *thread, const char *name);
 
 /* How many blocks every ring may have, from now on. */
 void tt_ring_set_size(uint32_t blocks);

@@ -1,5 +1,7 @@
-/* Numbers call sites at their first hit, with atomics alone. Numbers last for the process and its children.
- */
+/* A site is a place in the program with one format. Its first hit copies it into the catalog and gives it a
+ * number, with atomics alone; later hits find the number in the site itself, or by the format's address in
+ * the site's table. A site is in the catalog before any thread can see its number. Threads that race at a
+ * first hit may each give it a number, and all are valid. Numbers last for the process and its children. */
 #ifndef TT_RECORD_SITES_H
 #define TT_RECORD_SITES_H
 

@@ -2,6 +2,7 @@
 #ifndef TT_RECORD_STORE_H
 #define TT_RECORD_STORE_H
 
+#include "base/assert.h"
 #include "format/layout.h"
 #include "pmu/reader.h"
 
@@ -25,6 +26,7 @@ static inline uint32_t *tt_store_record(uint32_t *to, enum tt_record_kind kind, 
 }
 
 static inline void tt_store_commit(struct tt_block *block, const uint32_t *end) {
+    TT_ASSERT(end >= block->words && end <= block->words + TT_BLOCK_WORDS);
     /* Pairs with the acquire in tt_block_copy(): a reader that sees this length sees the records. */
     __atomic_store_n(&block->used, (uint32_t)(end - block->words), __ATOMIC_RELEASE);
 }

@@ -5,13 +5,16 @@
 
 uint64_t TimeTraceDetail_control_v1 = TIMETRACE_ON_;
 
+#define ONE_TOUCH UINT64_C(2)
+#define ONE_RESET (UINT64_C(1) << 32)
+
 static bool replace(uint64_t *seen, uint64_t wanted) {
     return __atomic_compare_exchange_n(&TimeTraceDetail_control_v1, seen, wanted, true, __ATOMIC_SEQ_CST,
                                        __ATOMIC_RELAXED);
 }
 
 static uint64_t touched(uint64_t control) {
-    return (control & ~(uint64_t)UINT32_MAX) | (uint32_t)(control + 2);
+    return (control & ~(uint64_t)UINT32_MAX) | (uint32_t)(control + ONE_TOUCH);
 }
 
 void tt_control_touch(void) {
@@ -45,7 +48,7 @@ void tt_control_publish(struct tt_pool *pool) {
 }
 
 void TimeTrace_reset(void) {
-    __atomic_fetch_add(&TimeTraceDetail_control_v1, UINT64_C(1) << 32, __ATOMIC_SEQ_CST);
+    __atomic_fetch_add(&TimeTraceDetail_control_v1, ONE_RESET, __ATOMIC_SEQ_CST);
     tt_process_enter();
     struct tt_pool *pool = tt_process_pool();
     if (pool) {

@@ -1,4 +1,6 @@
-/* The control word: whether recording is on, and how often it has been resumed and reset. */
+/* The control word says whether recording is on, and how often it has been resumed and reset. Every site
+ * tests it, and a thread's gate is a copy of it. It never returns to an earlier value with recording on, so
+ * any change sends each thread down the general path once. */
 #ifndef TT_RUNTIME_CONTROL_H
 #define TT_RUNTIME_CONTROL_H
 

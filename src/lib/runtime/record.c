@@ -1,16 +1,18 @@
-/* The out-of-line record path, and the other calls that write to a thread's rings. */
-#include <string.h>
-
-#include "base/error.h"
+/* The general record path, for any event that the quick one cannot store: a thread's or a site's first, one
+ * that needs a new block, one after a gap, or one from a signal handler that interrupted another.
+ *
+ * The thread's gate guards its main ring. It is TIMETRACE_BUSY_ exactly while a record is inside that ring,
+ * and it equals the control word only if the thread's block is current and no gap is waiting to be marked. An
+ * event that reaches this file is either stored or counted as dropped. */
+#include "base/assert.h"
 #include "record/store.h"
 #include "record/strings.h"
+#include "runtime/call.h"
 #include "runtime/control.h"
 #include "runtime/process.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
 #include "timetrace.h"
-
-#define BARRIER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 _Static_assert(TIMETRACE_END_TAG_ == (2 << 20 | TT_END_SITE), "the end of a span is tagged as files have it");
 
@@ -19,42 +21,8 @@ static inline uint64_t counting_gate(uint64_t control) {
     return ~control;
 }
 
-/* One out-of-line call. */
-struct call {
-    struct tt_recorder *recorder;
-    uint64_t control;
-    uint64_t work_start; /* if not 0, when work of the recorder's own began */
-    int saved_errno;
-};
-
-/* The control word is read first. If a signal handler forks after that, the word is stale, and so cannot open
- * the gate to a block of the parent's. */
-static inline bool start_call(struct call *call, bool even_if_off) {
-    if (tt_process_forking)
-        tt_process_notice_fork();
-    tt_process_enter();
-    call->saved_errno = errno;
-    call->work_start = 0;
-    call->control = TimeTraceDetail_control();
-    BARRIER();
-    call->recorder = tt_thread_recorder;
-    if (!call->recorder) {
-        tt_process_start();
-        call->control = TimeTraceDetail_control();
-        BARRIER();
-        if (even_if_off || call->control & TIMETRACE_ON_)
-            call->recorder = tt_thread_attach();
-    }
-    return even_if_off || call->control & TIMETRACE_ON_;
-}
-
-static inline void end_call(const struct call *call) {
-    errno = call->saved_errno;
-    tt_process_leave();
-}
-
 static void count_drop(struct tt_recorder *recorder) {
-    struct tt_pool *pool = recorder ? recorder->writer.pool : tt_process_pool();
+    struct tt_pool *pool = recorder ? recorder->thread.pool : tt_process_pool();
     __atomic_fetch_add(pool ? &pool->info->dropped : &tt_process.unstored, 1, __ATOMIC_RELAXED);
     if (recorder) {
         recorder->drops++;
@@ -77,7 +45,8 @@ static inline enum tt_gap find_gap(const struct tt_recorder *recorder, uint64_t 
 __attribute__((noinline)) static void write_without_room(struct tt_ring *ring, struct tt_recorder *recorder,
                                                          const struct tt_new_event *event) {
     bool is_written = false;
-    if (ring->sequence && recorder->keeper.count) {
+    bool has_lost_blocks_to_keeping = ring->sequence && recorder->keeper.count;
+    if (has_lost_blocks_to_keeping) {
         sigset_t signals;
         tt_signals_block(&signals);
         while (!is_written && tt_keeper_give_up_one(&recorder->keeper, recorder->rings, event->resets))
@@ -88,7 +57,8 @@ __attribute__((noinline)) static void write_without_room(struct tt_ring *ring, s
         count_drop(recorder);
 }
 
-static inline void write_to(struct tt_ring *ring, const struct call *call, struct tt_new_event *event) {
+static inline void write_to(struct tt_ring *ring, const struct tt_call *call, struct tt_new_event *event) {
+    TT_ASSERT(ring->thread == &call->recorder->thread);
     event->work_start = call->work_start;
     struct tt_recorder *recorder = call->recorder;
     /* Read again inside the ring, so that the ring never goes back to before a signal handler's reset. */
@@ -100,42 +70,41 @@ static inline void write_to(struct tt_ring *ring, const struct call *call, struc
     /* Only now, since a handler's event may yet be the first after the gap, or it may jump out of this one.
      */
     if (event->gap) {
-        BARRIER();
+        tt_signal_fence();
         recorder->control = control;
         recorder->drops_marked = drops;
     }
 }
 
 /* With signals blocked nothing can interrupt or jump out of this ring, so nesting needs no limit. */
-__attribute__((noinline)) static void write_to_last_ring(const struct call *call,
+__attribute__((noinline)) static void write_to_last_ring(const struct tt_call *call,
                                                          struct tt_new_event *event) {
     sigset_t signals;
     tt_signals_block(&signals);
-    write_to(&call->recorder->rings[TT_RINGS - 1], call, event);
+    write_to(&call->recorder->rings[TT_RING_LAST], call, event);
     tt_signals_restore(&signals);
 }
 
-static inline void write_event(const struct call *call, struct tt_new_event *event) {
+static inline void write_event(const struct tt_call *call, struct tt_new_event *event) {
     struct tt_recorder *recorder = call->recorder;
     struct TimeTraceDetail_thread *self = &TimeTraceDetail_thread_v1;
     if (self->gate != TIMETRACE_BUSY_) {
-        struct tt_ring *ring = &recorder->rings[0];
+        struct tt_ring *ring = &recorder->rings[TT_RING_MAIN];
         self->gate = TIMETRACE_BUSY_;
-        BARRIER();
+        tt_signal_fence();
         write_to(ring, call, event);
         self->block = ring->block ? (struct TimeTraceDetail_block *)ring->block : &tt_full_block;
-        BARRIER();
+        tt_signal_fence();
         bool is_settled = __atomic_load_n(&TimeTraceDetail_usesCounter_v1, __ATOMIC_RELAXED) &&
                           recorder->drops == recorder->drops_marked && !tt_process_forking;
-        BARRIER();
-        self->gate = !is_settled                 ? 0
-                     : recorder->writer.counters ? counting_gate(call->control)
-                                                 : call->control;
+        tt_signal_fence();
+        uint64_t open_gate = recorder->thread.counters ? counting_gate(call->control) : call->control;
+        self->gate = is_settled ? open_gate : TT_GATE_SHUT;
     } else if (!recorder->second_ring_busy) {
         recorder->second_ring_busy = true;
-        BARRIER();
-        write_to(&recorder->rings[1], call, event);
-        BARRIER();
+        tt_signal_fence();
+        write_to(&recorder->rings[TT_RING_SECOND], call, event);
+        tt_signal_fence();
         recorder->second_ring_busy = false;
     } else {
         write_to_last_ring(call, event);
@@ -144,8 +113,8 @@ static inline void write_event(const struct call *call, struct tt_new_event *eve
 
 /* Apart, so that other events do not need its stack. Strings are read before a ring is entered, so a bad
  * pointer faults with the ring free and signals open. */
-__attribute__((noinline)) static void write_with_strings(const struct call *call, struct tt_new_event *event,
-                                                         uint32_t number, uint32_t types) {
+__attribute__((noinline)) static void
+write_with_strings(const struct tt_call *call, struct tt_new_event *event, uint32_t number, uint32_t types) {
     uint32_t words[TT_MAX_ARGUMENT_WORDS];
     event->tag |=
         tt_event_tag(number, 2 + tt_strings_pack(words, tt_site_strings(number), types, event->arguments));
@@ -154,9 +123,9 @@ __attribute__((noinline)) static void write_with_strings(const struct call *call
     event->arguments = NULL;
 }
 
-static struct tt_site_key register_site(struct call *call, struct TimeTraceDetail_site *site,
+static struct tt_site_key register_site(struct tt_call *call, struct TimeTraceDetail_site *site,
                                         const char *format, uint32_t types) {
-    struct tt_pool *pool = call->recorder->writer.pool;
+    struct tt_pool *pool = call->recorder->thread.pool;
     call->work_start = TimeTraceClock_now();
     struct tt_site_key key = tt_site_register(pool, site, format, types);
     /* A signal handler forked meanwhile, and this is the child, whose pool will not have the site. */
@@ -168,8 +137,8 @@ static struct tt_site_key register_site(struct call *call, struct TimeTraceDetai
 __attribute__((noinline)) static void record_anything(struct TimeTraceDetail_site *site, const char *format,
                                                       uint32_t types, const uint32_t *packed,
                                                       uint64_t stamp) {
-    struct call call;
-    if (start_call(&call, false)) {
+    struct tt_call call;
+    if (tt_call_start(&call, TT_CALL_IF_ON)) {
         struct tt_site_key key = {TIMETRACE_END_TAG_, TT_END_SITE};
         format = format ? format : "(null)";
         if (site && call.recorder && !(key = tt_site_find(site, format)).number)
@@ -187,30 +156,30 @@ __attribute__((noinline)) static void record_anything(struct TimeTraceDetail_sit
             write_with_strings(&call, &event, key.number, types);
         }
     }
-    end_call(&call);
+    tt_call_end(&call);
 }
 
 /* The inline path's steps, with a reading of the counters among them. Returns whether it stored the event. */
 __attribute__((noinline)) static bool record_counted(uint64_t gate, uint32_t tag, const uint32_t *packed) {
     struct TimeTraceDetail_thread *self = &TimeTraceDetail_thread_v1;
     self->gate = TIMETRACE_BUSY_;
-    BARRIER();
+    tt_signal_fence();
     struct tt_block *block = (struct tt_block *)self->block;
     const struct tt_recorder *recorder = tt_thread_recorder;
     uint32_t words = tt_tag_words(tag), high;
     bool fits = recorder &&
-                block->used + tt_most_count_words(recorder->writer.counter_count) + words <= TT_BLOCK_WORDS;
+                block->used + tt_most_count_words(recorder->thread.counter_count) + words <= TT_BLOCK_WORDS;
     if (fits) {
-        uint32_t *to = tt_store_counts(block->words + block->used, recorder->writer.counters,
-                                       recorder->writer.counter_count);
+        uint32_t *to = tt_store_counts(block->words + block->used, recorder->thread.counters,
+                                       recorder->thread.counter_count);
         to = tt_store_word(tt_store_word(to, tag), TimeTraceDetail_readCounterHalves(&high));
         fits = high == block->stamp_high;
         if (fits)
             tt_store_commit(block, tt_store_words(to, packed, words - 2));
     }
-    BARRIER();
+    tt_signal_fence();
     self->gate = gate;
-    BARRIER();
+    tt_signal_fence();
     return fits;
 }
 
@@ -223,71 +192,4 @@ void TimeTraceDetail_record_v1(struct TimeTraceDetail_site *site, const char *fo
             return;
     }
     record_anything(site, format, types, packed, stamp);
-}
-
-/* With signals blocked: a bit for each ring that the thread was not interrupted in. */
-static uint32_t free_rings(const struct tt_recorder *recorder) {
-    return (TimeTraceDetail_thread_v1.gate != TIMETRACE_BUSY_) | !recorder->second_ring_busy << 1 | 1 << 2;
-}
-
-/* The first ring may have changed blocks, and has overhead to report, so the next event must come here. An
- * inline record that was interrupted just past the gate still finds a block that is safe to look at. */
-static void leave_rings(const struct call *call, const sigset_t *signals) {
-    uint32_t rings = free_rings(call->recorder);
-    tt_ring_add_overhead(&call->recorder->rings[__builtin_ctz(rings)], call->work_start);
-    if (rings & 1) {
-        TimeTraceDetail_thread_v1.gate = 0;
-        TimeTraceDetail_thread_v1.block = &tt_full_block;
-    }
-    tt_signals_restore(signals);
-}
-
-void TimeTraceDetail_keep_v1(uint64_t from, uint64_t to) {
-    struct call call;
-    sigset_t signals;
-    if ((int64_t)(to - from) <= 0)
-        return;
-    if (start_call(&call, false) && call.recorder) {
-        tt_signals_block(&signals);
-        call.control = TimeTraceDetail_control();
-        struct tt_keep_request request = {from, to, __atomic_load_n(&tt_process.keep, __ATOMIC_RELAXED),
-                                          tt_control_resets(call.control), free_rings(call.recorder)};
-        struct tt_ring *own = &call.recorder->rings[__builtin_ctz(request.free_rings)];
-        uint64_t overhead = own->overhead;
-        TimeTraceDetail_thread_v1.keepAbove =
-            tt_keeper_offer(&call.recorder->keeper, call.recorder->rings, &request);
-        own->overhead = overhead; /* the whole call is counted next */
-        call.work_start = to;
-        leave_rings(&call, &signals);
-    }
-    end_call(&call);
-}
-
-static int name_thread(struct call *call, const char *name) {
-    sigset_t signals;
-    struct tt_writer *writer = &call->recorder->writer;
-    call->work_start = TimeTraceClock_now();
-    tt_signals_block(&signals);
-    call->control = TimeTraceDetail_control();
-    tt_writer_set_name(writer, name);
-    struct tt_ring *ring = &call->recorder->rings[__builtin_ctz(free_rings(call->recorder))];
-    uint64_t overhead = ring->overhead;
-    bool has_block = tt_ring_write_record(ring, tt_control_resets(call->control), TT_RECORD_NAME,
-                                          writer->name, writer->name_words);
-    tt_ring_fill(ring, UINT32_MAX);
-    ring->overhead = overhead; /* the whole call is counted next */
-    leave_rings(call, &signals);
-    return has_block ? 0
-                     : tt_error(ENOMEM, "there is no room for this thread's events; raise TIMETRACE_MEMORY");
-}
-
-int TimeTrace_nameThread(const char *name) {
-    if (!name)
-        return tt_error(EINVAL, "a thread's name cannot be NULL");
-    struct call call;
-    start_call(&call, true);
-    int status = call.recorder ? name_thread(&call, name)
-                               : tt_error(ENOMEM, "there is no memory for the recorder; raise `ulimit -v`");
-    end_call(&call);
-    return status;
 }

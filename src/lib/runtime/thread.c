@@ -46,7 +46,7 @@ static void release(struct tt_recorder *recorder) {
     tt_keeper_retire(&recorder->keeper, recorder->rings);
     for (int i = 0; i < TT_RINGS; i++)
         tt_ring_retire(&recorder->rings[i]);
-    tt_pmu_reader_close(__atomic_exchange_n(&recorder->writer.counters, NULL, __ATOMIC_SEQ_CST));
+    tt_pmu_reader_close(__atomic_exchange_n(&recorder->thread.counters, NULL, __ATOMIC_SEQ_CST));
     tt_queue_put(&threads.vacant, recorder->slot);
 }
 
@@ -74,7 +74,7 @@ static void detach(void *unused) {
     if (recorder) {
         tt_thread_recorder = NULL;
         TimeTraceDetail_thread_v1 = (struct TimeTraceDetail_thread){.block = &tt_full_block};
-        identity.has_had_block = recorder->writer.has_had_block;
+        identity.has_had_block = recorder->thread.has_had_block;
         release(recorder);
     }
     tt_signals_restore(&signals);
@@ -87,8 +87,8 @@ void tt_threads_start(void) {
 void tt_threads_forget(bool is_inside) {
     for (uint32_t slot = 1; slot <= threads.slots_used && slot <= MOST_THREADS; slot++) {
         struct tt_recorder *recorder = recorders[slot];
-        if (recorder && recorder->writer.counters && !(is_inside && recorder == tt_thread_recorder))
-            tt_pmu_reader_forget(recorder->writer.counters);
+        if (recorder && recorder->thread.counters && !(is_inside && recorder == tt_thread_recorder))
+            tt_pmu_reader_forget(recorder->thread.counters);
         recorders[slot] = NULL;
     }
     memset(vacant_slots, 0,
@@ -118,18 +118,18 @@ static uint32_t take_slot(const struct tt_pool *pool) {
 }
 
 /* A name from pthread_setname_np() is worth showing; one inherited from the process is not. */
-static void adopt_name(struct tt_writer *writer) {
+static void adopt_name(struct tt_thread_info *thread) {
     char name[16];
-    if (!identity.next_ring && prctl(PR_GET_NAME, name) == 0 && strcmp(name, writer->pool->info->name) != 0)
-        tt_writer_set_name(writer, name);
+    if (!identity.next_ring && prctl(PR_GET_NAME, name) == 0 && strcmp(name, thread->pool->info->name) != 0)
+        tt_thread_info_set_name(thread, name);
 }
 
-static void open_counters(struct tt_writer *writer, const struct tt_pmu_plan *plan) {
-    writer->counters = tt_pmu_reader_open(plan, UINT32_MAX, 0);
-    writer->counter_count = plan->count;
-    if ((!writer->counters || tt_pmu_reader_status(writer->counters)) &&
+static void open_counters(struct tt_thread_info *thread, const struct tt_pmu_plan *plan) {
+    thread->counters = tt_pmu_reader_open(plan, UINT32_MAX, 0);
+    thread->counter_count = plan->count;
+    if ((!thread->counters || tt_pmu_reader_status(thread->counters)) &&
         !__atomic_exchange_n(&threads.has_counter_note, true, __ATOMIC_RELAXED))
-        tt_catalog_add_text(writer->pool, TT_RECORD_NOTE, TT_NOTE_INFO, TimeTrace_errorMessage());
+        tt_catalog_add_text(thread->pool, TT_RECORD_NOTE, TT_NOTE_INFO, TimeTrace_errorMessage());
 }
 
 static void attach(struct tt_pool *pool) {
@@ -139,19 +139,19 @@ static void attach(struct tt_pool *pool) {
     struct tt_recorder *recorder = recorders[slot];
     if (!identity.number)
         identity.number = __atomic_add_fetch(&threads.last_number, 1, __ATOMIC_RELAXED);
-    struct tt_recorder fresh = {.writer = {.pool = pool,
+    struct tt_recorder fresh = {.thread = {.pool = pool,
                                            .number = identity.number,
                                            .tid = (uint32_t)syscall(SYS_gettid),
                                            .has_had_block = identity.has_had_block},
                                 .control = TimeTraceDetail_control(),
                                 .slot = slot};
     memcpy(recorder, &fresh, offsetof(struct tt_recorder, owner));
-    adopt_name(&recorder->writer);
+    adopt_name(&recorder->thread);
     for (int i = 0; i < TT_RINGS; i++)
-        recorder->rings[i] = (struct tt_ring){.writer = &recorder->writer, .id = identity.next_ring++};
+        recorder->rings[i] = (struct tt_ring){.thread = &recorder->thread, .id = identity.next_ring++};
     if (tt_process.counters && tt_process.counters->countable)
-        open_counters(&recorder->writer, tt_process.counters);
-    __atomic_store_n(&recorder->owner, recorder->writer.tid, __ATOMIC_RELEASE);
+        open_counters(&recorder->thread, tt_process.counters);
+    __atomic_store_n(&recorder->owner, recorder->thread.tid, __ATOMIC_RELEASE);
     tt_thread_recorder = recorder;
     if (threads.has_exit_key)
         pthread_setspecific(threads.exit_key, recorder);

@@ -5,7 +5,7 @@
 #include "record/keep.h"
 
 struct tt_recorder {
-    struct tt_writer writer;
+    struct tt_thread_info thread;
     struct tt_ring rings[TT_RINGS];
     struct tt_keeper keeper;
     uint64_t control;             /* as of its last event */
