@@ -8,7 +8,10 @@ class KeepIfSlow(flight.Case):
         self.assertIn("slow intervals were kept", self.audit("slow.ttrace").notes)
 
     def test_memory_is_bounded_when_every_request_is_the_slowest_yet(self):
-        self.scenario("slow", "ever_slower", 500)
+        self.scenario("slow", "ever_slower", flight.size(100, 30))
+
+    def test_a_request_whose_start_was_overwritten_gets_a_note(self):
+        self.scenario("slow", "nearly_too_long")
 
     def test_a_thread_goes_on_recording_when_kept_intervals_fill_the_pool(self):
         self.scenario("slow", "no_room", 50)

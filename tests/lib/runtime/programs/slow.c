@@ -83,17 +83,47 @@ static void planted(unsigned wraps) {
     EXPECT_EQUAL(TimeTrace_save("slow.ttrace"), 0);
 }
 
-/* Every request is the slowest yet, and pins the whole ring. */
+/* A ring of four blocks is sure to hold only three, since its newest may have just been emptied. */
+enum { ALWAYS_FITS = 3 * ITEMS_PER_BLOCK - 20, SOMETIMES_FITS = 7 * ITEMS_PER_BLOCK / 2 };
+
+/* Every request is the slowest yet, and pins the whole ring. Each starts at another place in its block. */
 static void ever_slower(unsigned requests) {
     second = TimeTraceClock_fromSeconds(1);
     SET("ring", "16K");
-    for (unsigned i = 0; i < requests; i++)
-        serve(i, 700, (i + 1) * second);
-    EXPECT(blocks_taken() <= 4 * (KEEP + 2));
+    for (unsigned served = 1; served <= requests; served++) {
+        serve(served - 1, ALWAYS_FITS, served * second);
+        EXPECT(blocks_taken() <= 4 * (KEEP + 2));
+        if (served < KEEP)
+            continue;
+        struct audit audit = audit_self();
+        EXPECT_TAIL(audit, REQUESTS, served * ALWAYS_FITS);
+        EXPECT(audit.series[REQUESTS].count >= KEEP * ALWAYS_FITS);
+    }
+}
+
+static bool is_cut_after(unsigned earlier_items) {
+    SET("ring", "16K");
+    record_items(OTHERS, 0, earlier_items);
+    serve(0, SOMETIMES_FITS, 0);
+    record_items(OTHERS, earlier_items, 2000);
     struct audit audit = audit_self();
-    EXPECT_EQUAL(audit.series[REQUESTS].last + 1, requests * 700);
-    EXPECT(audit.series[REQUESTS].count >= KEEP * 700);
-    EXPECT(strstr(audit.notes, "could not be kept in full"));
+    EXPECT_TAIL(audit, REQUESTS, SOMETIMES_FITS);
+    bool is_cut = audit.series[REQUESTS].count < SOMETIMES_FITS;
+    EXPECT_EQUAL(strstr(audit.notes, "could not be kept in full") != NULL, is_cut);
+    return is_cut;
+}
+
+/* A request that starts late in a block reaches a fifth, which overwrites its start before it can be kept. */
+static void nearly_too_long(unsigned unused) {
+    (void)unused;
+    for (unsigned is_late = 0; is_late <= 1; is_late++) {
+        pid_t child = fork();
+        if (!child) {
+            EXPECT_EQUAL(is_cut_after(ITEMS_PER_BLOCK * (is_late ? 3 : 1) / 4), is_late);
+            _exit(0);
+        }
+        EXPECT_EQUAL(wait_for(child), 0);
+    }
 }
 
 /* Slow intervals take every block that there is. The thread must go on recording. */
@@ -102,7 +132,7 @@ static void no_room(unsigned requests) {
     SET("ring", "16K");
     SET("memory", "32K");
     for (unsigned i = 0; i < requests; i++)
-        serve(i, 700, (i + 1) * second);
+        serve(i, SOMETIMES_FITS, (i + 1) * second);
     record_items(OTHERS, 0, 10000);
     struct audit audit = audit_self();
     EXPECT_EQUAL(audit.dropped, 0);
@@ -146,4 +176,5 @@ static void reset(unsigned unused) {
     EXPECT_EQUAL(audit.series[REQUESTS].count, STEPS);
 }
 
-SCENARIOS(SCENARIO(planted), SCENARIO(ever_slower), SCENARIO(no_room), SCENARIO(threads), SCENARIO(reset))
+SCENARIOS(SCENARIO(planted), SCENARIO(ever_slower), SCENARIO(nearly_too_long), SCENARIO(no_room),
+          SCENARIO(threads), SCENARIO(reset))
