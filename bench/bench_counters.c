@@ -12,7 +12,9 @@
 #include <unistd.h>
 
 #include "pmu/arch.h"
-#include "pmu/groups.h"
+#include "pmu/builder.h"
+#include "pmu/reader.h"
+#include "pmu/state.h"
 #include "support/measure.h"
 
 enum { OPERATIONS = 100, ROUNDS = 1001 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pmu/schedule.h"
+#include "pmu/list.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

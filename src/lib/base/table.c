@@ -48,6 +48,14 @@ void tt_table_column(struct tt_table *table, const char *name, enum tt_align ali
     }
 }
 
+int tt_table_open_with(struct tt_table *table, struct tt_output *output, enum tt_table_format format,
+                       const char *const *names, size_t count, size_t right_aligned) {
+    int status = tt_table_open(table, output, format);
+    for (size_t i = 0; !status && i < count; i++)
+        tt_table_column(table, names[i], i < right_aligned ? TT_ALIGN_RIGHT : TT_ALIGN_LEFT);
+    return status;
+}
+
 static void add_cell(struct tt_table *table, const char *text, bool is_text) {
     if (table->held.status)
         return;

@@ -30,6 +30,10 @@ int tt_table_parse_format(const char *text, enum tt_table_format *format);
 int tt_table_open(struct tt_table *table, struct tt_output *output, enum tt_table_format format);
 void tt_table_column(struct tt_table *table, const char *name, enum tt_align align);
 
+/* Opens a table with these columns, of which the first `right_aligned` hold numbers. */
+int tt_table_open_with(struct tt_table *table, struct tt_output *output, enum tt_table_format format,
+                       const char *const *names, size_t count, size_t right_aligned);
+
 /* Text is escaped for the format. */
 void tt_table_text(struct tt_table *table, const char *text);
 void tt_table_count(struct tt_table *table, uint64_t value);

@@ -91,11 +91,9 @@ static int write_table(struct tt_output *output, struct tt_result *result, const
                        enum tt_table_format format) {
     static const char *const columns[] = {"label", "value", "unit", "status", "running", "problem"};
     struct tt_table table;
-    int status = tt_table_open(&table, output, format);
+    int status = tt_table_open_with(&table, output, format, columns, TT_COUNT(columns), 0);
     if (status)
         return status;
-    for (size_t i = 0; i < TT_COUNT(columns); i++)
-        tt_table_column(&table, columns[i], TT_ALIGN_LEFT);
     for (int i = 0; i < result->count; i++)
         if (is_shown(&result->lines[i], i, plan))
             add_row(&table, result, i);

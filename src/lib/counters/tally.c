@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "counters/switch.h"
+#include "pmu/builder.h"
 
 __thread struct tt_tally *tt_tally_first __attribute__((tls_model("initial-exec")));
 

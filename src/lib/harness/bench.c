@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "harness/report.h"
+#include "harness/publish.h"
 #include "harness/rounds.h"
 
 enum { EXIT_WRONG = 1, EXIT_FAILED = 2, MOST_VALUE_BYTES = 255 };

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
+#include "pmu/builder.h"
 
 static bool environment_asks(void) {
     static const char *const variables[] = {"TIMETRACE_COUNTERS", "KPROF_COUNTER_FILE", "KPROF_COUNTER_CONF"};

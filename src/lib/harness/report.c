@@ -4,22 +4,6 @@
 
 #include "base/error.h"
 
-int tt_bench_report_print(const struct tt_bench_report *report, enum tt_table_format format) {
-    static void (*const writers[])(const struct tt_bench_report *,
-                                   struct tt_output *) = {[TT_TABLE_TEXT] = tt_bench_write_text,
-                                                          [TT_TABLE_CSV] = tt_bench_write_csv,
-                                                          [TT_TABLE_JSON] = tt_bench_write_json};
-    struct tt_output output;
-    int status = tt_output_open_stream(&output, stdout);
-    if (status)
-        return status;
-    writers[format](report, &output);
-    status = tt_output_close(&output);
-    if (!status && fflush(stdout))
-        status = -errno;
-    return status ? tt_error(-status, "cannot write the report to stdout: %s", tt_error_text(-status)) : 0;
-}
-
 struct tt_intern tt_bench_report_parameters(const struct tt_bench_report *report, struct tt_output *output) {
     struct tt_intern names = {0};
     for (size_t i = 0; i < report->count; i++) {

@@ -1,4 +1,4 @@
-/* Results as a table, CSV or JSON. */
+/* What is reported, and what the writers of a table, CSV and JSON share. */
 #ifndef TT_HARNESS_REPORT_H
 #define TT_HARNESS_REPORT_H
 
@@ -14,10 +14,7 @@ struct tt_bench_report {
     const char *program;
 };
 
-/* To stdout. Returns 0, or -errno with the message set. */
-int tt_bench_report_print(const struct tt_bench_report *report, enum tt_table_format format);
-
-/* The rest is for the writers, which leave any failure in output->status. */
+/* The writers leave any failure in output->status. */
 void tt_bench_write_text(const struct tt_bench_report *report, struct tt_output *output);
 void tt_bench_write_csv(const struct tt_bench_report *report, struct tt_output *output);
 void tt_bench_write_json(const struct tt_bench_report *report, struct tt_output *output);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "pmu/arch.h"
+#include "pmu/builder.h"
 #include "pmu/reader.h"
 
 static void refuse(struct tt_pmu_ability *ability, const char *problem) {

@@ -21,11 +21,16 @@ static int move_high(int fd) {
     return high;
 }
 
+int tt_pmu_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int leader) {
+    attr->size = sizeof *attr;
+    int fd = (int)syscall(SYS_perf_event_open, attr, tid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    return fd < 0 ? -errno : fd;
+}
+
 int tt_pmu_member_open(struct tt_pmu_member *member, pid_t tid, int leader) {
     const struct tt_pmu_event *event = &member->event;
     uint64_t wants_user_reads = event->flags & TT_PMU_CORE && !tid && !member->is_inherited;
     struct perf_event_attr attr = {
-        .size = sizeof attr,
         .type = event->type,
         .config = event->config,
         .config1 = event->config1 | wants_user_reads * TT_PMU_USER_ACCESS_CONFIG1,
@@ -39,10 +44,9 @@ int tt_pmu_member_open(struct tt_pmu_member *member, pid_t tid, int leader) {
         .exclude_kernel = !(event->flags & TT_PMU_KERNEL),
         .exclude_hv = !(event->flags & TT_PMU_HYPERVISOR),
     };
-    int fd =
-        (int)syscall(SYS_perf_event_open, &attr, tid, -1, leader < 0 ? -1 : leader, PERF_FLAG_FD_CLOEXEC);
+    int fd = tt_pmu_event_open(&attr, tid, -1, leader < 0 ? -1 : leader);
     if (fd < 0)
-        return -errno;
+        return fd;
     if (syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &member->id) != 0) {
         int error = errno;
         syscall(SYS_close, fd);

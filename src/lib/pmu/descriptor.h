@@ -2,7 +2,10 @@
 #ifndef TT_PMU_DESCRIPTOR_H
 #define TT_PMU_DESCRIPTOR_H
 
-#include "pmu/groups.h"
+#include "pmu/state.h"
+
+/* perf_event_open. Fills in attr->size, and returns a descriptor that closes on exec, or -errno. */
+int tt_pmu_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int leader);
 
 /* `leader` is a descriptor, or one of these, and then the group starts disabled. */
 enum { TT_PMU_NEW_GROUP = -1, TT_PMU_NEW_PINNED_GROUP = -2 };

@@ -1,13 +1,14 @@
 /* Opens and closes readers. */
 #include "pmu/groups.h"
-#include "base/pages.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
+#include "base/pages.h"
 #include "pmu/arch.h"
 #include "pmu/descriptor.h"
+#include "pmu/reader.h"
 #include "pmu/refusal.h"
 #include "pmu/usage.h"
 

@@ -1,89 +1,10 @@
-/* The inside of a reader: groups of open events, and how their values add up to counters. */
+/* Opens a plan's events in groups: for a reader (see reader.h), or to try them. */
 #ifndef TT_PMU_GROUPS_H
 #define TT_PMU_GROUPS_H
 
-#include <linux/perf_event.h>
-
-#include "pmu/reader.h"
-
-enum { TT_PMU_MAX_GROUP = 32, TT_PMU_MAX_EVENTS = TT_PMU_MAX_COUNTERS * TT_PMU_MAX_TERMS };
-
-typedef const struct perf_event_mmap_page tt_pmu_page;
-
-/* That of an event which is never on the PMU. */
-extern tt_pmu_page tt_pmu_idle_page;
-
-/* It changes whenever the kernel writes the page. */
-static inline uint32_t tt_pmu_page_lock(tt_pmu_page *page) {
-    return *(const volatile uint32_t *)&page->lock;
-}
-
-struct tt_pmu_member {
-    struct tt_pmu_event event;
-    tt_pmu_page *page; /* or NULL */
-    uint64_t id;       /* tells our descriptor from whatever takes its number */
-    int fd;
-    bool is_inherited;
-};
-
-/* counts[counter] += weight * the value of the group's member. */
-struct tt_pmu_share {
-    uint8_t counter, member;
-    int16_t weight;
-};
-
-struct tt_pmu_group {
-    struct tt_pmu_member *members; /* the leader first */
-    struct tt_pmu_share *shares;
-    int member_count, share_count;
-    uint32_t counters;
-    bool is_mapped; /* every member may be read from user space */
-};
-
-/* What read() gives for a group. */
-struct tt_pmu_group_values {
-    uint64_t count;
-    struct tt_pmu_times times;
-    struct {
-        uint64_t value, id;
-    } members[TT_PMU_MAX_GROUP];
-};
-
-struct tt_pmu_direct {
-    tt_pmu_page *page;
-    size_t counter;
-};
-
-struct tt_pmu_reader {
-    /* Where each counter is one mapped event and no times are wanted: a list that ends with a NULL page.
-     * Otherwise it starts with the idle page. */
-    struct tt_pmu_direct direct[TT_PMU_MAX_COUNTERS + 1];
-    uint32_t valid, has_times;
-    uint32_t from_usage;
-    uint32_t hybrid; /* those with a group for each of several kinds of core */
-
-    const struct tt_pmu_plan *plan;
-    pid_t tid;
-    bool is_inherited;
-    uint32_t unopened;
-    int error; /* why */
-
-    /* A software event's page changes whenever the thread returns to a CPU, so getrusage can wait for that.
-     */
-    tt_pmu_page *switch_page;
-    volatile uint32_t switch_lock, updating_switches;
-    volatile uint64_t switches;
-
-    int group_count, member_count, share_count;
-    struct tt_pmu_share shares[TT_PMU_MAX_EVENTS];
-    struct tt_pmu_group groups[TT_PMU_MAX_EVENTS];
-    struct tt_pmu_member members[TT_PMU_MAX_EVENTS + TT_PMU_MAX_COUNTERS];
-};
+#include "pmu/plan.h"
 
 /* Whether these counters, all of one pass, open and get onto the PMU together. Returns 0 or -errno. */
 int tt_pmu_try(const struct tt_pmu_plan *plan, uint32_t mask);
-
-/* Returns the bytes read or -errno. Unlike read(), it is not a cancellation point. */
-long tt_pmu_group_read(const struct tt_pmu_group *group, struct tt_pmu_group_values *values);
 
 #endif

@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "pmu/fields.h"
+#include "pmu/list.h"
 #include "pmu/names.h"
 #include "pmu/presets.h"
-#include "pmu/schedule.h"
 
 struct parser {
     struct tt_pmu_plan *plan;

@@ -112,15 +112,6 @@ struct tt_pmu_plan {
     struct tt_pmu_counter counters[TT_PMU_MAX_COUNTERS];
 };
 
-/* A NULL or empty list means TIMETRACE_COUNTERS, else KPROF_COUNTER_FILE, else KPROF_COUNTER_CONF, else what
- * this machine can count of the usual events. Returns 0, even if nothing can count, or -errno with the
- * message set for a list that cannot be understood. It allocates and may load libpfm4. Release with free().
- */
-int tt_pmu_plan_create(struct tt_pmu_plan **plan, const char *list);
-
-/* Whether one of those variables is set. */
-bool tt_pmu_plan_has_variable(void);
-
 /* Returns the index of the counter with this label, or -1. */
 int tt_pmu_plan_find(const struct tt_pmu_plan *plan, const char *label);
 

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "pmu/arch.h"
-#include "pmu/groups.h"
+#include "pmu/reader.h"
+#include "pmu/state.h"
 #include "pmu/usage.h"
 #include "timetrace/clock.h"
 

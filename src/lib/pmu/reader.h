@@ -6,19 +6,11 @@
 #include <sys/types.h>
 
 #include "pmu/plan.h"
+#include "pmu/reading.h"
 
 struct tt_pmu_reader;
-
-/* Cumulative nanoseconds. A counter ran for all of an interval if both grew alike, even by 0. */
-struct tt_pmu_times {
-    uint64_t enabled, running;
-};
-
-struct tt_pmu_reading {
-    uint32_t valid; /* bit i: counts[i] is good. Bits go for good if the program closes our descriptors. */
-    uint32_t has_times; /* once set, it is set in every later reading. Until then every counter has run
-                           without a break, and `times` holds nothing of use. */
-};
+struct tt_pmu_group;
+struct tt_pmu_group_values;
 
 /* Starts those counters of `mask` that are countable. With `tid` 0 they count the calling thread, and only it
  * may read them. Otherwise they count that thread of this process, and any one thread may read them.
@@ -39,6 +31,9 @@ void tt_pmu_reader_problem(const struct tt_pmu_reader *reader, int index, char p
 /* Both arrays have plan->count items. Counts start anywhere, so only differences mean something. Take those
  * as signed: a counter with a negative term can step back a little. */
 struct tt_pmu_reading tt_pmu_read(struct tt_pmu_reader *reader, uint64_t *counts, struct tt_pmu_times *times);
+
+/* Returns the bytes read or -errno. Unlike read(), it is not a cancellation point. */
+long tt_pmu_group_read(const struct tt_pmu_group *group, struct tt_pmu_group_values *values);
 
 /* The counters that can be read just now with no system call. */
 uint32_t tt_pmu_reader_in_user_space(const struct tt_pmu_reader *reader);

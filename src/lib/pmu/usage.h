@@ -2,7 +2,7 @@
 #ifndef TT_PMU_USAGE_H
 #define TT_PMU_USAGE_H
 
-#include "pmu/groups.h"
+#include "pmu/state.h"
 
 bool tt_pmu_usage_has(const struct tt_pmu_event *event);
 

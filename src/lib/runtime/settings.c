@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/parse.h"
 #include "format/layout.h"
+#include "pmu/builder.h"
 #include "runtime/path.h"
 
 static bool is_blank(const char *text) {

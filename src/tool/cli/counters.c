@@ -1,128 +1,28 @@
-#include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/error.h"
-#include "base/table.h"
 #include "cli/command.h"
 #include "cli/stdout.h"
-#include "pmu/reader.h"
+#include "doctor/doctor.h"
+#include "pmu/builder.h"
 
 #define OVERVIEW "ipc,ref-cycles,branch,cache,icache,LLC-loads,LLC-load-misses,dTLB-load-misses,software"
 
 static const char *format_text;
 
-struct survey {
-    struct tt_pmu_plan *plan;
-    uint32_t in_user_space;
-    struct tt_output scratch;
-};
-
-static void find_user_reads(struct survey *survey) {
-    for (int i = 0; i < survey->plan->pass_count; i++) {
-        struct tt_pmu_reader *reader = tt_pmu_reader_open(survey->plan, survey->plan->passes[i], 0);
-        if (reader)
-            survey->in_user_space |= tt_pmu_reader_in_user_space(reader);
-        tt_pmu_reader_close(reader);
-    }
-}
-
-/* All that type and config leave out, such as "4*0:0x0:u - 4:0x19c:u". */
-static const char *encoding_of(struct tt_output *text, const struct tt_pmu_counter *counter) {
-    tt_output_clear(text);
-    for (int i = 0; i < counter->term_count; i++) {
-        const struct tt_pmu_event *event = &counter->terms[i].event;
-        int weight = counter->terms[i].weight;
-        tt_output_string(text, weight < 0 ? " - " : i ? " + " : "");
-        if (abs(weight) != 1)
-            tt_output_printf(text, "%d*", abs(weight));
-        tt_output_printf(text, "%" PRIu32 ":0x%" PRIx64, event->type, event->config);
-        if (event->config1 || event->config2)
-            tt_output_printf(text, ":0x%" PRIx64 ":0x%" PRIx64, event->config1, event->config2);
-        tt_output_printf(text, ":%s%s%s", event->flags & TT_PMU_USER ? "u" : "",
-                         event->flags & TT_PMU_KERNEL ? "k" : "",
-                         event->flags & TT_PMU_HYPERVISOR ? "h" : "");
-    }
-    return tt_output_text(text);
-}
-
-static void add_text(struct tt_table *table, const char *text) {
-    if (*text)
-        tt_table_text(table, text);
-    else
-        tt_table_empty(table);
-}
-
-static const char *status_of(const struct tt_pmu_counter *counter) {
-    if (!counter->error)
-        return "ok";
-    if (!counter->term_count)
-        return "unavailable";
-    return counter->error == EACCES || counter->error == EPERM ? "not permitted" : "not supported";
-}
-
-static void add_row(struct tt_table *table, struct survey *survey, int index) {
-    const struct tt_pmu_counter *counter = &survey->plan->counters[index];
-    char config[24] = "";
-    tt_table_text(table, counter->label);
-    if (counter->term_count) {
-        tt_table_count(table, counter->terms[0].event.type);
-        snprintf(config, sizeof config, "0x%" PRIx64, counter->terms[0].event.config);
-    } else {
-        tt_table_empty(table);
-    }
-    add_text(table, config);
-    tt_table_text(table, status_of(counter));
-    if (counter->error) {
-        tt_table_empty(table);
-        tt_table_empty(table);
-    } else {
-        tt_table_text(table, counter->from_usage                  ? "accounting"
-                             : survey->in_user_space >> index & 1 ? "user space"
-                                                                  : "system call");
-        tt_table_count(table, counter->pass + 1);
-    }
-    add_text(table, encoding_of(&survey->scratch, counter));
-    add_text(table, counter->meaning);
-    /* In aligned text these would swamp the table, and stderr has them. */
-    if (table->format != TT_TABLE_TEXT)
-        add_text(table, counter->problem);
-}
-
-static int print_table(struct survey *survey, enum tt_table_format format) {
-    static const char *const columns[] = {"label", "type",     "config",  "status", "read",
-                                          "group", "encoding", "meaning", "problem"};
-    struct tt_output output;
-    struct tt_table table;
-    int status = tt_output_open_stream(&output, stdout);
-    if (status)
-        return status;
-    status = tt_table_open(&table, &output, format);
-    if (status == 0) {
-        for (size_t i = 0; i < TT_COUNT(columns) - (format == TT_TABLE_TEXT); i++)
-            tt_table_column(&table, columns[i], TT_ALIGN_LEFT);
-        for (int i = 0; i < survey->plan->count; i++)
-            add_row(&table, survey, i);
-        tt_table_close(&table);
-    }
-    return tt_stdout_close(&output, status);
-}
-
 static int run(int count, char **operands) {
     enum tt_table_format format;
-    struct survey survey = {0};
+    struct tt_pmu_plan *plan;
+    struct tt_output output;
     if (count > 1)
         return tt_command_misused("unexpected \"%s\": put commas between the names", operands[1]);
     const char *list = count ? operands[0] : tt_pmu_plan_has_variable() ? NULL : OVERVIEW;
-    if (tt_table_parse_format(format_text, &format) || tt_pmu_plan_create(&survey.plan, list))
+    if (tt_table_parse_format(format_text, &format) || tt_pmu_plan_create(&plan, list))
         return tt_command_fail();
-    int status = tt_output_open_memory(&survey.scratch);
-    if (status == 0) {
-        find_user_reads(&survey);
-        status = print_table(&survey, format);
-        tt_output_close(&survey.scratch);
-    }
-    tt_pmu_plan_warn(survey.plan);
-    free(survey.plan);
+    int status = tt_output_open_stream(&output, stdout);
+    if (status == 0)
+        status = tt_stdout_close(&output, tt_doctor_print_counters(&output, format, plan));
+    tt_pmu_plan_warn(plan);
+    free(plan);
     return status ? tt_command_fail() : TT_EXIT_OK;
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/number.h"
 #include "clock/clock.h"
-#include "doctor/doctor.h"
+#include "doctor/finding.h"
 
 enum {
     COARSE_STEP_NS = 50,

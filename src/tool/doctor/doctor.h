@@ -1,41 +1,15 @@
-/* The checks of `timetrace doctor`. */
+/* What this machine offers for measuring: the tables of `timetrace doctor`, `cpus` and `counters`. A
+ * `sysroot` holds a copy of another machine's sys/ and proc/, or is NULL. Calls return 0, or -errno with the
+ * message set. */
 #ifndef TT_DOCTOR_DOCTOR_H
 #define TT_DOCTOR_DOCTOR_H
 
-#include "cpu/affinity.h"
+#include "base/table.h"
+#include "pmu/plan.h"
 
-enum tt_doctor_status { TT_DOCTOR_OK, TT_DOCTOR_WARNING, TT_DOCTOR_UNKNOWN };
-
-struct tt_doctor_finding {
-    enum tt_doctor_status status;
-    char text[600];
-    char fix[600];
-};
-
-struct tt_doctor_patient {
-    const char *root;
-    TimeTraceCpuSet allowed;
-};
-
-typedef void tt_doctor_check(const struct tt_doctor_patient *patient, struct tt_doctor_finding *finding);
-
-void tt_doctor_say(struct tt_doctor_finding *finding, enum tt_doctor_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void tt_doctor_advise(struct tt_doctor_finding *finding, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
-/* system.c: these read files, so they also work on a copy. */
-tt_doctor_check tt_doctor_clock_source, tt_doctor_governor, tt_doctor_turbo, tt_doctor_smt,
-    tt_doctor_isolation, tt_doctor_virtualisation;
-
-/* clock.c: these measure. */
-tt_doctor_check tt_doctor_clock_step, tt_doctor_clock_cost, tt_doctor_clock_agreement;
-
-/* The step of a clock, from at least one of the non-zero times between two reads. Sorts them. */
-uint64_t tt_doctor_step_of(uint64_t *intervals, size_t count);
-
-/* The agreement check, for any clock that counts in our ticks. */
-void tt_doctor_compare_clocks(const TimeTraceCpuSet *cpus, uint64_t (*read_clock)(void),
-                              struct tt_doctor_finding *finding);
+int tt_doctor_print_findings(struct tt_output *output, enum tt_table_format format, const char *sysroot);
+int tt_doctor_print_cpus(struct tt_output *output, enum tt_table_format format, const char *sysroot);
+int tt_doctor_print_counters(struct tt_output *output, enum tt_table_format format,
+                             const struct tt_pmu_plan *plan);
 
 #endif

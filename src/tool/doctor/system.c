@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "clock/clock.h"
-#include "doctor/doctor.h"
+#include "doctor/finding.h"
 
 void tt_doctor_clock_source(const struct tt_doctor_patient *patient, struct tt_doctor_finding *finding) {
     char folder[PATH_MAX], current[64], available[256];

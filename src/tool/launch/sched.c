@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "base/number.h"
 #include "clock/clock.h"
 #include "cpu/set.h"
+#include "pmu/descriptor.h"
 #include "pmu/refusal.h"
 
 enum {
@@ -22,7 +22,6 @@ enum {
  * kernel maps an inherited event only if it is for one CPU. */
 static int open_event(int cpu, uint64_t size) {
     struct perf_event_attr attributes = {
-        .size = sizeof attributes,
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_DUMMY,
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
@@ -38,7 +37,7 @@ static int open_event(int cpu, uint64_t size) {
         .watermark = 1,
         .wakeup_watermark = (uint32_t)(size / 4),
     };
-    return (int)syscall(SYS_perf_event_open, &attributes, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    return tt_pmu_event_open(&attributes, 0, cpu, -1);
 }
 
 static void close_buffers(struct tt_pairing *pairing) {
@@ -53,16 +52,16 @@ static void close_buffers(struct tt_pairing *pairing) {
 static int add_buffer(struct tt_pairing *pairing, int cpu, uint64_t size) {
     if (!tt_array_reserve(&pairing->buffers, pairing->buffers.count + 1))
         return -ENOMEM;
-    int fd = open_event(cpu, size), error = errno;
+    int fd = open_event(cpu, size);
     if (fd < 0) {
         char problem[TT_PMU_PROBLEM_SIZE];
-        tt_pmu_refusal_describe(problem, &(struct tt_pmu_event){.flags = TT_PMU_USER}, error, false);
-        return tt_error(error, "%s", problem);
+        tt_pmu_refusal_describe(problem, &(struct tt_pmu_event){.flags = TT_PMU_USER}, -fd, false);
+        return tt_error(-fd, "%s", problem);
     }
     size_t page = sysconf(_SC_PAGESIZE);
     void *pages = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (pages == MAP_FAILED) {
-        error = errno;
+        int error = errno;
         close(fd);
         return tt_error(ENOBUFS, "the kernel gives no buffer (%s); raise `ulimit -l`", tt_error_text(error));
     }

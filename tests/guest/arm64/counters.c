@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "pmu/access.h"
+#include "pmu/builder.h"
 #include "pmu/sample.h"
 
 enum { LAST = TIMETRACE_COUNTERS_LAST, NET = TIMETRACE_COUNTERS_NET };

@@ -11,8 +11,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "pmu/groups.h"
+#include "pmu/list.h"
+#include "pmu/reader.h"
 #include "pmu/schedule.h"
+#include "pmu/state.h"
 #include "support/unit.h"
 
 enum { FAKE_EVENTS = 256 };

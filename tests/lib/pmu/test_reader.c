@@ -8,8 +8,10 @@
 #include <sys/time.h>
 
 #include "lib/pmu/pages.h"
-#include "pmu/groups.h"
+#include "pmu/builder.h"
+#include "pmu/reader.h"
 #include "pmu/sample.h"
+#include "pmu/state.h"
 #include "support/unit.h"
 
 enum { FAULTS, SWITCHES, CLOCK };

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "clock/clock.h"
-#include "doctor/doctor.h"
+#include "doctor/finding.h"
 
 /* Times 60 to 600 ticks on a counter that advances by `step`, with a long interruption now and then. */
 static uint64_t measured_step(double step) {

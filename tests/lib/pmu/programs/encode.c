@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "pmu/schedule.h"
+#include "pmu/list.h"
 
 int main(int count, char **words) {
     static struct tt_pmu_plan plan;
