@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "PerfUtils/perfutils_detail.h"
+#include "base/warn.h"
 
 void tt_perfutils_warn(const char *format, ...) {
     char text[1024];

@@ -6,14 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/escape.h"
-#include "base/file.h"
 #include "base/module.h"
 #include "base/pages.h"
-
-enum { MESSAGE_SIZE = 1024 };
 
 /* The text is mapped on a thread's first failure: static TLS is scarce, and malloc is not signal-safe. */
 static __thread struct {
@@ -27,7 +22,7 @@ static bool has_text_key;
 static void release_text(void *text) {
     last.text = NULL;
     last.failed = false;
-    munmap(text, MESSAGE_SIZE);
+    munmap(text, TT_ERROR_SIZE);
 }
 
 __attribute__((constructor(101))) static void create_text_key(void) {
@@ -37,7 +32,7 @@ __attribute__((constructor(101))) static void create_text_key(void) {
 
 static char *thread_text(void) {
     if (!last.text) {
-        char *text = tt_map_pages(MESSAGE_SIZE);
+        char *text = tt_map_pages(TT_ERROR_SIZE);
         if (!text)
             return NULL;
         last.text = text;
@@ -47,12 +42,11 @@ static char *thread_text(void) {
     return last.text;
 }
 
-/* A long message loses its middle, which is usually a path: the cause is at the end. */
-static void format_message(char message[MESSAGE_SIZE], const char *format, va_list arguments) {
-    char whole[2 * MESSAGE_SIZE];
+void tt_error_format(char message[TT_ERROR_SIZE], const char *format, va_list arguments) {
+    char whole[2 * TT_ERROR_SIZE];
     vsnprintf(whole, sizeof whole, format, arguments);
-    size_t length = strlen(whole), half = MESSAGE_SIZE / 2 - 2;
-    if (length < MESSAGE_SIZE) {
+    size_t length = strlen(whole), half = TT_ERROR_SIZE / 2 - 2;
+    if (length < TT_ERROR_SIZE) {
         memcpy(message, whole, length + 1);
         return;
     }
@@ -67,7 +61,7 @@ void tt_error_describe(const char *format, ...) {
     if (text) {
         va_list arguments;
         va_start(arguments, format);
-        format_message(text, format, arguments);
+        tt_error_format(text, format, arguments);
         va_end(arguments);
     }
     last.failed = true;
@@ -87,20 +81,4 @@ const char *tt_error_text(int code) {
 #else
     return strerror(code);
 #endif
-}
-
-void tt_warn(const char *format, ...) {
-    static const char prefix[] = "timetrace: ";
-    int saved_errno = errno;
-    char message[MESSAGE_SIZE], line[MESSAGE_SIZE + 128];
-    va_list arguments;
-    va_start(arguments, format);
-    format_message(message, format, arguments);
-    va_end(arguments);
-    size_t length = sizeof prefix - 1;
-    memcpy(line, prefix, length);
-    length += tt_escape_line_into(line + length, sizeof line - length - 1, message, strlen(message));
-    line[length++] = '\n';
-    tt_file_write_all(STDERR_FILENO, line, length);
-    errno = saved_errno;
 }

@@ -1,8 +1,9 @@
-/* Failures: the sentence behind TimeTrace_errorMessage(), and lines on stderr. Safe in a signal handler. */
+/* Failures: the sentence behind TimeTrace_errorMessage(). Safe in a signal handler. */
 #ifndef TT_BASE_ERROR_H
 #define TT_BASE_ERROR_H
 
 #include <errno.h>
+#include <stdarg.h>
 
 #include "timetrace/detail/api.h"
 
@@ -22,7 +23,9 @@ void tt_error_describe(const char *format, ...) __attribute__((format(printf, 1,
 /* strerror without the locale. */
 const char *tt_error_text(int code);
 
-/* Writes "timetrace: ...\n" to stderr in one piece, with control characters escaped. */
-void tt_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+enum { TT_ERROR_SIZE = 1024 };
+
+/* A long message loses its middle, which is usually a path: the cause is at the end. */
+void tt_error_format(char message[TT_ERROR_SIZE], const char *format, va_list arguments);
 
 #endif

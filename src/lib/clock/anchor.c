@@ -1,20 +1,8 @@
-#include <time.h>
-
 #include "clock/clock.h"
 
 enum { BRACKETS = 16 };
 
 static struct tt_anchor at_load;
-
-static uint64_t read_ns(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-uint64_t tt_clock_raw_ns(void) {
-    return read_ns(CLOCK_MONOTONIC_RAW);
-}
 
 static uint64_t fenced_counter(void) {
     TimeTraceDetail_fence();
@@ -49,8 +37,8 @@ static int64_t wall_minus_raw(void) {
     uint64_t tightest = UINT64_MAX;
     int64_t difference = 0;
     for (int i = 0; i < 3; i++) {
-        uint64_t before = tt_clock_raw_ns(), wall = read_ns(CLOCK_REALTIME),
-                 width = tt_clock_raw_ns() - before;
+        uint64_t before = tt_clock_raw_ns(), wall = tt_clock_wall_ns();
+        uint64_t width = tt_clock_raw_ns() - before;
         if (width < tightest) {
             tightest = width;
             difference = (int64_t)(wall - before - width / 2);

@@ -22,7 +22,9 @@ const char *tt_clock_fallback_reason(void);
 #define TT_CLOCK_SOURCE_FOLDER "/sys/devices/system/clocksource/clocksource0"
 const char *tt_clock_distrust(const char *folder);
 
+/* CLOCK_MONOTONIC_RAW and CLOCK_REALTIME. */
 uint64_t tt_clock_raw_ns(void);
+uint64_t tt_clock_wall_ns(void);
 
 /* An anchor of the clock in use, and one of either clock. */
 struct tt_anchor tt_clock_anchor(void);

@@ -1,5 +1,6 @@
 /* Regions and scopes. */
 #include "base/error.h"
+#include "base/warn.h"
 #include "counters/switch.h"
 #include "counters/tally.h"
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/warn.h"
 #include "harness/publish.h"
 #include "harness/rounds.h"
 

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
+#include "base/warn.h"
 #include "pmu/builder.h"
 
 static bool environment_asks(void) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/warn.h"
 
 int tt_pmu_plan_find(const struct tt_pmu_plan *plan, const char *label) {
     for (int i = 0; i < plan->count; i++)

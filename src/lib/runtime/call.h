@@ -5,6 +5,8 @@
 
 #include <errno.h>
 
+#include "runtime/fork.h"
+#include "runtime/lifetime.h"
 #include "runtime/process.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
@@ -30,8 +32,8 @@ struct tt_call {
  * The control word is read before the recorder. If a signal handler forks after that, the word is stale, and
  * so cannot open the gate to a block of the parent's. */
 static inline bool tt_call_start(struct tt_call *call, enum tt_call_condition condition) {
-    if (tt_process_forking)
-        tt_process_notice_fork();
+    if (tt_fork_parent)
+        tt_fork_notice();
     tt_process_enter();
     call->saved_errno = errno;
     call->work_start = 0;
@@ -39,7 +41,7 @@ static inline bool tt_call_start(struct tt_call *call, enum tt_call_condition co
     tt_signal_fence();
     call->recorder = tt_thread_recorder;
     if (!call->recorder) {
-        tt_process_start();
+        tt_lifetime_start();
         call->control = TimeTraceDetail_control();
         tt_signal_fence();
         if (condition == TT_CALL_ALWAYS || call->control & TIMETRACE_ON_)

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/warn.h"
 #include "record/ring.h"
 #include "runtime/control.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
-#include "timetrace.h"
 
 static int apply(enum tt_setting setting, union tt_setting_value *value) {
     bool shapes_pool =
@@ -63,8 +63,7 @@ void tt_configure_from_environment(void) {
     }
 }
 
-int TimeTrace_set(const char *name, const char *text) {
-    tt_process_start();
+int tt_configure_set(const char *name, const char *text) {
     int setting = tt_setting_find(name ? name : "(null)");
     if (setting < 0)
         return setting;
@@ -81,7 +80,7 @@ int TimeTrace_set(const char *name, const char *text) {
         status = tt_error(EDEADLK, "the recorder is starting on this thread");
     }
     if (applies && setting == TT_SETTING_ENABLED)
-        (value.number ? TimeTrace_resume : TimeTrace_freeze)();
+        (value.number ? tt_control_resume : tt_control_freeze)();
     if (has_plan && (!applies || status))
         free(value.plan);
     return status ? tt_error(-status, "cannot set %s to \"%.200s\": %s", tt_setting_name(setting), text,

@@ -5,4 +5,7 @@
 /* Sets the defaults, then what the environment says. Call it with the process's lock. */
 void tt_configure_from_environment(void);
 
+/* As TimeTrace_set(). What the environment has set stays. */
+int tt_configure_set(const char *name, const char *text);
+
 #endif

@@ -1,7 +1,6 @@
 #include "runtime/control.h"
 
 #include "runtime/process.h"
-#include "timetrace.h"
 
 uint64_t TimeTraceDetail_control_v1 = TIMETRACE_ON_;
 
@@ -24,15 +23,14 @@ void tt_control_touch(void) {
 
 void tt_control_start_frozen(void) {
     if ((uint32_t)TimeTraceDetail_control() == TIMETRACE_ON_)
-        TimeTrace_freeze();
+        tt_control_freeze();
 }
 
-void TimeTrace_freeze(void) {
+void tt_control_freeze(void) {
     __atomic_fetch_and(&TimeTraceDetail_control_v1, ~(uint64_t)TIMETRACE_ON_, __ATOMIC_SEQ_CST);
 }
 
-void TimeTrace_resume(void) {
-    tt_process_start(); /* or enabled=0 could be read later, and undo this */
+void tt_control_resume(void) {
     for (uint64_t seen = TimeTraceDetail_control();
          !(seen & TIMETRACE_ON_) && !replace(&seen, touched(seen) | TIMETRACE_ON_);)
         continue;
@@ -47,7 +45,7 @@ void tt_control_publish(struct tt_pool *pool) {
         continue;
 }
 
-void TimeTrace_reset(void) {
+void tt_control_reset(void) {
     __atomic_fetch_add(&TimeTraceDetail_control_v1, ONE_RESET, __ATOMIC_SEQ_CST);
     tt_process_enter();
     struct tt_pool *pool = tt_process_pool();

@@ -11,6 +11,10 @@ static inline uint32_t tt_control_resets(uint64_t control) {
     return (uint32_t)(control >> 32);
 }
 
+void tt_control_freeze(void);
+void tt_control_resume(void);
+void tt_control_reset(void);
+
 /* Sends every thread out of line at its next event, and leaves recording on or off. */
 void tt_control_touch(void);
 

@@ -6,11 +6,12 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/module.h"
+#include "base/new_file.h"
 #include "base/pages.h"
+#include "base/warn.h"
 #include "clock/clock.h"
 #include "runtime/path.h"
 #include "runtime/process.h"
-#include "timetrace.h"
 #include "ttrace/ttrace.h"
 #include "write/plain.h"
 #include "write/text.h"
@@ -66,7 +67,7 @@ static int write_text(struct tt_output *output) {
     return status;
 }
 
-int TimeTrace_printTo(FILE *stream) {
+int tt_dump_print(FILE *stream) {
     struct tt_output output;
     if (!stream)
         return tt_error(EINVAL, "cannot print the trace to a NULL stream");
@@ -81,17 +82,8 @@ int TimeTrace_printTo(FILE *stream) {
     return status;
 }
 
-int TimeTrace_print(void) {
-    return TimeTrace_printTo(stdout);
-}
-
-/* In this file, so that every module that has a recorder has it too. */
-int TimeTraceDetail_printPlain_v1(FILE *stream, double ticks_per_second, int keeps_old) {
+int tt_dump_print_plain(FILE *stream, double ticks_per_second, int keeps_old) {
     return tt_plain_write(tt_dump_snapshot(), stream, ticks_per_second, keeps_old);
-}
-
-void TimeTrace_printAtExit(void) {
-    __atomic_store_n(&tt_process.prints_at_exit, true, __ATOMIC_RELAXED);
 }
 
 /* Writes in batches. All of it lives in mapped memory, since a crash handler's stack may be small. */
@@ -133,7 +125,7 @@ __attribute__((noinline)) static int save_on_stack(const char *path) {
     return save_with(&saver, path);
 }
 
-int TimeTrace_save(const char *path) {
+int tt_dump_save(const char *path) {
     const size_t size = sizeof(struct file_saver) + BATCH_BLOCKS * sizeof(struct tt_block);
     int status = path ? check_pool() : tt_error(EINVAL, "cannot save the trace to a NULL path"),
         saved_errno = errno;
@@ -178,10 +170,10 @@ static int write_output_file(unsigned serial) {
     size_t length = strlen(path);
     bool is_binary =
         length >= strlen(extension) && strcasecmp(path + length - strlen(extension), extension) == 0;
-    return is_binary ? TimeTrace_save(path) : save_text(path);
+    return is_binary ? tt_dump_save(path) : save_text(path);
 }
 
-void tt_output_at_exit(void) {
+void tt_dump_at_exit(void) {
     bool to_stdout =
         __atomic_load_n(&tt_process.prints_at_exit, __ATOMIC_RELAXED) || strcmp(tt_process.output, "-") == 0;
     bool to_file = tt_process.output[0] && strcmp(tt_process.output, "-") != 0;
@@ -191,7 +183,7 @@ void tt_output_at_exit(void) {
     struct tt_module_copies copies = tt_module_find_copies();
     if (!tt_process_pool() && (tt_process.is_forked || copies.recording || !copies.is_first))
         return;
-    if (to_stdout && TimeTrace_print())
+    if (to_stdout && tt_dump_print(stdout))
         tt_warn("%s", TimeTrace_errorMessage());
     if (to_file && write_output_file(copies.recording_before))
         tt_warn("%s", TimeTrace_errorMessage());

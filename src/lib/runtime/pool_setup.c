@@ -1,9 +1,11 @@
 #include "runtime/pool_setup.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
@@ -11,8 +13,11 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/module.h"
+#include "base/warn.h"
 #include "clock/clock.h"
 #include "record/sites.h"
+#include "runtime/control.h"
 #include "runtime/path.h"
 #include "runtime/process.h"
 
@@ -129,7 +134,7 @@ static void describe_counters(struct tt_pool *pool, const struct tt_pmu_plan *pl
     }
 }
 
-int tt_pool_setup(struct tt_pool **result) {
+static int build_pool(struct tt_pool **result) {
     struct tt_pool *pool = NULL;
     int live_status = tt_process.live[0] ? create_live_pool(&pool, tt_process.memory) : 0;
     if (live_status)
@@ -152,4 +157,39 @@ int tt_pool_setup(struct tt_pool **result) {
     tt_pool_publish(pool);
     *result = pool;
     return 0;
+}
+
+static void create_pool(void) {
+    struct tt_pool *pool;
+    int status = build_pool(&pool);
+    if (status) {
+        __atomic_store_n(&tt_process.pool_failure, status, __ATOMIC_RELAXED);
+        tt_warn("cannot record: %s; raise `ulimit -v`", tt_error_text(-status));
+        return;
+    }
+    tt_module_set_recording(true);
+    __atomic_store_n(&tt_process.pool, pool, __ATOMIC_SEQ_CST);
+    /* After the store, so that a reset is seen either here or by TimeTrace_reset(). */
+    tt_control_publish(pool);
+    __atomic_fetch_add(&pool->info->dropped, __atomic_exchange_n(&tt_process.unstored, 0, __ATOMIC_RELAXED),
+                       __ATOMIC_RELAXED);
+    struct tt_site_records inherited = tt_process.inherited;
+    tt_process.inherited = (struct tt_site_records){0};
+    if (inherited.words)
+        munmap(inherited.words, inherited.mapped_size);
+}
+
+struct tt_pool *tt_pool_setup(void) {
+    sigset_t signals;
+    if (!tt_process_pool() && !__atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED) &&
+        tt_process_lock(&signals)) {
+        /* Opening files would let a pending cancellation end the thread with the lock held. */
+        int cancellation;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+        if (!tt_process.pool && !tt_process.pool_failure)
+            create_pool();
+        pthread_setcancelstate(cancellation, NULL);
+        tt_process_unlock(&signals);
+    }
+    return tt_process_pool();
 }

@@ -4,7 +4,8 @@
 
 #include "record/pool.h"
 
-/* Call it with the process's lock. Safe in a signal handler. Returns 0 or -errno. */
-int tt_pool_setup(struct tt_pool **pool);
+/* Returns the process's pool, which the first call creates, or NULL if there can be none. Safe in a signal
+ * handler. */
+struct tt_pool *tt_pool_setup(void);
 
 #endif

@@ -1,4 +1,6 @@
-/* The process's one recorder: its settings and its pool. */
+/* What all threads share: the settings, the pool, and the lock under which both change. This is the bottom of
+ * the runtime and calls no other part of it. The pool is set once in a process, and only a forked child lets
+ * go of it. */
 #ifndef TT_RUNTIME_PROCESS_H
 #define TT_RUNTIME_PROCESS_H
 
@@ -26,25 +28,17 @@ struct tt_process_state {
 /* Changed under the lock. */
 extern struct tt_process_state tt_process;
 
-/* Reads the environment, once. It runs at load, and sooner for a constructor that records. */
-void tt_process_start(void);
-
 /* The lock is held with signals blocked, and never while recording. Returns false, without it, if this thread
  * has it already: the C library has called back into a program that records in malloc, say. */
 bool tt_process_lock(sigset_t *signals);
 void tt_process_unlock(const sigset_t *signals);
 
+/* In a forked child, where the holder may be a thread that does not exist. */
+void tt_process_forget_lock(void);
+
 static inline struct tt_pool *tt_process_pool(void) {
     return __atomic_load_n(&tt_process.pool, __ATOMIC_SEQ_CST);
 }
-
-/* Creates the pool if need be. Returns NULL if it cannot. */
-struct tt_pool *tt_process_need_pool(void);
-
-/* The parent's pid while this thread is inside fork(), and else 0. Fork handlers that were registered before
- * ours run before it in the child, so an event must call tt_process_notice_fork() first. */
-extern __thread pid_t tt_process_forking __attribute__((tls_model("initial-exec")));
-void tt_process_notice_fork(void);
 
 /* Between these the pool's memory stays mapped, even in the child of a signal handler that forks. */
 extern __thread uint32_t tt_process_depth __attribute__((tls_model("initial-exec")));

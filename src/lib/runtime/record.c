@@ -96,7 +96,7 @@ static inline void write_event(const struct tt_call *call, struct tt_new_event *
         self->block = ring->block ? (struct TimeTraceDetail_block *)ring->block : &tt_full_block;
         tt_signal_fence();
         bool is_settled = __atomic_load_n(&TimeTraceDetail_usesCounter_v1, __ATOMIC_RELAXED) &&
-                          recorder->drops == recorder->drops_marked && !tt_process_forking;
+                          recorder->drops == recorder->drops_marked && !tt_fork_parent;
         tt_signal_fence();
         uint64_t open_gate = recorder->thread.counters ? counting_gate(call->control) : call->control;
         self->gate = is_settled ? open_gate : TT_GATE_SHUT;

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "record/arena.h"
 #include "runtime/control.h"
+#include "runtime/pool_setup.h"
 #include "runtime/process.h"
 #include "runtime/signals.h"
 
@@ -162,7 +163,7 @@ struct tt_recorder *tt_thread_attach(void) {
     if (__atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED))
         return NULL;
     tt_signals_block(&signals);
-    struct tt_pool *pool = tt_process_need_pool();
+    struct tt_pool *pool = tt_pool_setup();
     if (pool && !tt_thread_recorder)
         attach(pool);
     struct tt_recorder *recorder = tt_thread_recorder;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/warn.h"
 
 static const struct tt_command *running;
 

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "base/new_file.h"
 #include "base/parse.h"
 #include "cli/stdout.h"
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/percent.h"
+#include "base/warn.h"
 #include "cli/input.h"
 #include "cli/view.h"
 

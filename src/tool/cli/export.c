@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/warn.h"
 #include "cli/destination.h"
 #include "cli/input.h"
 #include "export/export.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/warn.h"
 #include "cli/command.h"
 
 #define COMMAND(name) extern const struct tt_command tt_##name##_command;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/percent.h"
+#include "base/warn.h"
 #include "cli/view.h"
 
 struct tt_request_words tt_request_words;

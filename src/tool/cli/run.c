@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
+#include "base/warn.h"
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "launch/launch.h"

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/warn.h"
 #include "cli/input.h"
 #include "cli/view.h"
 

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/terminal.h"
+#include "base/warn.h"
 #include "clock/clock.h"
 #include "icache/code.h"
 #include "icache/print.h"

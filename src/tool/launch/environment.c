@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/warn.h"
 #include "launch/result.h"
 #include "runtime/settings.h"
 

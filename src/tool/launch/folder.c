@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/warn.h"
 
 enum { ENOUGH_BYTES = 4 << 20 };
 

@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/new_file.h"
 #include "base/parse.h"
 #include "base/terminal.h"
+#include "base/warn.h"
 #include "clock/clock.h"
 #include "launch/child.h"
 #include "launch/environment.h"

@@ -2,7 +2,7 @@
 #ifndef TT_LAUNCH_RESULT_H
 #define TT_LAUNCH_RESULT_H
 
-#include "base/file.h"
+#include "base/new_file.h"
 #include "format/block.h"
 #include "format/loss.h"
 

@@ -1,0 +1,8 @@
+/* Lines on stderr. Safe in a signal handler. */
+#ifndef TT_BASE_WARN_H
+#define TT_BASE_WARN_H
+
+/* Writes "timetrace: ...\n" to stderr in one piece, with control characters escaped. */
+void tt_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,16 @@
+/* Forks. A child keeps its parent's settings and site numbers. It lets go of the parent's pool and recorders
+ * before it can write to them, and makes its own at its first event. */
+#ifndef TT_RUNTIME_FORK_H
+#define TT_RUNTIME_FORK_H
+
+#include <sys/types.h>
+
+/* Registers the fork handlers. Once, at load. */
+void tt_fork_watch(void);
+
+/* The parent's pid while this thread is inside fork(), and else 0. Fork handlers that were registered before
+ * ours run before it in the child, so an event must call tt_fork_notice() first. */
+extern __thread pid_t tt_fork_parent __attribute__((tls_model("initial-exec")));
+void tt_fork_notice(void);
+
+#endif

@@ -1,0 +1,73 @@
+#include "runtime/lifetime.h"
+
+#include <errno.h>
+
+#include "runtime/configure.h"
+#include "runtime/control.h"
+#include "runtime/dump.h"
+#include "runtime/fork.h"
+#include "runtime/process.h"
+#include "runtime/thread.h"
+#include "timetrace.h"
+#include "write/plain.h"
+
+/* Beside data that the loader touches anyway, which saves every start a page fault. */
+static bool started __attribute__((section(".data")));
+
+__attribute__((constructor(102))) void tt_lifetime_start(void) {
+    sigset_t signals;
+    if (__atomic_load_n(&started, __ATOMIC_ACQUIRE) || !tt_process_lock(&signals))
+        return;
+    if (!started) {
+        int saved_errno = errno;
+        tt_threads_start();
+        tt_fork_watch();
+        tt_configure_from_environment();
+        errno = saved_errno;
+        __atomic_store_n(&started, true, __ATOMIC_RELEASE);
+    }
+    tt_process_unlock(&signals);
+}
+
+/* A destructor rather than atexit(), so that events from exit handlers and other destructors are in. */
+__attribute__((destructor(102))) static void finish(void) {
+    tt_dump_at_exit();
+}
+
+int TimeTrace_set(const char *name, const char *text) {
+    tt_lifetime_start();
+    return tt_configure_set(name, text);
+}
+
+void TimeTrace_freeze(void) {
+    tt_control_freeze();
+}
+
+void TimeTrace_resume(void) {
+    tt_lifetime_start(); /* or enabled=0 could be read later, and undo this */
+    tt_control_resume();
+}
+
+void TimeTrace_reset(void) {
+    tt_control_reset();
+}
+
+int TimeTrace_printTo(FILE *stream) {
+    return tt_dump_print(stream);
+}
+
+int TimeTrace_print(void) {
+    return TimeTrace_printTo(stdout);
+}
+
+int TimeTraceDetail_printPlain_v1(FILE *stream, double ticks_per_second, int keeps_old) {
+    return tt_dump_print_plain(stream, ticks_per_second, keeps_old);
+}
+
+void TimeTrace_printAtExit(void) {
+    __atomic_store_n(&tt_process.prints_at_exit, true, __ATOMIC_RELAXED);
+}
+
+int TimeTrace_save(const char *path) {
+    return tt_dump_save(path);
+}
