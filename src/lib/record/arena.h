@@ -1,4 +1,6 @@
-/* Private memory for the recorder's own tables: no lock, no malloc, and never freed. */
+/* The arena: private memory for recorders and the tables of sites. It takes no lock and does not call malloc,
+ * so it is safe in a signal handler. Nothing is ever freed, so a thread may go on reading a table that has
+ * been replaced. */
 #ifndef TT_RECORD_ARENA_H
 #define TT_RECORD_ARENA_H
 

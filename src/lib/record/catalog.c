@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/pages.h"
 #include "clock/clock.h"
 
@@ -21,10 +22,12 @@ static bool add_block(struct tt_pool *pool, uint32_t full) {
     return true;
 }
 
-/* Room is claimed by writing the tag, which holds the length, so that readers and other writers can step over
- * a record whose writer is interrupted or dead. Anyone may then move `used` past it. */
+/* Room is claimed by writing the tag, which holds the length, so that readers and other threads can step over
+ * a record whose thread is interrupted or dead. Anyone may then move `used` past it. */
 uint32_t *tt_catalog_reserve(struct tt_pool *pool, uint32_t words, struct tt_catalog_entry *entry) {
-    for (words++;;) {
+    words++; /* the tag */
+    TT_ASSERT(words <= TT_BLOCK_WORDS);
+    for (;;) {
         uint32_t index = __atomic_load_n(&pool->catalog, __ATOMIC_ACQUIRE);
         struct tt_block *block = &pool->blocks[index];
         uint32_t at = index ? __atomic_load_n(&block->used, __ATOMIC_ACQUIRE) : TT_BLOCK_WORDS;
@@ -47,6 +50,8 @@ uint32_t *tt_catalog_reserve(struct tt_pool *pool, uint32_t words, struct tt_cat
 }
 
 void tt_catalog_commit(struct tt_catalog_entry entry, enum tt_record_kind kind) {
+    TT_ASSERT(__atomic_load_n(entry.record, __ATOMIC_RELAXED) ==
+              tt_record_tag(TT_RECORD_PENDING, entry.words));
     /* Pairs with the acquire in copy_catalog(). */
     __atomic_store_n(entry.record, tt_record_tag(kind, entry.words), __ATOMIC_RELEASE);
 }
@@ -87,9 +92,9 @@ bool tt_catalog_renew_anchor(struct tt_pool *pool, uint64_t now) {
     uint64_t last = __atomic_load_n(&pool->anchor_ticks, __ATOMIC_RELAXED);
     uint64_t interval = __atomic_load_n(&pool->anchor_interval, __ATOMIC_RELAXED);
     /* Either way round, so that a clock that has jumped back gets one too. */
-    if (now - last + interval < 2 * interval ||
-        !__atomic_compare_exchange_n(&pool->anchor_ticks, &last, now, false, __ATOMIC_RELAXED,
-                                     __ATOMIC_RELAXED))
+    bool is_recent = now - last + interval < 2 * interval;
+    if (is_recent || !__atomic_compare_exchange_n(&pool->anchor_ticks, &last, now, false, __ATOMIC_RELAXED,
+                                                  __ATOMIC_RELAXED))
         return false;
     /* Cores that are far out of step would otherwise take turns to add anchors for ever. */
     __atomic_store_n(&pool->anchor_interval, interval + interval / 8, __ATOMIC_RELAXED);

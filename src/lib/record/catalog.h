@@ -1,5 +1,9 @@
-/* The pool's shared log of sites, anchors, counter labels and notes. Appending is lock-free, and needs a
- * system call only for a new block. */
+/* The catalog: the pool's shared log of sites, anchors, counter labels and notes. Appending is lock-free, and
+ * needs a system call only for a new block.
+ *
+ * A record is reserved, filled and then committed, and never changes or moves afterwards. Every tag below a
+ * block's `used` is written, so readers can step over a record that is still pending, and the words beyond
+ * the last tag are zero. */
 #ifndef TT_RECORD_CATALOG_H
 #define TT_RECORD_CATALOG_H
 

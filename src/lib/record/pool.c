@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/assert.h"
 #include "base/pages.h"
 
 #ifndef MADV_POPULATE_WRITE
@@ -54,7 +55,8 @@ static bool fault_in(const struct tt_pool *pool, uint32_t first, uint32_t count)
 static uint32_t draw(uint32_t *budget, uint32_t count, uint32_t reserve) {
     uint32_t left = __atomic_load_n(budget, __ATOMIC_RELAXED), drawn;
     do {
-        drawn = left <= reserve ? 0 : left - reserve < count ? left - reserve : count;
+        uint32_t available = left > reserve ? left - reserve : 0;
+        drawn = available < count ? available : count;
     } while (drawn && !__atomic_compare_exchange_n(budget, &left, left - drawn, true, __ATOMIC_RELAXED,
                                                    __ATOMIC_RELAXED));
     return drawn;
@@ -66,6 +68,7 @@ static uint32_t take_untouched(struct tt_pool *pool, uint32_t count) {
     uint32_t first = __atomic_load_n(&pool->untouched, __ATOMIC_RELAXED), end;
     do {
         end = first + count;
+        TT_ASSERT(end <= pool->capacity);
         if (!fault_in(pool, first, count))
             return 0;
     } while (!__atomic_compare_exchange_n(&pool->untouched, &first, end, false, __ATOMIC_ACQ_REL,
@@ -95,6 +98,7 @@ static void push(struct tt_pool *pool, uint32_t *list, uint32_t block) {
 static uint32_t take_queued(struct tt_pool *pool, struct tt_queue *queue, uint32_t count, uint32_t *list) {
     uint32_t taken = 0, rest = *list;
     for (uint32_t block; taken < count && (block = tt_queue_take(queue)); taken++) {
+        TT_ASSERT(block >= FIXED_BLOCKS && block < pool->capacity);
         pool->links[block].next = rest;
         *list = block;
         list = &pool->links[block].next;
@@ -113,7 +117,8 @@ uint32_t tt_pool_take(struct tt_pool *pool, uint32_t count, bool is_first, uint3
         tt_pool_flag(pool, TT_PROCESS_NO_SPACE);
         fresh = 0;
     }
-    for (taken += fresh; fresh--;)
+    taken += fresh;
+    while (fresh--)
         push(pool, list, first + fresh);
     if (!taken && (taken = take_queued(pool, &pool->retired, count, list)))
         tt_pool_flag(pool, TT_PROCESS_REUSED_BLOCKS);
@@ -177,9 +182,12 @@ int tt_pool_create(struct tt_pool **result, int fd, uint64_t ring_bytes) {
     capacity = fd >= 0 ? within_limit(capacity, RLIMIT_FSIZE, 1) : within_limit(capacity, RLIMIT_DATA, 8);
     struct tt_pool *pool = NULL;
     int status = fd >= 0 ? -EFBIG : -ENOMEM;
-    while (capacity >= SMALLEST_POOL && (status = map_pool(&pool, fd, (uint32_t)capacity)) &&
-           (status == -ENOMEM || status == -EAGAIN))
-        capacity /= 4;
+    for (; capacity >= SMALLEST_POOL; capacity /= 4) {
+        status = map_pool(&pool, fd, (uint32_t)capacity);
+        bool smaller_may_fit = status == -ENOMEM || status == -EAGAIN;
+        if (!smaller_may_fit)
+            break;
+    }
     if (!pool)
         return status;
     if (!fault_in(pool, 0, FIXED_BLOCKS)) {

@@ -1,5 +1,9 @@
-/* A process's blocks, laid out as a live .ttrace file. Taking and returning them is lock-free and safe in a
- * signal handler. A block is known by its index; 0 is the file header, and so means none. */
+/* The pool: a process's blocks, laid out as a live .ttrace file. Taking and returning them is lock-free and
+ * safe in a signal handler. A block is known by its index; 0 is the file header, and so means none.
+ *
+ * Every block below `untouched` is backed by memory, and has one holder: a ring, a pin, the catalog, or one
+ * of the two queues. Those from `untouched` on are zero. A fresh block is paid for from `ring_left` or
+ * `catalog_left` before it is taken, and the two never add up to more than is untouched. */
 #ifndef TT_RECORD_POOL_H
 #define TT_RECORD_POOL_H
 

@@ -1,10 +1,13 @@
 /* A first-in, first-out queue of non-zero numbers for any number of threads and signal handlers. Nobody ever
- * waits for a caller that was interrupted: at worst its item is passed over until the next lap. */
+ * waits for a caller that was interrupted: at worst its item is passed over until the next lap. `head` and
+ * `tail` only grow, and a slot that holds no item holds 0. */
 #ifndef TT_RECORD_QUEUE_H
 #define TT_RECORD_QUEUE_H
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "base/assert.h"
 
 struct tt_queue {
     uint64_t head, tail;
@@ -18,10 +21,11 @@ static inline bool tt_queue_is_empty(const struct tt_queue *queue) {
 
 /* The release pairs with the acquire in tt_queue_take(): the next owner sees all that the last one wrote. */
 static inline void tt_queue_put(struct tt_queue *queue, uint32_t item) {
+    TT_ASSERT(item != 0);
     for (;;) {
-        uint32_t *slot =
-                     &queue->slots[__atomic_fetch_add(&queue->tail, 1, __ATOMIC_RELAXED) % queue->capacity],
-                 empty = 0;
+        uint64_t turn = __atomic_fetch_add(&queue->tail, 1, __ATOMIC_RELAXED);
+        uint32_t *slot = &queue->slots[turn % queue->capacity];
+        uint32_t empty = 0;
         if (__atomic_compare_exchange_n(slot, &empty, item, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
             return;
     }

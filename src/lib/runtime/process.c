@@ -1,5 +1,6 @@
 #include "runtime/process.h"
 
+#include "base/assert.h"
 #include "runtime/signals.h"
 
 struct tt_process_state tt_process;
@@ -19,6 +20,7 @@ bool tt_process_lock(sigset_t *signals) {
 }
 
 void tt_process_unlock(const sigset_t *signals) {
+    TT_ASSERT(holds_lock);
     pthread_mutex_unlock(&lock);
     holds_lock = false;
     tt_signals_restore(signals);

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/assert.h"
 #include "base/error.h"
 #include "record/arena.h"
 #include "runtime/control.h"
@@ -60,8 +61,9 @@ static void release_abandoned(const struct tt_pool *pool) {
         uint32_t slot = 1 + __atomic_fetch_add(&threads.last_checked, 1, __ATOMIC_RELAXED) % used;
         struct tt_recorder *recorder = __atomic_load_n(&recorders[slot], __ATOMIC_ACQUIRE);
         uint32_t tid = recorder ? __atomic_load_n(&recorder->owner, __ATOMIC_RELAXED) : 0;
+        bool is_gone = tid && syscall(SYS_tgkill, pool->info->pid, tid, 0) && errno == ESRCH;
         /* The acquire pairs with the release in attach(); the kernel orders the rest of a dead thread. */
-        if (tid && syscall(SYS_tgkill, pool->info->pid, tid, 0) && errno == ESRCH &&
+        if (is_gone &&
             __atomic_compare_exchange_n(&recorder->owner, &tid, 0, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
             release(recorder);
     }
@@ -138,6 +140,7 @@ static void attach(struct tt_pool *pool) {
     if (!slot)
         return;
     struct tt_recorder *recorder = recorders[slot];
+    TT_ASSERT(!__atomic_load_n(&recorder->owner, __ATOMIC_RELAXED));
     if (!identity.number)
         identity.number = __atomic_add_fetch(&threads.last_number, 1, __ATOMIC_RELAXED);
     struct tt_recorder fresh = {.thread = {.pool = pool,

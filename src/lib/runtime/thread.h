@@ -1,4 +1,6 @@
-/* Each thread's share of the recorder, from its first event to its exit. */
+/* Recorders: one for each thread, from its first event to its exit. Only that thread and its signal handlers
+ * touch a recorder, until one caller clears `owner` and releases it. Its blocks then stay readable in the
+ * pool, and its slot goes to the next new thread. */
 #ifndef TT_RUNTIME_THREAD_H
 #define TT_RUNTIME_THREAD_H
 
