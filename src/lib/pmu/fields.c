@@ -6,30 +6,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/utf16.h"
 
 #define SEPARATORS ",;\t|{}"
-
-static char *put_utf8(char *to, uint32_t code) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *to++ = (char)(leads[more] | code >> 6 * more);
-    while (more-- > 0)
-        *to++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-    return to;
-}
-
-static char *put_utf16(char *to, const unsigned char *from, size_t size, bool is_big_endian) {
-    uint32_t high = 0;
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        uint32_t unit = from[i + is_big_endian] | from[i + !is_big_endian] << 8;
-        if ((unit & 0xfc00) == 0xdc00 && high)
-            to = put_utf8(to, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-        else if ((unit & 0xfc00) != 0xd800)
-            to = put_utf8(to, unit);
-        high = (unit & 0xfc00) == 0xd800 ? unit : 0;
-    }
-    return to;
-}
 
 /* What editors and word processors put in place of what was typed. */
 static void make_plain(char *text) {
@@ -64,20 +43,23 @@ static void make_plain(char *text) {
 
 char *tt_pmu_fields_decode(const char *bytes, size_t size) {
     const unsigned char *from = (const unsigned char *)bytes;
-    char *text = calloc(size * 3 / 2 + 1, 1), *end;
+    char *text = calloc(size * 3 / 2 + 1, 1);
     if (!text) {
         tt_error_describe("out of memory");
         return NULL;
     }
     bool is_big_endian = size >= 2 && ((from[0] == 0xfe && from[1] == 0xff) || (!from[0] && from[1]));
     bool is_little_endian = size >= 2 && ((from[0] == 0xff && from[1] == 0xfe) || (from[0] && !from[1]));
+    struct tt_utf16 utf16 = {bytes, size, is_big_endian, .drops_lone_high_surrogates = true};
+    ssize_t length = (ssize_t)size;
     if ((is_big_endian || is_little_endian) && size % 2 == 0)
-        end = put_utf16(text, from, size, is_big_endian);
+        length = tt_utf16_to_utf8(&utf16, text);
     else
-        end = mempcpy(text, bytes, size);
-    if (text + strlen(text) != end) {
+        memcpy(text, bytes, size);
+    if ((ssize_t)strlen(text) != length) {
         free(text);
-        tt_error_describe("this is not text; save it as CSV or plain text");
+        if (length >= 0)
+            tt_error_describe("this is not text; save it as CSV or plain text");
         return NULL;
     }
     make_plain(text);

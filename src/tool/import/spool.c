@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/utf16.h"
 #include "import/lines.h"
 
 enum { CHUNK = 64 << 10 };
@@ -14,7 +15,9 @@ struct copy {
     struct tt_output output;
     enum tt_encoding encoding;
     size_t line_length;
-    uint32_t high_surrogate;
+    int status;
+    char waiting[TT_OUTPUT_MAX_RESERVE / 2]; /* UTF-16 that is yet to be converted */
+    size_t waiting_size;
 };
 
 ssize_t tt_spool_read(int fd, const char *name, char *buffer, size_t size) {
@@ -56,26 +59,22 @@ static int open_unnamed(const char *name) {
     return fd;
 }
 
-static void put_character(struct tt_output *output, uint32_t code) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    tt_output_char(output, (char)(leads[more] | code >> 6 * more));
-    while (more--)
-        tt_output_char(output, (char)(0x80 | (code >> 6 * more & 0x3f)));
-}
-
-/* Half a pair comes out as three bytes that are not UTF-8, and so is shown escaped. */
-static void put_utf16(struct copy *copy, const unsigned char *bytes, size_t size) {
-    int high_byte = copy->encoding == TT_ENCODING_UTF16_LITTLE;
-    for (size_t at = 0; at + 1 < size; at += 2) {
-        uint32_t code = (uint32_t)bytes[at + high_byte] << 8 | bytes[at + !high_byte];
-        if (copy->high_surrogate && (code & 0xfc00) == 0xdc00)
-            code = 0x10000 + ((copy->high_surrogate & 0x3ff) << 10 | (code & 0x3ff));
-        else if (copy->high_surrogate)
-            put_character(&copy->output, copy->high_surrogate);
-        copy->high_surrogate = code >= 0xd800 && code < 0xdc00 ? code : 0;
-        if (!copy->high_surrogate)
-            put_character(&copy->output, code);
+static void put_utf16(struct copy *copy, const char *bytes, size_t size) {
+    while (size) {
+        size_t room = sizeof copy->waiting - copy->waiting_size, taken = size < room ? size : room;
+        memcpy(copy->waiting + copy->waiting_size, bytes, taken);
+        bytes += taken;
+        size -= taken;
+        struct tt_utf16 text = {copy->waiting, copy->waiting_size + taken,
+                                .is_big_endian = copy->encoding == TT_ENCODING_UTF16_BIG};
+        ssize_t length = tt_utf16_to_utf8(&text, tt_output_reserve(&copy->output, TT_UTF16_ROOM(text.size)));
+        if (length < 0) {
+            copy->status = (int)length;
+            return;
+        }
+        copy->output.next += length;
+        memmove(copy->waiting, text.bytes, text.size);
+        copy->waiting_size = text.size;
     }
 }
 
@@ -84,11 +83,11 @@ static bool put(struct copy *copy, const char *bytes, size_t size) {
     if (copy->encoding == TT_ENCODING_BINARY || copy->encoding == TT_ENCODING_UTF8)
         tt_output_bytes(&copy->output, bytes, size);
     else
-        put_utf16(copy, (const unsigned char *)bytes, size);
+        put_utf16(copy, bytes, size);
     if (copy->encoding != TT_ENCODING_BINARY)
         copy->line_length =
             memchr(bytes, '\n', size) || memchr(bytes, '\r', size) ? 0 : copy->line_length + size;
-    return !copy->output.status && copy->line_length <= 2 * TT_LINE_LIMIT + CHUNK;
+    return !copy->status && !copy->output.status && copy->line_length <= 2 * TT_LINE_LIMIT + CHUNK;
 }
 
 static int copy_all(struct tt_trace *trace, const struct tt_spool_input *input, int fd) {
@@ -106,6 +105,8 @@ static int copy_all(struct tt_trace *trace, const struct tt_spool_input *input, 
             trace->progress(trace->progress_context, "copying the input", 0, 0);
     }
     status = tt_output_close(&copy.output);
+    if (copy.status)
+        return copy.status;
     return got < 0 ? (int)got : status ? cannot_copy(input->name, -status) : 0;
 }
 

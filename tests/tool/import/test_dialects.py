@@ -54,6 +54,16 @@ class Dialects(reading.Case):
         events = [(0, "é 時 \U0001f680")]
         self.assertEqual(events_in(self.print(lines(events).encode("utf-16")).stdout), events)
 
+    def test_utf16_pairs_that_straddle_a_read(self):
+        for padding in "", "x":
+            events = [(float(time), padding + 100 * "\U0001f680") for time in range(600)]
+            text = ("\ufeff" + lines(events)).encode("utf-16-be")
+            self.assertEqual(events_in(self.print(text).stdout), events)
+
+    def test_broken_utf16_is_shown_escaped(self):
+        text = (lines([(0, "a\ud83db\ude80c")]) + "\ud83d").encode("utf-16", "surrogatepass") + b"x"
+        self.assertEqual(events_in(self.print(text).stdout), [(0, r"a\xed\xa0\xbdb\xed\xba\x80c")])
+
     def test_untidy_lines(self):
         output = ["", "42", "12.5 ns", "100 ns per call", "3.5 ns (mean)", "took 5.0 ns (+3%)",
                   "# 1.0 ns (+ 1.0 ns): x",
