@@ -4,6 +4,7 @@
 # packages. It installs nothing and needs no root.
 set -euo pipefail
 guest=$1 folder=$2 compiler=$3
+private_apt=$(realpath "$(dirname "$0")/../support/private-apt.sh")
 
 fail() {
     echo "make test-guest: $*" >&2
@@ -33,34 +34,20 @@ command -v apt-get >/dev/null || fail "the guests are made from Debian's package
 
 echo "  GET  $folder"
 rm -rf "$folder/work"
-mkdir -p "$folder"/work/{lists/partial,cache,root,linux}
+mkdir -p "$folder"/work/{root,linux}
 cd "$folder/work"
-touch status
-options=(-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" -o Acquire::Languages=none
-    -o "Dir::State::Lists=$PWD/lists" -o "Dir::State::status=$PWD/status" -o "Dir::Cache=$PWD/cache"
-    -o "APT::Sandbox::User=$(id -un)")
-# Where Debian's own sources have a file to themselves, other vendors' need not be asked.
-if [[ -f /etc/apt/sources.list.d/debian.sources ]]; then
-    options+=(-o Dir::Etc::SourceList=/etc/apt/sources.list.d/debian.sources -o Dir::Etc::SourceParts=-)
-fi
 
 # The first package that $1 depends on whose name starts with $2.
 dependency() {
-    apt-cache "${options[@]}" depends "$1" | awk -v start="$2" '/Depends:/ && index($2, start) == 1 && !n++ { print $2 }' |
+    "$private_apt" "$architecture" depends "$1" |
+        awk -v start="$2" '/Depends:/ && index($2, start) == 1 && !n++ { print $2 }' |
         grep . || fail "apt does not offer $1; the guests need Debian's package sources"
 }
 
 unpack() {
-    local into=$1 package
-    shift
-    apt-get "${options[@]}" -qq download "$@"
-    for package in *.deb; do
-        dpkg-deb --extract "$package" "$into"
-        rm "$package"
-    done
+    "$private_apt" "$architecture" unpack "$@"
 }
 
-apt-get "${options[@]}" -qq update
 kernel=$(dependency "linux-image-cloud-$architecture" linux-image)
 unpack linux "$kernel"
 unpack root busybox-static

@@ -4,6 +4,7 @@
 # no privilege, and a missing Python or C++ compiler is installed. Elsewhere it names the packages.
 set -eu
 folder=$1
+private_apt=$(cd "$(dirname "$0")" && pwd)/private-apt.sh
 
 fail() {
     echo "make test: $*" >&2
@@ -28,7 +29,6 @@ install_packages() {
         fail "that failed; as root, run: apt-get install $*"
 }
 
-# With lists of its own, so that it works without root and for a cross compiler.
 unpack_cmocka() {
     case $($CC -dumpmachine) in
     aarch64*) architecture=arm64 ;;
@@ -37,19 +37,10 @@ unpack_cmocka() {
     esac
     echo "make test: fetching cmocka into $folder"
     rm -rf "$folder"
-    mkdir -p "$folder/work/lists/partial" "$folder/work/cache"
+    mkdir -p "$folder/work"
     (
-        cd "$folder/work"
-        touch status
-        set -- -qq -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" \
-            -o Acquire::Languages=none -o "Dir::State::Lists=$PWD/lists" -o "Dir::State::status=$PWD/status" \
-            -o "Dir::Cache=$PWD/cache" -o "APT::Sandbox::User=$(id -un)"
-        apt-get "$@" update 2>update.log || cat update.log >&2
-        apt-get "$@" download libcmocka-dev libcmocka0 || exit
-        for package in ./*.deb; do
-            dpkg-deb -x "$package" . || exit
-        done
-        mv usr/include ../include && mv usr/lib/*-linux-* ../lib
+        cd "$folder/work" && "$private_apt" "$architecture" unpack . libcmocka-dev libcmocka0 &&
+            mv usr/include ../include && mv usr/lib/*-linux-* ../lib
     ) || fail "cannot fetch cmocka; install libcmocka-dev"
     rm -rf "$folder/work"
 }
