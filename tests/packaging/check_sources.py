@@ -62,6 +62,10 @@ class Sources(installing.Case):
                                 "install(TARGETS mine EXPORT mine)", "install(EXPORT mine DESTINATION lib)"],
                                "-DCMAKE_BUILD_TYPE=Debug")
         self.execute(["cmake", "--install", "out", "--prefix", self.folder / "prefix"])
+        for archive in "libtimetrace.a", "libPerfUtils.a":
+            for folder in self.folder / "prefix/lib", harness.BUILD:
+                members = self.execute(["ar", "t", folder / archive]).stdout.split()
+                self.assertEqual(sorted(members), sorted(set(members)))
         for folder in "out", "third party":
             shutil.rmtree(self.folder / folder)
         self.find_packages(self.folder / "prefix")
