@@ -51,5 +51,12 @@ class Case(unittest.TestCase):
             self.assertEqual(result.returncode, status, f"{command}\n{result.stderr[-4000:]}")
         return result
 
+    def is_perf_allowed(self):
+        return self.execute(built("tests/support/programs/perf_probe")).stdout == "allowed\n"
+
+    def need_perf(self):
+        if not self.is_perf_allowed():
+            self.skipTest("perf_event_open is not allowed here")
+
     def timetrace(self, *arguments, **options):
         return self.execute(TIMETRACE + list(arguments), **options)

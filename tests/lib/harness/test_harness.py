@@ -68,12 +68,11 @@ class Running(Case):
         cpus = sorted(os.sched_getaffinity(0))[:2]
         words = ["masks", "--cpu", ",".join(map(str, cpus)), "--trials=1", *ONCE]
         binding = {"OMP_PROC_BIND": "true", "OMP_PLACES": ",".join(f"{{{cpu}}}" for cpu in cpus)}
-        masks = {line.split()[1] for line in self.scenario(*words[:1], *words[3:], env=binding)
-                 .stderr.splitlines()}
-        if len(cpus) < 2 or masks != {str(cpus[0])}:
+        unpinned = self.scenario(*words[:1], *words[3:], env=binding).stderr.splitlines()
+        if len(cpus) < 2 or unpinned[0] != f"before {cpus[0]}":
             self.skipTest("needs two CPUs, and an OpenMP that pins the main thread at start-up")
         lines = self.scenario(*words, env=binding).stderr.splitlines()
-        self.assertEqual({line.split()[1] for line in lines}, masks)
+        self.assertEqual({line.split()[1] for line in unpinned + lines}, {str(cpus[0])})
         result = self.scenario(*words, env={"OMP_PROC_BIND": "true"}, status=2,
                                preexec_fn=lambda: os.sched_setaffinity(0, cpus[:1]))
         self.assertRegex(result.stderr, r"taskset.*call TimeTraceCpu_allowed\(\) before that\n")
@@ -206,20 +205,18 @@ class Counters(Case):
             if f'"{counter}" of "faults" leaves out threads that started' not in result.stderr:
                 for row in rows:
                     self.assertTrue(least <= float(row[counter]) < 60, row)
-        doctor = harness.csv_rows(self.timetrace("doctor", "--format=csv").stdout)
-        has_perf = {row["check"]: row["status"] for row in doctor}["software counters"] == "ok"
-        self.assertEqual('"page-faults"' not in result.stderr, has_perf)
+        self.assertEqual('"page-faults"' not in result.stderr, self.is_perf_allowed())
 
     @exact_faults
     def test_a_read_that_meets_an_exiting_thread_is_tried_again(self):
+        self.need_perf()
         strace = ["strace", "-o", "calls", "-P", "anon_inode:[perf_event]", "-e", "trace=read"]
         if not shutil.which("strace") or self.execute(strace + ["true"], status=None).returncode:
             self.skipTest("needs strace, and leave to use it")
         result = self.execute(strace + ["-e", "inject=read:error=ECHILD:when=2+2"]
                               + harness.built("tests/lib/harness/programs/scenarios")
                               + ["short_threads", "--trials=3", "--counters=page-faults", "--format=csv"])
-        if "ECHILD" not in (self.folder / "calls").read_text():
-            self.skipTest("perf is not allowed here")
+        self.assertIn("ECHILD", (self.folder / "calls").read_text())
         self.assertEqual([float(row["page-faults"]) // 10 for row in harness.csv_rows(result.stdout)], [5] * 3)
 
     def test_none_turns_off_the_environments_counters(self):

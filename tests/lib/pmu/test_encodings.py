@@ -3,6 +3,7 @@ import collections
 import ctypes.util
 import re
 import shutil
+import sys
 import unittest
 
 import harness
@@ -76,6 +77,11 @@ VENDOR_NAMES = {
         "l3-misses": "DEMAND_DATA_CACHE_FILLS_FROM_SYSTEM:DRAM_IO_NEAR:DRAM_IO_FAR"},
 }
 
+# Prints 0 if libpfm4 itself knows an event.
+ASK_LIBPFM = """import ctypes, sys
+pfm = ctypes.CDLL("libpfm.so.4")
+print(pfm.pfm_initialize() or min(0, pfm.pfm_find_event(sys.argv[1].encode())))"""
+
 
 class Encodings(harness.Case):
     def root(self, machine):
@@ -116,9 +122,10 @@ class Encodings(harness.Case):
         names = ["cycles", "ref-cycles", "branch-misses", "idle-cycles-backend", "cs", "major-faults",
                  "L1-dcache-load-misses", "L1-icache-loads", "LLC-store-misses", "L1-dcache-prefetches",
                  "iTLB-load-misses", "dTLB-stores", "branch-loads", "node-load-misses", "r412e"]
-        for name, terms in self.encode("skl", ",".join(names)).items():
+        found = self.encode("skl", ",".join(names))
+        for name in names:
             kind, config, config1 = self.perf_attributes(name)
-            self.assertEqual(terms[0][1:4], (kind, config & 0xffffffff, config1), name)
+            self.assertEqual(found[name][0][1:4], (kind, config & 0xffffffff, config1), name)
 
     def test_terms_agree_with_perf(self):
         for machine, name in [("icl", "cpu/event=0xa3,umask=20,cmask=0x14,inv,edge=1/"),
@@ -132,7 +139,7 @@ class Encodings(harness.Case):
         for machine, names in VENDOR_NAMES.items():
             env = {"LIBPFM_FORCE_PMU": machine}
             probe = "RETIRED_OPS" if "zen" in machine else "L1D:REPLACEMENT"
-            if self.run_encode(machine, probe, env=env, status=None).returncode:
+            if self.execute([sys.executable, "-c", ASK_LIBPFM, probe], env=env).stdout != "0\n":
                 self.skipTest(f"this libpfm4 does not know {machine}")
             found = {**self.encode(machine, ",".join(names)),
                      **self.encode(machine, ",".join(names.values()), env=env)}

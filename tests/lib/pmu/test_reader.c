@@ -12,6 +12,7 @@
 #include "pmu/reader.h"
 #include "pmu/sample.h"
 #include "pmu/state.h"
+#include "support/perf_probe.h"
 #include "support/unit.h"
 
 enum { FAULTS, SWITCHES, CLOCK };
@@ -36,9 +37,12 @@ static int finish(void **state) {
     return 0;
 }
 
-#define need_perf()                        \
-    if (plan->counters[FAULTS].from_usage) \
-    skip_because("perf_event_open is not allowed here")
+#define need_perf()                                              \
+    do {                                                         \
+        if (!is_perf_allowed())                                  \
+            skip_because("perf_event_open is not allowed here"); \
+        assert_false(plan->counters[FAULTS].from_usage);         \
+    } while (0)
 
 static uint64_t growth(int index) {
     return after.counts[index] - before.counts[index];
@@ -53,7 +57,7 @@ static uint64_t own_switches(void) {
 TEST(switches_without_privilege_agree_with_the_kernels_accounting) {
     plan->counters[SWITCHES].from_usage = true;
     reader = tt_pmu_reader_open(plan, UINT32_MAX, 0);
-    assert_true(reader->switch_page || plan->counters[FAULTS].from_usage);
+    assert_true(reader->switch_page || !is_perf_allowed());
     for (int i = 0; i < 40; i++) {
         if (i % 4 == 0)
             usleep(200);
@@ -117,7 +121,7 @@ TEST(files_opened_after_closing_every_descriptor_are_left_alone) {
     reader = tt_pmu_reader_open(plan, UINT32_MAX, 0);
     int ours = reader->members[0].fd, pipe_fds[2];
     char byte;
-    if (ours < 512)
+    if (sysconf(_SC_OPEN_MAX) < 1024)
         skip_because("the limit on descriptors is too low to keep ours apart");
     for (int i = 0; i < reader->member_count; i++)
         close(reader->members[i].fd);

@@ -204,12 +204,10 @@ class Demo(Case):
 class Scheduling(Case):
     def test_a_planted_sleep_is_off_the_cpu_and_a_planted_spin_is_on_it(self):
         """Both last 5 ms. A busy machine only adds time off the CPU, to the spin as well."""
-        run = self.timetrace("run", "--sched", "-o", "planted.ttrace", "--",
-                             *harness.built("tests/tool/analyze/programs/planted"))
+        self.need_perf()
+        self.timetrace("run", "--sched", "-o", "planted.ttrace", "--",
+                       *harness.built("tests/tool/analyze/programs/planted"))
         rows = self.rows("slow", "--span=request", "--percentile=90", "planted.ttrace")
-        if rows["slept"]["off_cpu_ns"] == "":
-            self.assertIn("switches", run.stderr)
-            self.skipTest(run.stderr.strip())
         off_cpu = {name: float(rows[name]["off_cpu_ns"]) for name in ("slept", "spun")}
         self.assertGreater(off_cpu["slept"], 0.5 * float(rows["slept"]["excess_ns"]))
         self.assertGreater(float(rows["spun"]["excess_ns"]) - off_cpu["spun"], 2.5e6)

@@ -195,8 +195,14 @@ class Destination(harness.Case):
         with subprocess.Popen(command, cwd=self.folder) as job:
             while len(os.listdir(self.folder)) == 1 and job.poll() is None:
                 time.sleep(0.001)
+            job.send_signal(signal.SIGSTOP)
+            if job.returncode is None:
+                os.waitid(os.P_PID, job.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            result = [path.read_bytes() for path in self.folder.glob("a.json")]
             job.terminate()
-        if "a.json" in os.listdir(self.folder):
+            job.send_signal(signal.SIGCONT)
+        if result:
+            self.assertGreater(len(json.loads(result[0])["traceEvents"]), 300000)
             self.skipTest("the export finished before the signal")
         self.assertEqual(job.returncode, -signal.SIGTERM)
         self.assert_only()

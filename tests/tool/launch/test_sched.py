@@ -10,10 +10,6 @@ ONE_CPU = ["--cpu", str(min(os.sched_getaffinity(0)))]
 
 
 class Sched(runs.Case):
-    def need_switches(self):
-        if refusal := re.search("context switches are not recorded.*", self.launch("--sched", "true").stderr):
-            self.skipTest(refusal[0])
-
     def off_cpu(self, cause):
         return [float(time) for time in re.findall(rf"{cause} off the CPU for ([\d.]+) ns", self.printed())]
 
@@ -24,7 +20,7 @@ class Sched(runs.Case):
         return any(row["off_cpu_ns"] for row in steps)
 
     def test_a_sleep_in_a_grandchild_shows_as_blocked(self):
-        self.need_switches()
+        self.need_perf()
         for options in ([], ["--stream"]):
             result = self.launch("--sched", *options, "sh", "-c", '"$@"; true', "sh",
                                  *subject("record 1 sleep 200"))
@@ -32,17 +28,17 @@ class Sched(runs.Case):
             self.assertTrue(self.splits_steps())
 
     def test_threads_on_one_cpu_preempt_each_other(self):
-        self.need_switches()
+        self.need_perf()
         self.launch("--sched", *ONE_CPU, *subject("compete 40"))
         self.assertTrue(self.off_cpu("preempted"))
 
     def test_processes_that_record_nothing_take_no_room(self):
-        self.need_switches()
+        self.need_perf()
         self.launch("--sched", *ONE_CPU, *subject("bounce 2000"), env={"TIMETRACE_ENABLED": "0"})
         self.assertLessEqual((self.folder / "timetrace.ttrace").stat().st_size, 4 * 4096)
 
     def test_lost_switches_get_a_note_and_do_not_pass_for_time_on_the_cpu(self):
-        self.need_switches()
+        self.need_perf()
         process = self.start("--sched", *ONE_CPU, *subject("say 0 read 0 bounce 12000 say 0"))
         self.hear(process)
         process.send_signal(signal.SIGSTOP)
