@@ -37,7 +37,7 @@ class Examples(harness.Case):
                               "-o", "example"], env=env)
                 self.execute(["./example"], env=env)
             elif language == "sh":
-                self.execute(["bash", "-e", "-c", text], env=env)
+                self.execute(["bash", "-e", "-o", "pipefail", "-c", text], env=env)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:

@@ -115,7 +115,8 @@ static void forks(void) {
     if (child == 0) {
         timetrace_record("child");
     } else {
-        CHECK(waitpid(child, NULL, 0) == child);
+        int status;
+        CHECK(waitpid(child, &status, 0) == child && status == 0);
         timetrace_record("parent");
     }
     timetrace_print();

@@ -42,7 +42,7 @@ static bool is_about(uint64_t count, uint64_t expected, uint64_t slack) {
 
 static uint64_t get(const char *label, int options) {
     uint64_t count = UINT64_MAX;
-    TimeTraceCounters_read(set, label, options, &count);
+    assert_int_equal(TimeTraceCounters_read(set, label, options, &count), 0);
     return count;
 }
 

@@ -71,7 +71,7 @@ class Printing(Scenes):
     def test_a_full_stdout_is_an_error(self):
         with open("/dev/full", "w") as full:
             result = subprocess.run(harness.built("tests/lib/runtime/programs/scenes") + ["say", "x", "print"],
-                                    stdout=full, stderr=subprocess.PIPE, text=True)
+                                    stdout=full, stderr=subprocess.PIPE, text=True, check=True)
         self.assertIn(f"status -{errno.ENOSPC}: cannot print the trace: No space left", result.stderr)
 
 

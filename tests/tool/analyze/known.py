@@ -76,7 +76,7 @@ class Case(harness.Case):
         ours, theirs = harness.open_terminal()
         env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
         with subprocess.Popen(harness.TIMETRACE + list(arguments), stdout=theirs, stderr=subprocess.DEVNULL,
-                              cwd=self.folder, env=env), open(ours, "rb", buffering=0) as screen:
+                              cwd=self.folder, env=env) as process, open(ours, "rb", buffering=0) as screen:
             os.close(theirs)
             shown = b""
             try:
@@ -84,4 +84,5 @@ class Case(harness.Case):
                     shown += part
             except OSError:  # how a terminal says that its other end has closed
                 pass
+        self.assertEqual(process.returncode, 0)
         return shown.decode()

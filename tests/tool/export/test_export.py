@@ -177,6 +177,7 @@ class Destination(harness.Case):
             self.addCleanup(os.close, end)
         result = subprocess.run(harness.TIMETRACE + ["export", "-o", "-", "--format", "pftrace", "in.txt"],
                                 cwd=self.folder, stdout=terminal[1], stderr=subprocess.PIPE, timeout=60)
+        self.assertEqual(result.returncode, 2)
         self.assertIn(b"is a terminal", result.stderr)
 
     def test_a_failed_write_leaves_the_old_file(self):

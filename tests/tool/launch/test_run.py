@@ -205,6 +205,7 @@ class Starting(runs.Case):
         result = self.launch(*subject("user 65534 record 3"), env={"TIMETRACE_LIVE": ""}, status=None)
         if result.returncode == 97:
             self.skipTest("this namespace has no other user")
+        self.assertEqual(result.returncode, 0, result.stderr)
         self.assertEqual(self.numbers(), [0, 1, 2])
 
 
@@ -246,9 +247,9 @@ class Mishaps(runs.Case):
 
     def test_what_was_collected_before_the_disk_filled_is_kept(self):
         self.need_leases()
-        script = 'mkdir out; mount -t tmpfs -o size=64k none out; "$@" || test $? = 2; cp out/x.partial .'
+        script = 'mkdir out; mount -t tmpfs -o size=64k none out; "$@" || s=$?; cp out/x.partial .; exit $s'
         result = self.in_own_mounts(script, "-o", "out/x", *subject("fork 1 files 0 record 15000"),
-                                    env=self.env)
+                                    env=self.env, status=2)
         self.assertIn('kept in "x.partial"', result.stderr)
         self.assertEqual(self.numbers("child", "x.partial"), [0])
         self.assertEqual(self.numbers("event", *self.kept_files(result.stderr)), list(range(15000)))

@@ -35,9 +35,11 @@ int main(int count, char **words) {
     if (strcmp(ending, "crash") == 0)
         raise(SIGKILL);
     if (strcmp(ending, "fork") == 0) {
+        int status;
         if (fork() == 0)
             take_steps("child");
-        wait(NULL);
+        else if (wait(&status) < 0 || status)
+            return 1;
     }
     return 0;
 }

@@ -60,7 +60,9 @@ static void forks(long count) {
             TimeTrace_record("child %ld", count);
             _exit(0);
         }
-        wait(NULL);
+        int status;
+        if (wait(&status) < 0 || status)
+            exit(94);
     }
 }
 
