@@ -30,6 +30,11 @@ class Case(harness.Case):
         figures, _, notes = self.scenario("audit", path).stdout.partition("\n")
         return types.SimpleNamespace(notes=notes, **json.loads(figures))
 
+    def remove_traces(self):
+        """Between the rounds of a test, so that an earlier round's file cannot pass for a missing one."""
+        for path in self.folder.glob("*.ttrace"):
+            path.unlink()
+
     def assert_whole(self, audit, series, total):
         self.assertEqual(audit.series[series], [0, total - 1, total])
 

@@ -95,6 +95,7 @@ class StartsAndEnds(flight.Case):
 
     def test_exit_while_others_record(self):
         for _ in range(flight.size(5, 2)):
+            self.remove_traces()
             self.scenario("lifetime", "exiting", 3, output="t.ttrace")
             audit = self.audit("t.ttrace")
             self.assert_whole(audit, 2, 2)

@@ -15,6 +15,7 @@ class Limits(flight.Case):
     def test_little_address_space_shortens_the_history(self):
         for kibibytes in (200, 1000, 20000):
             with self.subTest(kibibytes=kibibytes):
+                self.remove_traces()
                 self.scenario("starved", "little_address_space", kibibytes, ring="64M")
                 audit = self.audit("saved.ttrace")
                 self.assert_tail(audit, 0, ITEMS)
@@ -62,6 +63,7 @@ class Limits(flight.Case):
 class FullTmpfs(flight.Case):
     def on_tmpfs(self, size, *scenario):
         """Runs a scenario with its live file on a tmpfs that only it can see, and copies the file out."""
+        self.remove_traces()
         (self.folder / "small").mkdir(exist_ok=True)
         mount = f"mount -t tmpfs -o size={size} tmpfs small"
         shell = ["unshare", "-rm", "sh", "-ec"]

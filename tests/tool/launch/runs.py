@@ -34,11 +34,18 @@ class Case(harness.Case):
             except OSError:
                 self.skipTest("this file system gives no leases")
 
+    def spoil_earlier_trace(self):
+        """Or it could pass for that of a run that wrote none."""
+        for path in self.folder.glob("timetrace.ttrace"):
+            path.write_text("old")
+
     def launch(self, *arguments, env=None, **options):
+        self.spoil_earlier_trace()
         return self.execute(RUN + list(arguments), env={**self.env, **(env or {})}, **options)
 
     def start(self, *arguments, **options):
         """Returns at once. The command can be stepped with `say` and `read`."""
+        self.spoil_earlier_trace()
         pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
         process = subprocess.Popen(RUN + list(arguments), cwd=self.folder, env={**os.environ, **self.env},
                                    encoding="utf-8", **{**pipes, **options})
