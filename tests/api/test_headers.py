@@ -102,7 +102,9 @@ class Instructions(harness.Case):
         def per_event(loop):
             errors = self.execute(["valgrind", "--tool=callgrind", "--toggle-collect=measured_*", "./loops", loop],
                                   env={"TIMETRACE_CLOCK": "cycles"}).stderr
-            return int(re.search(r"Collected : (\d+)", errors)[1]) / 1000000
+            instructions = int(re.search(r"Collected : (\d+)", errors)[1]) / 1000000
+            self.assertGreater(instructions, 1, f"the loop {loop} was not measured")
+            return instructions
         empty = per_event("empty")
         self.assertLessEqual(per_event("none") - empty, 24 + slack)
         self.assertLessEqual(per_event("four") - empty, 32 + slack)

@@ -44,7 +44,8 @@ def run(path):
             output = process.communicate()[0] + b"\nstopped at the time limit\n"
     output = output.decode(errors="replace")
     results = tally(path, output)
-    if (process.returncode or not any(results)) and not results[1]:
+    has_finished = re.search(r"^(Ran \d+ test|\[=+\] .*\d+ test\(s\) run)", output, re.MULTILINE)
+    if (process.returncode or not has_finished or not any(results)) and not results[1]:
         results[1] = 1
     return results, output, time.monotonic() - start
 

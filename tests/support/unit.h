@@ -18,6 +18,15 @@
         skip();                                              \
     } while (0)
 
+/* cmocka 1.1.5's own takes NaN for equal to anything, and rounds to float. */
+#undef assert_float_equal
+#define assert_float_equal(value, expected, tolerance)               \
+    do {                                                             \
+        double got = (value), wanted = (expected);                   \
+        if (!(__builtin_fabs(got - wanted) <= (tolerance)))          \
+            fail_msg("%s is %.17g, not %.17g", #value, got, wanted); \
+    } while (0)
+
 static inline void assert_contains(const char *text, const char *part) {
     if (!text || !strstr(text, part))
         fail_msg("\"%s\" is not in \"%.2000s\"", part, text ? text : "(null)");

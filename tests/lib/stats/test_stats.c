@@ -7,12 +7,7 @@
 #include "support/unit.h"
 #include "timetrace/stats.h"
 
-#define assert_near(value, expected, tolerance)                      \
-    do {                                                             \
-        double got = (value), wanted = (expected);                   \
-        if (!(fabs(got - wanted) <= (tolerance)*fabs(wanted)))       \
-            fail_msg("%s is %.17g, not %.17g", #value, got, wanted); \
-    } while (0)
+#define assert_near(value, expected, share) assert_float_equal(value, expected, fabs((double)(expected)) * (share))
 
 static TimeTraceStats *collect(const uint64_t *samples, size_t count) {
     TimeTraceStats *stats;
