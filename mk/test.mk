@@ -1,7 +1,7 @@
 # tests/FOLDER/test_*.c    a cmocka program, which may use internal headers
 # tests/FOLDER/test_*.py   a unittest module, which drives the command and the programs
 # tests/FOLDER/programs/*  C and C++ programs for those modules to run
-# `make test ONLY=text` runs the tests whose path holds that text.
+# `make test ONLY=text` runs the tests whose path holds that text, and `REPEAT=150` runs each that often.
 in_tests = $(wildcard tests/*/$(1) tests/lib/*/$(1) tests/tool/*/$(1))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call in_tests,test_*.c))
 SCRIPT_TESTS := $(call in_tests,test_*.py)
@@ -14,6 +14,7 @@ CMOCKA_CFLAGS = $(if $(wildcard $(BUILD)/cmocka/include),-isystem '$(CMOCKA)/inc
 RUN_PATH = -Wl,-rpath,'$(CMOCKA)/lib'
 CMOCKA_LIBS = $(if $(wildcard $(BUILD)/cmocka/lib),-L'$(CMOCKA)/lib' $(RUN_PATH)) -lcmocka
 JOBS ?= $(shell nproc)
+REPEAT ?= 1
 
 only = $(if $(ONLY),$(foreach path,$(1),$(if $(findstring $(ONLY),$(path)),$(path))),$(1))
 
@@ -24,7 +25,7 @@ test:
 	@CC='$(CC)' CXX='$(CXX)' tests/support/needs.sh '$(BUILD)/cmocka'
 	@$(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) test-programs
 	@BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' EMULATOR='$(EMULATOR)' \
-		python3 tests/support/run.py --jobs $(JOBS) $(call only,$(SCRIPT_TESTS) $(UNIT_TESTS))
+		python3 tests/support/run.py --jobs $(JOBS) --repeat $(REPEAT) $(call only,$(SCRIPT_TESTS) $(UNIT_TESTS))
 
 $(TEST_SUPPORT): $(BUILD)/%.o: %.c
 	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(CMOCKA_CFLAGS) $(USER_CFLAGS) -c $< -o $@

@@ -53,11 +53,13 @@ def run(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--repeat", type=int, default=1)
     parser.add_argument("tests", nargs="+")
     options = parser.parse_args()
+    paths = options.tests * max(1, options.repeat)
     totals = [0, 0, 0]
     with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
-        for path, (results, output, seconds) in zip(options.tests, pool.map(run, options.tests)):
+        for path, (results, output, seconds) in zip(paths, pool.map(run, paths)):
             totals = [a + b for a, b in zip(totals, results)]
             print(f"{'FAIL' if results[1] else 'ok':4} {path} ({results[0]} in {seconds:.1f} s)", flush=True)
             if results[1]:

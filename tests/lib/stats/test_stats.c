@@ -7,7 +7,8 @@
 #include "support/unit.h"
 #include "timetrace/stats.h"
 
-#define assert_near(value, expected, share) assert_float_equal(value, expected, fabs((double)(expected)) * (share))
+#define assert_near(value, expected, share) \
+    assert_float_equal(value, expected, fabs((double)(expected)) * (share))
 
 static TimeTraceStats *collect(const uint64_t *samples, size_t count) {
     TimeTraceStats *stats;
