@@ -12,7 +12,7 @@ class Layers(unittest.TestCase):
         source = harness.ROOT / "src"
         self.assertLessEqual({path.name for path in source.glob("*/*/") if path.is_dir()}, set(order))
         # The recorder and the reader meet only in the format.
-        apart = {(folder, "record") for folder in ("read", "write", "import", "analyze", "export")}
+        apart = {(folder, "record") for folder in ("read", "ttrace", "write", "import", "analyze", "export", "report")}
         public = {"timetrace/clock.h": "clock", "timetrace/cpu.h": "cpu", "timetrace.h": "runtime",
                   "timetrace/counters.h": "counters", "timetrace/stats.h": "stats", "timetrace/bench.h": "harness"}
         wrong = []

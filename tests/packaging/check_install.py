@@ -106,20 +106,25 @@ class Install(installing.Case):
         self.assertEqual(files_in(prefix), before)
 
     def test_man_pages_are_clean_and_complete(self):
+        def some(pattern, text):
+            found = re.findall(pattern, text, re.MULTILINE)
+            self.assertTrue(found, f"nothing matches {pattern}")
+            return found
+
         man = self.install(self.folder) / "share/man"
         self.assertEqual(self.execute(["mandoc", "-T", "lint", "-W", "warning", *man.glob("*/*")]).stdout, "")
         page = (man / "man1/timetrace.1").read_text().replace("\\-", "-")
-        for command in re.findall(r"^  (\w+)  ", self.timetrace("--help").stdout, re.MULTILINE):
+        for command in some(r"^  (\w+)  ", self.timetrace("--help").stdout):
             section = page.split(f".SS {command}\n")[1].split(".SS ")[0]
             help_text = self.timetrace(command, "--help").stdout
-            for option in re.findall(r"^ {2,6}(?:-., )?(--[\w-]+)", help_text, re.MULTILINE):
+            for option in some(r"^ {2,6}(?:-., )?(--[\w-]+)", help_text):
                 self.assertTrue(option == "--help" or option in section, f"{command} {option}")
         settings = (harness.ROOT / "src/lib/runtime/settings.c").read_text()
-        for variable in re.findall(r'"(TIMETRACE_\w+)"', settings):
+        for variable in some(r'"(TIMETRACE_\w+)"', settings):
             self.assertIn(variable, page)
         pages = "".join(path.read_text() for path in man.glob("man3/*"))
         symbols = self.execute(["nm", "-D", "--defined-only", self.folder / "lib/libtimetrace.so"]).stdout
-        for name in re.findall(r" T (TimeTrace(?!Detail)\w+)", symbols):
+        for name in some(r" T (TimeTrace(?!Detail)\w+)", symbols):
             self.assertIn(f"{name}(", pages)
         self.assertNotIn("TimeTraceDetail", pages)
 
