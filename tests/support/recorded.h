@@ -4,6 +4,8 @@
 
 #include "support/unit.h"
 
+#include <pthread.h>
+
 #include "runtime/dump.h"
 #include "timetrace.h"
 
@@ -53,6 +55,12 @@ static inline bool has_note(const struct tt_trace *trace, const char *part) {
         if (strstr(trace->notes.items[i].text, part))
             return true;
     return false;
+}
+
+static inline void run_thread(void *(*body)(void *), void *argument) {
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, body, argument), 0);
+    pthread_join(thread, NULL);
 }
 
 static inline int forget_history(void **state) {

@@ -2,7 +2,6 @@
 #include "support/recorded.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 static void leave_scope_early(int id) {
     TimeTrace_scope("inner %d of %s", id, "two");
@@ -125,15 +124,9 @@ static void *record_once(void *message) {
     return NULL;
 }
 
-static void run_thread(char *message) {
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, record_once, message), 0);
-    pthread_join(thread, NULL);
-}
-
 TEST(reset_forgets_every_thread_and_keeps_earlier_stamps) {
     uint64_t long_ago = TimeTraceClock_now();
-    run_thread("forgotten");
+    run_thread(record_once, "forgotten");
     TimeTrace_record("forgotten");
     TimeTrace_reset();
     TimeTrace_recordAt(long_ago, "remembered");
@@ -145,9 +138,9 @@ TEST(reset_forgets_every_thread_and_keeps_earlier_stamps) {
 
 TEST(late_and_exited_threads_hide_nothing) {
     TimeTrace_record("early");
-    run_thread("exited");
+    run_thread(record_once, "exited");
     TimeTrace_record("middle");
-    run_thread("late");
+    run_thread(record_once, "late");
     for (int print = 0; print < 2; print++) {
         struct tt_trace *trace = recorded_trace();
         assert_int_equal(expect_event(trace, "early")->time, 0);

@@ -13,12 +13,6 @@ static const char filler[] =
     "qrstuvwxyz0123456789abcdefghijklmnopqrstuvwxyz0123456789abcdefghijklmnopqrstuvwxyz0123456789abcdef"
     "ghijklmnopqrstuvwxyz0123456789abcdefghijklmnopqrstuvwxyz012";
 
-static void run_thread(void *(*body)(void *), void *argument) {
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, body, argument), 0);
-    pthread_join(thread, NULL);
-}
-
 /* The smallest events take the inline path; the others have strings. */
 static void record_sized(unsigned words, unsigned n) {
     const long w = n;

@@ -1,7 +1,6 @@
 /* Saved files: damage, growth of the format, merging, and writing a trace out again. */
 #include "support/recorded.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -214,12 +213,10 @@ static char *text_of(struct tt_trace *trace) {
 }
 
 TEST(writing_a_trace_out_again_changes_nothing) {
-    pthread_t thread;
     struct tt_output copy;
     assert_int_equal(TimeTrace_set("ring", "32K"), 0);
     TimeTrace_record("first");
-    assert_int_equal(pthread_create(&thread, NULL, record_variety, NULL), 0);
-    pthread_join(thread, NULL);
+    run_thread(record_variety, NULL);
     TimeTrace_recordAt(TimeTraceClock_now() + (UINT64_C(1) << 40), "far off");
     struct tt_trace *trace = recorded_trace();
     assert_int_equal(tt_output_open_memory(&copy), 0);

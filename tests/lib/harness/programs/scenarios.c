@@ -6,13 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <timetrace/bench.h>
 #include <timetrace/cpu.h>
 #include <unistd.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+
+#include "lib/pmu/pages.h"
 
 enum { THREADS = 3, PAGES_A_THREAD = 50 };
 
@@ -122,20 +123,8 @@ static void say_mask(void *when) {
     fprintf(stderr, "%s %s\n", (const char *)when, text);
 }
 
-static void touch_pages(size_t count) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    volatile char *pages =
-        mmap(NULL, count * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        abort();
-    madvise((void *)pages, count * page, MADV_NOHUGEPAGE);
-    for (size_t i = 0; i < count; i++)
-        pages[i * page] = 1;
-    munmap((void *)pages, count * page);
-}
-
 static void do_share(size_t thread) {
-    touch_pages((thread + 1) * PAGES_A_THREAD);
+    fault_pages((thread + 1) * PAGES_A_THREAD);
 }
 
 static struct {
@@ -176,7 +165,7 @@ static void fault_in_pool(void *data) {
 
 static void fault_outside(void *data) {
     (void)data;
-    touch_pages(7);
+    fault_pages(7);
 }
 
 static void pthreads(TimeTraceBench *bench) {
@@ -207,7 +196,7 @@ static void masks(TimeTraceBench *bench) {
 }
 
 static void *fault_and_end(void *data) {
-    touch_pages(PAGES_A_THREAD);
+    fault_pages(PAGES_A_THREAD);
     return data;
 }
 
