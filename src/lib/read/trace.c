@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "read/stream.h"
+#include "read/cursor.h"
 
 enum { MOST_NOTES = 200 };
 

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/terminal.h"
 #include "base/warn.h"
-#include "cli/filter.h"
+#include "analyze/filter.h"
 #include "import/import.h"
 #include "read/source.h"
 

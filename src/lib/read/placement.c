@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "read/stream.h"
+#include "read/cursor.h"
 
 struct group {
     const struct tt_clock_info *clock; /* the best measured of its members' */

@@ -1,6 +1,6 @@
 /* --thread, --grep, --since and --until, as a trace's filter. */
-#ifndef TT_CLI_FILTER_H
-#define TT_CLI_FILTER_H
+#ifndef TT_ANALYZE_FILTER_H
+#define TT_ANALYZE_FILTER_H
 
 #include <regex.h>
 

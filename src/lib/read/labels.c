@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/number.h"
-#include "read/stream.h"
+#include "read/cursor.h"
 
 enum { PART_SIZE = 260, TAG_SIZE = 2 * PART_SIZE + 4 * TT_NUMBER_ROOM };
 

@@ -1,6 +1,6 @@
 /* The parts of a trace that work on all its sources together. */
-#ifndef TT_READ_STREAM_H
-#define TT_READ_STREAM_H
+#ifndef TT_READ_CURSOR_H
+#define TT_READ_CURSOR_H
 
 #include "read/source.h"
 

@@ -1,4 +1,4 @@
-#include "cli/filter.h"
+#include "analyze/filter.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Merges the sources, pairs spans, filters, and works out each event's step. */
-#include "read/stream.h"
+#include "read/cursor.h"
 
 #include <stdlib.h>
 
