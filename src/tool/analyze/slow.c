@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyze/map.h"
+#include "base/map.h"
 #include "analyze/match.h"
 #include "analyze/samples.h"
 #include "analyze/tracker.h"

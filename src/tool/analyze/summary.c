@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyze/map.h"
+#include "base/map.h"
 #include "analyze/match.h"
 #include "analyze/spans.h"
 #include "base/error.h"

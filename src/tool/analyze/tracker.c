@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyze/map.h"
+#include "base/map.h"
 #include "analyze/match.h"
 #include "analyze/periods.h"
 #include "analyze/samples.h"

@@ -1,7 +1,7 @@
 /* What `slow` found, or why it found nothing, in a sentence. */
 #include <math.h>
 
-#include "analyze/map.h"
+#include "base/map.h"
 #include "analyze/tracker.h"
 #include "base/error.h"
 #include "base/number.h"

@@ -2,7 +2,7 @@
 #ifndef TT_EXPORT_FLOWS_H
 #define TT_EXPORT_FLOWS_H
 
-#include "analyze/map.h"
+#include "base/map.h"
 #include "analyze/match.h"
 #include "export/canvas.h"
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "analyze/map.h"
+#include "base/map.h"
 #include "analyze/periods.h"
 #include "analyze/samples.h"
 #include "stats/stats.h"

@@ -1,4 +1,4 @@
-#include "analyze/map.h"
+#include "base/map.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* From 64-bit keys to 64-bit values that are not 0. A zeroed map is empty. */
-#ifndef TT_ANALYZE_MAP_H
-#define TT_ANALYZE_MAP_H
+#ifndef TT_BASE_MAP_H
+#define TT_BASE_MAP_H
 
 #include <stddef.h>
 #include <stdint.h>
