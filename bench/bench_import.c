@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "import/import.h"
+#include "read/cursor.h"
 #include "support/measure.h"
 
 enum { LINES = 1000000, ROUNDS = 5 };
@@ -46,16 +47,18 @@ static const struct {
 static double read_all(void *file) {
     double start = measure_now_ns();
     struct tt_trace *trace = tt_trace_create();
+    struct tt_cursor *cursor = NULL;
     size_t count = 0;
     lseek(fileno(file), 0, SEEK_SET);
     if (trace && tt_import_add_descriptor(trace, dup(fileno(file)), "text") == 0 &&
-        tt_trace_start(trace) == 0)
-        while (tt_trace_next(trace))
+        (cursor = tt_cursor_create(trace)) && tt_cursor_start(cursor, 0) == 0)
+        while (tt_cursor_next(cursor))
             count++;
     if (count != LINES) {
         fprintf(stderr, "bench: read %zu lines of %d: %s\n", count, LINES, TimeTrace_errorMessage());
         exit(1);
     }
+    tt_cursor_close(cursor);
     tt_trace_close(trace);
     return (measure_now_ns() - start) / LINES;
 }

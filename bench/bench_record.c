@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "format/layout.h"
+#include "read/cursor.h"
 #include "runtime/dump.h"
 #include "support/loops.h"
 #include "timetrace.h"
@@ -82,14 +83,16 @@ static void measure_sizes(void) {
     TimeTrace_record("nothing");
     TimeTrace_record("%d %d %d %d", 1, 2, 3, 4);
     struct tt_trace *trace = tt_dump_snapshot();
-    require(trace && !tt_trace_start(trace));
+    struct tt_cursor *cursor = tt_cursor_create(trace);
+    require(cursor && !tt_cursor_start(cursor, 0));
     const struct tt_event *event;
-    for (int ints = 0; (event = tt_trace_next(trace)); ints += 4) {
+    for (int ints = 0; (event = tt_cursor_next(cursor)); ints += 4) {
         uint32_t tag;
         memcpy(&tag, event->arguments - 8, sizeof tag);
         report_row(ints ? "bytes, 4 ints" : "bytes, 0 ints", 4 * tt_tag_words(tag), "an event", AT_MOST,
                    8 + 4 * ints, " ");
     }
+    tt_cursor_close(cursor);
     tt_trace_close(trace);
 }
 

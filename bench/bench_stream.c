@@ -6,8 +6,9 @@
 #include <timetrace.h>
 #include <unistd.h>
 
+#include "import/blocks.h"
+#include "read/cursor.h"
 #include "support/measure.h"
-#include "ttrace/ttrace.h"
 
 enum { EVENTS = 10000000, BURST = 100 };
 
@@ -43,11 +44,13 @@ static _Noreturn void fail(void) {
 
 static void read_trace(const char *path, struct outcome *outcome) {
     struct tt_trace *trace = tt_trace_create();
+    struct tt_cursor *cursor = NULL;
     struct tt_output message;
-    if (!trace || tt_output_open_memory(&message) || tt_ttrace_add_file(trace, open(path, O_RDONLY), path) ||
-        tt_trace_start(trace))
+    if (!trace || tt_output_open_memory(&message) ||
+        tt_import_add_blocks(trace, open(path, O_RDONLY), path) || !(cursor = tt_cursor_create(trace)) ||
+        tt_cursor_start(cursor, 0))
         fail();
-    for (const struct tt_event *event; (event = tt_trace_next(trace));) {
+    for (const struct tt_event *event; (event = tt_cursor_next(cursor));) {
         outcome->kept += event->site->format[0] == 'r';
         if (event->site->format[0] == '%') {
             tt_event_message(event, &message);
@@ -56,6 +59,7 @@ static void read_trace(const char *path, struct outcome *outcome) {
         }
     }
     tt_output_close(&message);
+    tt_cursor_close(cursor);
     tt_trace_close(trace);
 }
 

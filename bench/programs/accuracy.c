@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "clock/clock.h"
+#include "read/cursor.h"
 #include "runtime/dump.h"
 #include "timetrace.h"
 
@@ -21,8 +22,9 @@ int main(void) {
     struct tt_anchor last = mark();
     double true_ns = (double)(last.raw_ns - first.raw_ns);
     struct tt_trace *trace = tt_dump_snapshot();
+    struct tt_cursor *cursor = tt_cursor_create(trace);
     const struct tt_event *event =
-        trace && !tt_trace_start(trace) && tt_trace_next(trace) ? tt_trace_next(trace) : NULL;
+        cursor && !tt_cursor_start(cursor, 0) && tt_cursor_next(cursor) ? tt_cursor_next(cursor) : NULL;
     if (!event)
         return 1;
     printf("%f %f %f\n", __builtin_fabs((double)(last.ticks - first.ticks) / rate * 1e9 / true_ns - 1) * 1e6,

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "read/cursor.h"
 #include "runtime/dump.h"
 #include "timetrace.h"
 
@@ -17,8 +18,9 @@ int main(void) {
         if (pthread_create(&thread, NULL, record_ten, NULL) || pthread_join(thread, NULL))
             return 1;
     struct tt_trace *trace = tt_dump_snapshot();
+    struct tt_cursor *cursor = tt_cursor_create(trace);
     unsigned events = 0;
-    for (int status = trace ? tt_trace_start(trace) : -1; !status && tt_trace_next(trace);)
+    for (int status = cursor ? tt_cursor_start(cursor, 0) : -1; !status && tt_cursor_next(cursor);)
         events++;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);

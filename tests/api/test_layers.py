@@ -1,11 +1,12 @@
-"""The one-way flow between the folders of src."""
+"""The one-way flow between the folders of src, and between their files."""
+import collections
+import graphlib
 import re
-import unittest
 
 import harness
 
 
-class Layers(unittest.TestCase):
+class Layers(harness.Case):
     def test_a_folder_uses_only_those_before_it(self):
         lists = re.findall(r"^\w+_FOLDERS := (.*)$", (harness.ROOT / "Makefile").read_text(), re.MULTILINE)
         order = " ".join(lists).split()
@@ -23,3 +24,26 @@ class Layers(unittest.TestCase):
                 if used != "timetrace" and (used not in order[:order.index(folder) + 1] or (folder, used) in apart):
                     wrong.append(f"{path.relative_to(source)} includes {name}")
         self.assertEqual(wrong, [])
+
+    def assert_no_circle(self, uses):
+        self.assertGreater(len(uses), 100)
+        try:
+            graphlib.TopologicalSorter(uses).prepare()
+        except graphlib.CycleError as circle:
+            self.fail(" is used by ".join(circle.args[1]))
+
+    def test_headers_form_no_circle(self):
+        self.assert_no_circle({
+            "/".join(path.parts[-2:]): re.findall(r'^#include "(.*)"', path.read_text(encoding="utf-8"), re.MULTILINE)
+            for path in harness.ROOT.glob("src/*/*/*.h")})
+
+    def test_calls_between_files_form_no_circle(self):
+        objects = [path.relative_to(harness.ROOT).with_suffix(".o") for path in harness.ROOT.glob("src/*/*/*.c")]
+        needs, homes = collections.defaultdict(list), {}
+        symbols = self.execute(["nm", "--extern-only", "--print-file-name", *objects], cwd=harness.BUILD).stdout
+        for file, kind, symbol in re.findall(r"^(\S+):\w* +(\w) ((?:tt_|TimeTrace)\S*)$", symbols, re.MULTILINE):
+            if kind == "U":
+                needs[file].append(symbol)
+            else:
+                homes[symbol] = file
+        self.assert_no_circle({file: {homes[symbol] for symbol in needed} for file, needed in needs.items()})

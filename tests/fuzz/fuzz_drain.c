@@ -18,9 +18,9 @@ static int check_block(struct tt_block_sink *sink, struct tt_block *block) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct tt_block *pool = calloc(BLOCKS, sizeof *pool);
     struct tt_block_sink sink = {check_block};
-    struct tt_drain drain = {.pool = pool, .capacity = BLOCKS, .sink = &sink};
-    if (!pool)
-        return 0;
+    struct tt_drain drain;
+    if (!pool || tt_drain_open(&drain, pool, BLOCKS, &sink))
+        abort();
     for (size_t piece = 0; (piece + 1) * PIECE <= size; piece++) {
         memcpy(&pool[piece % BLOCKS], data + piece * PIECE, PIECE);
         tt_drain_poll(&drain, piece * 20000000);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "import/import.h"
 #include "import/usual.h"
+#include "support/cursors.h"
 #include "write/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -22,16 +23,16 @@ static struct tt_trace *open_bytes(const void *data, size_t size) {
     require(trace && fd >= 0 && tt_file_write_all(fd, data, size) == 0 && lseek(fd, 0, SEEK_SET) == 0);
     if (tt_import_add_descriptor(trace, fd, "text") == 0)
         return trace;
-    tt_trace_close(trace);
+    stop_reading(trace);
     return NULL;
 }
 
 static uint64_t digest_times(struct tt_trace *trace) {
     uint64_t digest = 0;
-    require(tt_trace_start(trace) == 0);
-    for (const struct tt_event *event; (event = tt_trace_next(trace));)
+    require(start_reading(trace) == 0);
+    for (const struct tt_event *event; (event = read_event(trace));)
         digest = digest * 31 + (uint64_t)event->time + 1;
-    require(tt_trace_status(trace) == 0);
+    require(reading_status(trace) == 0);
     return digest;
 }
 
@@ -63,14 +64,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     uint64_t digest = digest_times(trace);
     struct tt_output printed;
-    require(tt_output_open_memory(&printed) == 0 && tt_text_write(trace, &printed, 0) == 0);
-    tt_trace_close(trace);
+    require(tt_output_open_memory(&printed) == 0 && tt_text_write(cursor_of(trace), &printed, 0) == 0);
+    stop_reading(trace);
 
     /* Escapes can take a line past the limit. */
     if (size < 1 << 17) {
         trace = open_bytes(printed.start, tt_output_size(&printed));
         require(trace && digest_times(trace) == digest);
-        tt_trace_close(trace);
+        stop_reading(trace);
     }
     tt_output_close(&printed);
     return 0;

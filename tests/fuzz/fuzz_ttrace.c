@@ -4,7 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "ttrace/ttrace.h"
+#include "import/blocks.h"
+#include "support/cursors.h"
+#include "ttrace/saved.h"
+#include "ttrace/source.h"
 #include "write/text.h"
 #include "write/ttrace.h"
 
@@ -35,7 +38,7 @@ static int add_file(struct tt_trace *trace, const void *data, size_t size) {
     int fd = memfd_create("input", MFD_CLOEXEC);
     if (write(fd, data, size) != (ssize_t)size)
         abort();
-    return tt_ttrace_add_file(trace, fd, "input");
+    return tt_import_add_blocks(trace, fd, "input");
 }
 
 static bool is_wanted(void *context, const struct tt_event *event) {
@@ -52,16 +55,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int status = tt_ttrace_is_one(data, size) ? add_file(trace, data, size)
                                               : tt_ttrace_add_blocks(trace, produce, &input, "input");
     if (size % 4 == 1)
-        tt_trace_set_filter(trace, is_wanted, NULL);
-    if (!status && !tt_text_write(trace, &output, size % 4 == 2 ? TT_TEXT_COMMON_HISTORY : 0)) {
+        cursor_of(trace)->keep = is_wanted;
+    if (!status && !tt_text_write(cursor_of(trace), &output, size % 4 == 2 ? TT_TEXT_COMMON_HISTORY : 0)) {
         tt_output_clear(&output);
         /* What we write, we can read. */
-        if (!tt_ttrace_write(trace, &output) &&
-            (add_file(again, output.start, tt_output_size(&output)) || tt_text_write(again, &output, 0)))
+        if (!tt_ttrace_write(cursor_of(trace), &output) &&
+            (add_file(again, output.start, tt_output_size(&output)) ||
+             tt_text_write(cursor_of(again), &output, 0)))
             abort();
     }
     tt_output_close(&output);
-    tt_trace_close(trace);
-    tt_trace_close(again);
+    stop_reading(trace);
+    stop_reading(again);
     return 0;
 }

@@ -7,11 +7,12 @@
 #include <pthread.h>
 
 #include "runtime/dump.h"
+#include "support/cursors.h"
 #include "timetrace.h"
 
 static inline struct tt_trace *recorded_trace(void) {
     struct tt_trace *trace = tt_dump_snapshot();
-    if (!trace || tt_trace_start(trace))
+    if (!trace || start_reading(trace))
         fail_msg("%s", TimeTrace_errorMessage());
     return trace;
 }
@@ -31,7 +32,7 @@ static inline const char *message_of(const struct tt_event *event, size_t *lengt
 }
 
 static inline const struct tt_event *expect_event(struct tt_trace *trace, const char *message) {
-    const struct tt_event *event = tt_trace_next(trace);
+    const struct tt_event *event = read_event(trace);
     assert_string_equal(message_of(event, NULL), message);
     if (!event)
         __builtin_trap();
@@ -39,9 +40,9 @@ static inline const struct tt_event *expect_event(struct tt_trace *trace, const 
 }
 
 static inline void expect_end(struct tt_trace *trace) {
-    assert_null(tt_trace_next(trace));
-    assert_int_equal(tt_trace_status(trace), 0);
-    tt_trace_close(trace);
+    assert_null(read_event(trace));
+    assert_int_equal(reading_status(trace), 0);
+    stop_reading(trace);
 }
 
 static inline uint64_t argument_of(const struct tt_event *event, int index) {

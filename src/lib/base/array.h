@@ -33,13 +33,16 @@ void *tt_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_si
                                                         tt_array_item_size(array))            \
          : NULL)
 
+/* Appends zeroed items until there are at least `wanted`. */
+#define tt_array_extend(array, wanted)                                            \
+    ((wanted) <= (array)->count ||                                                \
+     (tt_array_reserve(array, wanted) &&                                          \
+      (__builtin_memset(&(array)->items[(array)->count], 0,                       \
+                        ((wanted) - (array)->count) * tt_array_item_size(array)), \
+       (array)->count = (wanted), true)))
+
 /* Gives the address of item `index`, first appending zeroed items if it is past the end. */
-#define tt_array_at(array, index)                                                                 \
-    ((size_t)(index) < (array)->count ? &(array)->items[index]                                    \
-     : tt_array_reserve(array, (size_t)(index) + 1)                                               \
-         ? (__builtin_memset(&(array)->items[(array)->count], 0,                                  \
-                             ((size_t)(index) + 1 - (array)->count) * tt_array_item_size(array)), \
-            (array)->count = (size_t)(index) + 1, &(array)->items[index])                         \
-         : NULL)
+#define tt_array_at(array, index) \
+    (tt_array_extend(array, (size_t)(index) + 1) ? &(array)->items[index] : NULL)
 
 #endif

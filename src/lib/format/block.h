@@ -33,11 +33,6 @@ struct tt_block_sink {
     int (*put)(struct tt_block_sink *sink, struct tt_block *block);
 };
 
-/* Hands a sink every block of a live pool that has `capacity` blocks, its header included. A block
- * that changes meanwhile may come twice. */
-int tt_snapshot(const struct tt_block *pool, uint32_t capacity, struct tt_block_sink *sink,
-                struct tt_block *scratch);
-
 /* A sink that makes a saved file. Set `write`, call tt_saver_start(), put blocks, and call tt_saver_end(). */
 struct tt_saver {
     struct tt_block_sink sink;

@@ -1,309 +1,265 @@
-/* Merges the sources, pairs spans, filters, and works out each event's step. */
 #include "read/cursor.h"
 
 #include <stdlib.h>
 
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/heap.h"
+#include "read/labels.h"
+#include "read/placement.h"
+#include "read/source.h"
+#include "read/spans.h"
+#include "read/steps.h"
 
 enum { EVENTS_PER_PROGRESS = 1 << 14 };
 
 struct input {
-    struct tt_source *source;
-    struct tt_event event;
+    struct tt_feed *feed;
+    struct tt_event event; /* its next */
 };
 
-struct open_span {
-    const struct tt_site *site;
-    tt_time time;
-    uint32_t arguments_at;
-    bool is_shown;
+struct thread {
+    struct tt_steps steps;
+    /* It has a previous event, and nothing waits for the next: no gap, layer, cut span or hidden event. */
+    bool is_plain;
+    struct tt_span_stack spans;
+    struct tt_span_list cut; /* since its last event that was handed out */
 };
 
-struct thread_state {
-    tt_time previous;
-    bool has_previous;
-    bool is_plain; /* it has a previous event, and nothing is carried over to the next */
-    /* Since the last event that was handed out: */
-    uint8_t gap;
-    bool has_passed_over;
-    tt_time overhead, off_cpu;
-    struct tt_counts *counts;
-
-    uint32_t shown_depth;
-    uint64_t too_deep;
-    TT_ARRAY(struct open_span) spans;
-    TT_ARRAY(uint8_t) arguments; /* of the open spans */
-};
-
-struct tt_stream {
-    TT_ARRAY(struct input) inputs;
-    tt_heap heap;
-    struct thread_state *threads;
-    size_t thread_count;
-    bool (*keep)(void *context, const struct tt_event *event);
-    void *keep_context;
-    bool is_laid_out, first_is_spent;
+struct cursor {
+    struct tt_cursor outside;
+    unsigned options;
     int status;
+
+    TT_ARRAY(struct input) inputs;
+    tt_heap heap;        /* of the inputs that have an event */
+    bool first_is_spent; /* the event of the heap's first input has been used */
+
+    TT_ARRAY(struct thread) threads;
+    struct tt_span_supply span_supply;
+
     uint64_t events_read;
     int until_progress;
 };
 
-struct tt_stream *tt_stream_create(void) {
-    return calloc(1, sizeof(struct tt_stream));
+static int lay_out(struct tt_trace *trace) {
+    if (trace->is_laid_out)
+        return 0;
+    int status = tt_place_processes(trace);
+    status = status ? status : tt_labels_assign(trace);
+    trace->is_laid_out = !status;
+    return status;
 }
 
-static void release_threads(struct tt_stream *stream) {
-    for (size_t i = 0; i < stream->thread_count; i++) {
-        free(stream->threads[i].spans.items);
-        free(stream->threads[i].arguments.items);
-        free(stream->threads[i].counts);
+struct tt_cursor *tt_cursor_create(struct tt_trace *trace) {
+    if (!trace || lay_out(trace))
+        return NULL;
+    struct cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor) {
+        (void)tt_error_no_memory();
+        return NULL;
     }
-    free(stream->threads);
-    stream->threads = NULL;
-    stream->thread_count = 0;
+    cursor->outside = (struct tt_cursor){.trace = trace, .activity = "reading"};
+    return &cursor->outside;
 }
 
-void tt_stream_close(struct tt_stream *stream) {
-    for (size_t i = 0; i < stream->inputs.count; i++)
-        stream->inputs.items[i].source->close(stream->inputs.items[i].source);
-    release_threads(stream);
-    free(stream->inputs.items);
-    free(stream->heap.items);
-    free(stream);
+const struct tt_span *tt_cursor_cut_spans(struct tt_cursor *outside, const struct tt_thread *which) {
+    struct cursor *cursor = (struct cursor *)outside;
+    struct thread *thread = &cursor->threads.items[which->index];
+    tt_spans_cut_all(&cursor->span_supply, &thread->spans, &thread->cut);
+    return tt_spans_hand_out(&cursor->span_supply, &thread->cut);
 }
 
-int tt_trace_add_source(struct tt_trace *trace, struct tt_source *source) {
-    struct input *input = tt_array_push(&trace->stream->inputs);
-    if (!input) {
-        source->close(source);
-        return -ENOMEM;
+static void stop(struct cursor *cursor) {
+    for (size_t i = 0; i < cursor->inputs.count; i++) {
+        struct tt_feed *feed = cursor->inputs.items[i].feed;
+        if (feed && feed->close)
+            feed->close(feed);
     }
-    input->source = source;
-    return 0;
+    for (size_t i = 0; i < cursor->threads.count; i++) {
+        tt_cursor_cut_spans(&cursor->outside, cursor->outside.trace->threads.items[i]);
+        free(cursor->threads.items[i].steps.counts);
+    }
+    cursor->inputs.count = cursor->threads.count = cursor->heap.count = 0;
 }
 
-void tt_trace_set_filter(struct tt_trace *trace, bool (*keep)(void *context, const struct tt_event *event),
-                         void *context) {
-    trace->stream->keep = keep;
-    trace->stream->keep_context = context;
+void tt_cursor_close(struct tt_cursor *outside) {
+    struct cursor *cursor = (struct cursor *)outside;
+    if (!cursor)
+        return;
+    stop(cursor);
+    tt_spans_free(&cursor->span_supply);
+    free(cursor->inputs.items);
+    free(cursor->threads.items);
+    free(cursor->heap.items);
+    free(cursor);
 }
 
-int tt_trace_status(const struct tt_trace *trace) {
-    return trace->stream->status;
+int tt_cursor_status(const struct tt_cursor *cursor) {
+    return ((const struct cursor *)cursor)->status;
 }
 
-static int start(struct tt_trace *trace, struct tt_stream *stream) {
-    int status = 0;
-    if (!stream->is_laid_out && ((status = tt_timeline_build(trace)) || (status = tt_tags_assign(trace))))
+/* Opens the feed of a source that has none, or resumes it, and puts it in the heap if it has an event. */
+static int ready_input(struct cursor *cursor, size_t index) {
+    struct tt_source *source = cursor->outside.trace->sources.items[index];
+    struct input *input = &cursor->inputs.items[index];
+    if (input->feed && !input->feed->resume)
+        return 0;
+    int status = input->feed ? input->feed->resume(input->feed) : source->open_feed(source, &input->feed);
+    int got = status ? status : input->feed->next(input->feed, &input->event);
+    if (got <= 0)
+        return got;
+    return tt_heap_push(&cursor->heap, (struct tt_heap_entry){input->event.time, index, input}) ? 0 : -ENOMEM;
+}
+
+static int ready_inputs(struct cursor *cursor) {
+    struct tt_trace *trace = cursor->outside.trace;
+    TT_ASSERT(!cursor->heap.count);
+    int status = lay_out(trace);
+    if (status)
         return status;
-    stream->is_laid_out = true;
-    stream->first_is_spent = false;
-    stream->until_progress = EVENTS_PER_PROGRESS;
-    stream->heap.count = stream->events_read = 0;
-    release_threads(stream);
-    if (!(stream->threads = calloc(trace->threads.count + 1, sizeof *stream->threads)))
-        return tt_error_no_memory();
-    stream->thread_count = trace->threads.count;
-    for (size_t i = 0; i < stream->inputs.count; i++) {
-        struct input *input = &stream->inputs.items[i];
-        if ((status = input->source->start(input->source)) ||
-            (status = input->source->next(input->source, &input->event)) < 0)
-            return status;
-        if (status && !tt_heap_push(&stream->heap, (struct tt_heap_entry){input->event.time, i, input}))
-            return -ENOMEM;
-    }
-    return 0;
+    if (!tt_array_extend(&cursor->threads, trace->threads.count) ||
+        !tt_array_extend(&cursor->inputs, trace->sources.count))
+        return -ENOMEM;
+    cursor->first_is_spent = false;
+    for (size_t i = 0; i < cursor->inputs.count && !status; i++)
+        status = ready_input(cursor, i);
+    return status;
 }
 
-int tt_trace_start(struct tt_trace *trace) {
-    return trace->stream->status = start(trace, trace->stream);
+int tt_cursor_start(struct tt_cursor *outside, unsigned options) {
+    struct cursor *cursor = (struct cursor *)outside;
+    stop(cursor);
+    cursor->options = options;
+    cursor->events_read = 0;
+    cursor->until_progress = EVENTS_PER_PROGRESS;
+    return cursor->status = ready_inputs(cursor);
+}
+
+int tt_cursor_resume(struct tt_cursor *outside) {
+    struct cursor *cursor = (struct cursor *)outside;
+    return cursor->status = cursor->status ? cursor->status : ready_inputs(cursor);
 }
 
 /* `got` is what the first input's next() returned. */
-__attribute__((noinline)) static struct tt_event *reorder_inputs(struct tt_stream *stream, int got) {
-    tt_heap *heap = &stream->heap;
+__attribute__((noinline)) static struct tt_event *reorder_inputs(struct cursor *cursor, int got) {
+    tt_heap *heap = &cursor->heap;
     heap->items[0].time = ((struct input *)heap->items[0].item)->event.time;
     if (got > 0)
         tt_heap_settle(heap);
     else
         tt_heap_pop(heap);
     if (got < 0) {
-        stream->status = got;
+        cursor->status = got;
         heap->count = 0;
     }
     return heap->count ? &((struct input *)heap->items[0].item)->event : NULL;
 }
 
-/* A source's event stays valid until its next one is read, so that waits until the next call. */
-static inline struct tt_event *next_merged(struct tt_stream *stream) {
-    if (!stream->heap.count || stream->status)
+/* A feed's event is valid only until its next is read, so reading that waits until the next call. */
+static inline struct tt_event *next_merged(struct cursor *cursor) {
+    if (!cursor->heap.count || cursor->status)
         return NULL;
-    struct input *input = stream->heap.items[0].item;
-    if (__builtin_expect(!stream->first_is_spent, 0)) {
-        stream->first_is_spent = true;
+    struct input *input = cursor->heap.items[0].item;
+    if (__builtin_expect(!cursor->first_is_spent, 0)) {
+        cursor->first_is_spent = true;
         return &input->event;
     }
-    int got = input->source->next(input->source, &input->event);
-    return got > 0 && stream->heap.count == 1 ? &input->event : reorder_inputs(stream, got);
+    int got = input->feed->next(input->feed, &input->event);
+    return got > 0 && cursor->heap.count == 1 ? &input->event : reorder_inputs(cursor, got);
 }
 
-static inline bool is_wanted(const struct tt_stream *stream, const struct tt_event *event) {
-    return !stream->keep || stream->keep(stream->keep_context, event);
+static inline bool is_wanted(const struct cursor *cursor, const struct tt_event *event) {
+    return !cursor->outside.keep || cursor->outside.keep(cursor->outside.keep_context, event);
 }
 
-static bool open_span(struct tt_stream *stream, struct thread_state *thread, struct tt_event *event) {
-    bool is_shown = is_wanted(stream, event);
-    if (thread->spans.count == TT_EVENT_MAX_DEPTH) {
-        thread->too_deep++;
-        event->flags |= TT_EVENT_TOO_DEEP;
-        return is_shown;
+static bool take_layer(const struct cursor *cursor, struct thread *thread, struct tt_event *event) {
+    tt_steps_add_layer(&thread->steps, event);
+    thread->is_plain = false;
+    event->gap = TT_GAP_NONE;
+    event->step = event->off_cpu = 0;
+    return cursor->options & TT_CURSOR_LAYERS && is_wanted(cursor, event);
+}
+
+/* The step that ends at a BEGIN lies outside its span, and the one that ends at an END lies inside. */
+static int take_event(struct cursor *cursor, struct thread *thread, struct tt_event *event, bool *is_shown) {
+    struct tt_span_supply *supply = &cursor->span_supply;
+    struct tt_open_span *ending = NULL;
+    if (event->kind == TT_EVENT_BEGIN)
+        tt_spans_preview_begin(&thread->spans, event);
+    else if (event->kind == TT_EVENT_END)
+        ending = tt_spans_preview_end(&thread->spans, event);
+
+    *is_shown = is_wanted(cursor, event);
+    int status =
+        (*is_shown ? tt_steps_finish(&thread->steps, event) : tt_steps_pass_over(&thread->steps, event));
+    bool has_counters = cursor->outside.trace->counters.keys.count;
+    if (!status && (event->overhead || has_counters) && event->flags & TT_EVENT_HAS_STEP)
+        status = tt_spans_charge(&thread->spans, event);
+
+    if (!status && event->kind == TT_EVENT_BEGIN)
+        status = tt_spans_begin(supply, &thread->spans, event, *is_shown);
+    else if (!status && event->kind == TT_EVENT_END)
+        status = tt_spans_end(supply, &thread->spans, ending, *is_shown, event->duration, &thread->cut);
+    if (*is_shown && thread->cut.first) {
+        event->flags |= TT_EVENT_HAS_CUT;
+        event->cut = tt_spans_hand_out(supply, &thread->cut);
     }
-    size_t at = thread->arguments.count;
-    if (!tt_array_reserve(&thread->spans, thread->spans.count + 1) ||
-        !tt_array_reserve(&thread->arguments, at + event->arguments_size + 1)) {
-        stream->status = -ENOMEM;
-        return false;
-    }
-    memcpy(thread->arguments.items + at, event->arguments, event->arguments_size);
-    thread->arguments.count += event->arguments_size;
-    thread->spans.items[thread->spans.count++] =
-        (struct open_span){event->site, event->time, (uint32_t)at, is_shown};
-    thread->shown_depth += is_shown;
-    return is_shown;
-}
-
-static bool close_span(struct tt_stream *stream, struct thread_state *thread, struct tt_event *event) {
-    event->duration = 0;
-    if (thread->too_deep || !thread->spans.count) {
-        thread->too_deep -= thread->too_deep > 0;
-        event->flags |= TT_EVENT_ORPHAN;
-        return is_wanted(stream, event);
-    }
-    const struct open_span *span = &thread->spans.items[--thread->spans.count];
-    event->site = span->site->end;
-    event->arguments = thread->arguments.items + span->arguments_at;
-    event->arguments_size = (uint32_t)thread->arguments.count - span->arguments_at;
-    thread->arguments.count = span->arguments_at;
-    event->depth = thread->shown_depth -= span->is_shown;
-    if (span->is_shown)
-        event->duration = event->time - span->time;
-    else
-        event->flags |= TT_EVENT_ORPHAN;
-    return is_wanted(stream, event);
-}
-
-static tt_time add_times(tt_time a, tt_time b) {
-    return a + b < TT_TIME_LIMIT ? a + b : TT_TIME_LIMIT;
-}
-
-/* Adds an event's part to a step that runs over several events. */
-static void carry(struct tt_stream *stream, struct thread_state *thread, const struct tt_event *event) {
-    static const struct tt_counts none;
-    const struct tt_counts *counts = event->counts ? event->counts : &none;
-    bool is_first = !thread->has_passed_over;
-    thread->has_passed_over = true;
-    thread->overhead = add_times(thread->overhead, event->overhead);
-    if (!thread->counts && (!event->counts || !is_first))
-        return;
-    if (!thread->counts && !(thread->counts = calloc(1, sizeof *thread->counts))) {
-        stream->status = tt_error_no_memory();
-    } else if (is_first) {
-        *thread->counts = *counts;
-    } else {
-        thread->counts->counted &= counts->counted;
-        thread->counts->scaled |= counts->scaled;
-        thread->counts->missed |= counts->missed;
-        for (uint32_t left = thread->counts->counted; left; left &= left - 1)
-            thread->counts->values[__builtin_ctz(left)] += counts->values[__builtin_ctz(left)];
-    }
-}
-
-static inline tt_time part_of(tt_time step, tt_time part) {
-    return part < step ? part : step > 0 ? step : 0;
-}
-
-static inline void finish_step(struct tt_stream *stream, struct thread_state *thread,
-                               struct tt_event *event) {
-    if (thread->has_passed_over) {
-        carry(stream, thread, event);
-        event->overhead = thread->overhead;
-        event->counts = thread->counts;
-        thread->has_passed_over = false;
-        thread->overhead = 0;
-    }
-    if (thread->has_previous && !thread->gap) {
-        event->flags |= TT_EVENT_HAS_STEP;
-        event->step = event->time - thread->previous;
-        event->overhead = part_of(event->step, event->overhead);
-        event->off_cpu = part_of(event->step, thread->off_cpu);
-    } else {
-        event->gap = thread->gap;
-        event->step = event->overhead = event->off_cpu = 0;
-        event->counts = NULL;
-        thread->gap = TT_GAP_NONE;
-        thread->has_previous = true;
-    }
-    thread->previous = event->time;
-    thread->off_cpu = 0;
+    thread->is_plain = !cursor->outside.keep && !has_counters;
+    return status;
 }
 
 /* Returns whether to hand the event out. */
-static bool work_out(struct tt_stream *stream, struct tt_event *event) {
-    struct thread_state *thread = &stream->threads[event->thread->index];
+static bool work_out(struct cursor *cursor, struct tt_event *event) {
+    struct thread *thread = &cursor->threads.items[event->thread->index];
+    tt_spans_recycle(&cursor->span_supply);
     if (event->gap) {
-        thread->gap = event->gap;
-        thread->spans.count = thread->arguments.count = thread->too_deep = thread->shown_depth = 0;
+        thread->steps.gap = event->gap;
+        tt_spans_cut_all(&cursor->span_supply, &thread->spans, &thread->cut);
     }
-    event->depth = thread->shown_depth;
-    if (event->kind == TT_EVENT_OFF_CPU) {
-        thread->off_cpu = add_times(thread->off_cpu, event->duration);
-        thread->is_plain = false;
-        event->gap = TT_GAP_NONE;
-        event->step = event->off_cpu = 0;
-        return is_wanted(stream, event);
-    }
-    bool is_shown = event->kind == TT_EVENT_BEGIN ? open_span(stream, thread, event)
-                    : event->kind == TT_EVENT_END ? close_span(stream, thread, event)
-                                                  : is_wanted(stream, event);
-    if (is_shown)
-        finish_step(stream, thread, event);
-    else
-        carry(stream, thread, event);
-    thread->is_plain = !stream->keep;
+    event->depth = thread->spans.depth;
+    if (tt_event_is_layer(event))
+        return take_layer(cursor, thread, event);
+    bool is_shown;
+    cursor->status = take_event(cursor, thread, event, &is_shown);
     return is_shown;
 }
 
-__attribute__((noinline)) static const struct tt_event *next_shown(struct tt_trace *trace,
+static void show_progress(struct cursor *cursor) {
+    const struct tt_cursor *outside = &cursor->outside;
+    cursor->events_read += EVENTS_PER_PROGRESS - cursor->until_progress;
+    cursor->until_progress = EVENTS_PER_PROGRESS;
+    if (outside->progress)
+        outside->progress(outside->progress_context, outside->activity, cursor->events_read,
+                          outside->trace->event_count);
+}
+
+__attribute__((noinline)) static const struct tt_event *next_shown(struct cursor *cursor,
                                                                    struct tt_event *event) {
-    struct tt_stream *stream = trace->stream;
-    for (; event; event = next_merged(stream)) {
-        if (--stream->until_progress <= 0) {
-            stream->events_read += EVENTS_PER_PROGRESS - stream->until_progress;
-            stream->until_progress = EVENTS_PER_PROGRESS;
-            if (trace->progress)
-                trace->progress(trace->progress_context, "reading", stream->events_read, trace->event_count);
-        }
-        if (work_out(stream, event))
-            return stream->status ? NULL : event;
+    for (; event; event = next_merged(cursor)) {
+        if (--cursor->until_progress <= 0)
+            show_progress(cursor);
+        if (work_out(cursor, event))
+            return cursor->status ? NULL : event;
     }
     return NULL;
 }
 
-/* A short cut for a point event with a plain step. */
-const struct tt_event *tt_trace_next(struct tt_trace *trace) {
-    struct tt_stream *stream = trace->stream;
-    struct tt_event *event = next_merged(stream);
+/* A short cut for a point event with a plain step. In a trace with counters every step is charged to a span,
+ * so no thread is plain. */
+const struct tt_event *tt_cursor_next(struct tt_cursor *outside) {
+    struct cursor *cursor = (struct cursor *)outside;
+    struct tt_event *event = next_merged(cursor);
     if (!event)
         return NULL;
-    struct thread_state *thread = &stream->threads[event->thread->index];
+    struct thread *thread = &cursor->threads.items[event->thread->index];
     if (event->kind != TT_EVENT_POINT || event->gap || event->overhead || !thread->is_plain ||
-        --stream->until_progress <= 0)
-        return next_shown(trace, event);
+        --cursor->until_progress <= 0)
+        return next_shown(cursor, event);
     event->flags |= TT_EVENT_HAS_STEP;
-    event->depth = thread->shown_depth;
-    event->step = event->time - thread->previous;
+    event->depth = thread->spans.depth;
+    event->step = event->time - thread->steps.previous;
     event->off_cpu = 0;
-    thread->previous = event->time;
+    thread->steps.previous = event->time;
     return event;
 }

@@ -1,16 +1,51 @@
-/* The parts of a trace that work on all its sources together. */
+/* A cursor reads a trace as one stream of events in time order. It merges the sources, pairs spans, filters,
+ * and works out each event's step. Each thread's own order is kept, so time can step back where its clock
+ * did. Memory does not grow with the number of events.
+ *
+ *     create -> start -> next, next, ... [-> start again, or resume] -> close
+ *
+ * All that changes while reading belongs to the cursor. So several can read one trace's blocks at once, on
+ * different threads, if they are started one at a time. A text source serves only one cursor at a time. */
 #ifndef TT_READ_CURSOR_H
 #define TT_READ_CURSOR_H
 
-#include "read/source.h"
+#include "read/trace.h"
 
-struct tt_stream *tt_stream_create(void);
-void tt_stream_close(struct tt_stream *stream);
+/* Set any of these before reading. */
+struct tt_cursor {
+    struct tt_trace *trace;
 
-/* Places every process on one timeline, whose zero is the earliest event. */
-int tt_timeline_build(struct tt_trace *trace);
+    /* Events for which `keep` is false are passed over: steps, with their overhead, time off the CPU and
+     * counts, then run between the events that remain. It sees time, site, thread, kind and arguments. An END
+     * whose BEGIN was refused is an orphan, and a span whose END is refused is cut. */
+    bool (*keep)(void *context, const struct tt_event *event);
+    void *keep_context;
 
-/* Gives every thread its tag. */
-int tt_tags_assign(struct tt_trace *trace);
+    tt_progress_call *progress;
+    void *progress_context;
+    const char *activity; /* what `progress` is told */
+};
+
+enum tt_cursor_option {
+    /* Hand out each layer as an event too. They always count towards their steps. */
+    TT_CURSOR_LAYERS = 1,
+};
+
+/* Lays the trace out, so that its threads have labels. Returns NULL on failure, or if `trace` is NULL. */
+struct tt_cursor *tt_cursor_create(struct tt_trace *trace);
+void tt_cursor_close(struct tt_cursor *cursor);
+
+/* Goes to the first event. */
+int tt_cursor_start(struct tt_cursor *cursor, unsigned options);
+
+/* Returns NULL at the end, or on a failure: tt_cursor_status() then tells which. */
+const struct tt_event *tt_cursor_next(struct tt_cursor *cursor);
+int tt_cursor_status(const struct tt_cursor *cursor);
+
+/* At the end: goes on with the events that the sources have gained since. Steps and spans carry over. */
+int tt_cursor_resume(struct tt_cursor *cursor);
+
+/* At the end: cuts off the spans that the thread has left open, and returns them as an event's `cut` does. */
+const struct tt_span *tt_cursor_cut_spans(struct tt_cursor *cursor, const struct tt_thread *thread);
 
 #endif

@@ -15,6 +15,15 @@ typedef int64_t tt_time;
 enum { TT_TIME_PER_NS = 10 };
 #define TT_TIME_LIMIT ((INT64_C(1) << 62) - 1)
 
+/* Only a damaged trace has sums that overflow. They wrap. */
+static inline tt_time tt_time_add(tt_time a, tt_time b) {
+    return (tt_time)((uint64_t)a + (uint64_t)b);
+}
+
+static inline tt_time tt_time_subtract(tt_time a, tt_time b) {
+    return (tt_time)((uint64_t)a - (uint64_t)b);
+}
+
 enum { TT_EVENT_MAX_COUNTERS = 32, TT_EVENT_MAX_DEPTH = 4096 };
 
 enum tt_event_kind {
@@ -22,7 +31,8 @@ enum tt_event_kind {
     TT_EVENT_BEGIN,
     TT_EVENT_END,
     TT_EVENT_VALUE,
-    /* Not the program's: the thread left the CPU at `time` for `duration`. It starts and ends no step. */
+    /* Kinds from here on are layers: what befell the thread from `time` for `duration`, as seen from outside.
+     * A layer explains a step, and neither ends nor renames one. */
     TT_EVENT_OFF_CPU,
 };
 
@@ -37,6 +47,8 @@ enum tt_event_flag {
     TT_EVENT_TOO_DEEP = 8,
     /* An OFF_CPU that was preempted rather than blocked. */
     TT_EVENT_PREEMPTED = 16,
+    /* Spans were cut off since the thread's previous event: `cut` is valid. */
+    TT_EVENT_HAS_CUT = 32,
 };
 
 /* What a process knew of its clock. Anything unknown is zero or empty. */
@@ -60,7 +72,7 @@ struct tt_process {
     bool has_events;
     uint64_t first_ticks;
 
-    /* Set by the timeline: see tt_process_time(). */
+    /* Set when the trace is laid out: see tt_process_time(). */
     uint64_t origin_ticks;
     tt_time origin_time;
     double time_per_tick;
@@ -71,8 +83,8 @@ struct tt_thread {
     uint32_t index;
     uint32_t tid; /* 0 if unknown */
     struct tt_process *process;
-    const char *name; /* "" if it has none */
-    const char *tag;  /* what stands in [ ] before its messages: unique in the trace, and safe to print */
+    const char *name;  /* "" if it has none */
+    const char *label; /* what stands in [ ] before its messages: unique in the trace, and safe to print */
 
     /* Set by its source: its ring wrapped, and the unbroken history starts at this stamp. */
     bool has_wrapped;
@@ -103,6 +115,24 @@ struct tt_counts {
     uint64_t values[TT_EVENT_MAX_COUNTERS];
 };
 
+/* A span whose BEGIN was handed out. A cursor keeps it until the event after its END, or after its cut. */
+struct tt_span {
+    const struct tt_site *site;
+    tt_time begin;
+    const uint8_t *arguments;
+    uint32_t arguments_size;
+    uint32_t depth;
+    bool is_kept;  /* its BEGIN was */
+    uint32_t mark; /* the reader's own: it may set this at the BEGIN */
+
+    /* Final at its END. */
+    tt_time overhead;               /* the recorder's own time inside it */
+    double inner_time;              /* of the finished spans directly inside it, less their overhead */
+    const struct tt_counts *counts; /* of the counters that ran in each of its steps; NULL if none did */
+
+    const struct tt_span *next_cut;
+};
+
 /* Valid until the next event is read; the site and the thread last as long as the trace. */
 struct tt_event {
     tt_time time; /* since the trace's first event */
@@ -112,7 +142,7 @@ struct tt_event {
     const uint8_t *arguments;
     uint32_t arguments_size;
     uint8_t kind;     /* enum tt_event_kind */
-    uint8_t gap;      /* enum tt_gap. Spans open before a gap are unfinished: no END will come for them. */
+    uint8_t gap;      /* enum tt_gap. It cuts off the spans that were open. */
     uint8_t flags;    /* enum tt_event_flag */
     uint32_t depth;   /* open spans around it; a BEGIN and its END have the same */
     tt_time step;     /* since the thread's previous event, overhead included; may be negative */
@@ -120,7 +150,21 @@ struct tt_event {
     tt_time off_cpu;  /* the part of the step that the thread was off the CPU */
     tt_time duration; /* of an END: since its BEGIN, overhead included. Of an OFF_CPU: how long. */
     const struct tt_counts *counts; /* NULL if there are none */
+    struct tt_span *span;           /* of a BEGIN that opens one, and of an END that closes one */
+    const struct tt_span *cut;      /* spans that will get no END, innermost first */
 };
+
+static inline bool tt_event_is_layer(const struct tt_event *event) {
+    return event->kind >= TT_EVENT_OFF_CPU;
+}
+
+static inline bool tt_event_opens_span(const struct tt_event *event) {
+    return event->kind == TT_EVENT_BEGIN && !(event->flags & TT_EVENT_TOO_DEEP);
+}
+
+static inline bool tt_event_closes_span(const struct tt_event *event) {
+    return event->kind == TT_EVENT_END && !(event->flags & TT_EVENT_ORPHAN);
+}
 
 /* Appends the message as printf would have made it, unescaped. A VALUE gives "name = number". */
 static inline void tt_event_message(const struct tt_event *event, struct tt_output *output) {

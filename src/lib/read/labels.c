@@ -1,13 +1,13 @@
-/* A tag is the thread's name or id, after its pid if there are several processes, after its host if there are
- * several of those. Threads that would share one get their ids too. */
+#include "read/labels.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/number.h"
-#include "read/cursor.h"
+#include "read/source.h"
 
-enum { PART_SIZE = 260, TAG_SIZE = 2 * PART_SIZE + 4 * TT_NUMBER_ROOM };
+enum { PART_SIZE = 260, LABEL_SIZE = 2 * PART_SIZE + 4 * TT_NUMBER_ROOM };
 
 struct style {
     bool with_host, with_pid;
@@ -20,10 +20,10 @@ static char *put_text(char *to, const char *text) {
     return end;
 }
 
-static char *put_tag(char *to, const struct tt_thread *thread, struct style style) {
+static char *put_label(char *to, const struct tt_thread *thread, struct style style) {
     const struct tt_process *process = thread->process;
-    if (thread->tag)
-        return put_text(to, thread->tag);
+    if (thread->label)
+        return put_text(to, thread->label);
     if (style.with_host && *process->host)
         to = stpcpy(put_text(to, process->host), ":");
     if (style.with_pid && process->pid)
@@ -50,8 +50,8 @@ struct census {
 };
 
 static int count_claim(struct census *census, const struct tt_thread *thread, struct style style) {
-    char tag[TAG_SIZE];
-    int index = tt_intern_add(&census->wanted, tag, put_tag(tag, thread, style) - tag);
+    char label[LABEL_SIZE];
+    int index = tt_intern_add(&census->wanted, label, put_label(label, thread, style) - label);
     uint32_t *claims = index < 0 ? NULL : tt_array_at(&census->claims, index);
     if (!claims)
         return -ENOMEM;
@@ -59,28 +59,28 @@ static int count_claim(struct census *census, const struct tt_thread *thread, st
     return 0;
 }
 
-static int give_tag(struct tt_trace *trace, struct census *census, struct tt_thread *thread,
-                    struct style style) {
-    char tag[TAG_SIZE], *end = put_tag(tag, thread, style);
-    if (census->claims.items[tt_intern_find(&census->wanted, tag, end - tag)] > 1 && *thread->name &&
+static int give_label(struct tt_trace *trace, struct census *census, struct tt_thread *thread,
+                      struct style style) {
+    char label[LABEL_SIZE], *end = put_label(label, thread, style);
+    if (census->claims.items[tt_intern_find(&census->wanted, label, end - label)] > 1 && *thread->name &&
         thread->tid)
         end = tt_put_u64(stpcpy(end, "."), thread->tid);
     char *stem_end = end;
-    for (uint64_t serial = thread->index + 1; tt_intern_find(&census->given, tag, end - tag) >= 0;
+    for (uint64_t serial = thread->index + 1; tt_intern_find(&census->given, label, end - label) >= 0;
          serial += trace->threads.count)
         end = tt_put_u64(stpcpy(stem_end, "#"), serial);
-    thread->tag = tt_trace_string(trace, tag, end - tag);
-    return !thread->tag || tt_intern_add(&census->given, tag, end - tag) < 0 ? -ENOMEM : 0;
+    thread->label = tt_trace_string(trace, label, end - label);
+    return !thread->label || tt_intern_add(&census->given, label, end - label) < 0 ? -ENOMEM : 0;
 }
 
-int tt_tags_assign(struct tt_trace *trace) {
+int tt_labels_assign(struct tt_trace *trace) {
     struct style style = choose_style(trace);
     struct census census = {0};
     int status = 0;
     for (size_t i = 0; i < trace->threads.count && !status; i++)
         status = count_claim(&census, trace->threads.items[i], style);
     for (size_t i = 0; i < trace->threads.count && !status; i++)
-        status = give_tag(trace, &census, trace->threads.items[i], style);
+        status = give_label(trace, &census, trace->threads.items[i], style);
     tt_intern_free(&census.wanted);
     tt_intern_free(&census.given);
     free(census.claims.items);

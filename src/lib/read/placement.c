@@ -1,9 +1,9 @@
-/* Processes that read one counter form a group and are merged by ticks. Groups are merged by the wall clock,
- * or failing that all start at zero. */
+#include "read/placement.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "read/cursor.h"
+#include "read/source.h"
 
 struct group {
     const struct tt_clock_info *clock; /* the best measured of its members' */
@@ -12,7 +12,7 @@ struct group {
     tt_time first_time;
 };
 
-struct timeline {
+struct grouping {
     TT_ARRAY(struct group) groups;
     struct tt_intern boots;
     TT_ARRAY(size_t) group_of_boot, group_of_process;
@@ -29,13 +29,13 @@ static bool have_like_rates(const struct tt_clock_info *a, const struct tt_clock
 }
 
 /* Gives the index of the process's group, which is groups.count if it needs a new one. */
-static int find_group(struct timeline *timeline, const struct tt_clock_info *clock, size_t *index) {
+static int find_group(struct grouping *grouping, const struct tt_clock_info *clock, size_t *index) {
     if (!clock->boot_id[0]) {
-        for (*index = 0; *index < timeline->groups.count; ++*index) {
-            const struct tt_clock_info *other = timeline->groups.items[*index].clock;
+        for (*index = 0; *index < grouping->groups.count; ++*index) {
+            const struct tt_clock_info *other = grouping->groups.items[*index].clock;
             /* With two wall clocks to go by, a like rate is too weak a sign. */
             if (have_like_rates(clock, other) && !(clock->anchor_wall_ns && other->anchor_wall_ns)) {
-                timeline->has_guessed |= other->boot_id[0];
+                grouping->has_guessed |= other->boot_id[0];
                 break;
             }
         }
@@ -43,25 +43,25 @@ static int find_group(struct timeline *timeline, const struct tt_clock_info *clo
     }
     char key[sizeof clock->boot_id + 1] = {clock->is_fallback};
     memcpy(key + 1, clock->boot_id, strnlen(clock->boot_id, sizeof clock->boot_id));
-    int boot = tt_intern_add(&timeline->boots, key, sizeof key);
+    int boot = tt_intern_add(&grouping->boots, key, sizeof key);
     if (boot < 0)
         return boot;
-    if ((size_t)boot == timeline->group_of_boot.count) {
-        if (!tt_array_push(&timeline->group_of_boot))
+    if ((size_t)boot == grouping->group_of_boot.count) {
+        if (!tt_array_push(&grouping->group_of_boot))
             return -ENOMEM;
-        timeline->group_of_boot.items[boot] = timeline->groups.count;
+        grouping->group_of_boot.items[boot] = grouping->groups.count;
     }
-    *index = timeline->group_of_boot.items[boot];
+    *index = grouping->group_of_boot.items[boot];
     return 0;
 }
 
-static int join_group(struct timeline *timeline, const struct tt_process *process) {
+static int join_group(struct grouping *grouping, const struct tt_process *process) {
     size_t index;
-    int status = find_group(timeline, &process->clock, &index);
-    struct group *group = status ? NULL : tt_array_at(&timeline->groups, index);
+    int status = find_group(grouping, &process->clock, &index);
+    struct group *group = status ? NULL : tt_array_at(&grouping->groups, index);
     if (!group)
         return -ENOMEM;
-    timeline->group_of_process.items[process->index] = index;
+    grouping->group_of_process.items[process->index] = index;
     if (!group->clock || (int64_t)(process->first_ticks - group->first_ticks) < 0)
         group->first_ticks = process->first_ticks;
     if (!group->clock || process->clock.calibration_ns > group->clock->calibration_ns)
@@ -74,10 +74,10 @@ static double ticks_to_time(uint64_t later, uint64_t earlier, const struct tt_cl
 }
 
 /* Returns the group that starts first. */
-static const struct group *place_groups(struct timeline *timeline) {
+static const struct group *place_groups(struct grouping *grouping) {
     const struct group *first = NULL;
-    for (size_t i = 0; i < timeline->groups.count; i++) {
-        struct group *group = &timeline->groups.items[i];
+    for (size_t i = 0; i < grouping->groups.count; i++) {
+        struct group *group = &grouping->groups.items[i];
         const struct tt_clock_info *clock = group->clock;
         tt_time since_anchor =
             tt_time_round(ticks_to_time(group->first_ticks, clock->anchor_ticks, clock) / TT_TIME_PER_NS);
@@ -89,8 +89,8 @@ static const struct group *place_groups(struct timeline *timeline) {
             (group->first_wall_ns && (!first->first_wall_ns || group->first_wall_ns < first->first_wall_ns)))
             first = group;
     }
-    for (size_t i = 0; first && i < timeline->groups.count; i++) {
-        struct group *group = &timeline->groups.items[i];
+    for (size_t i = 0; first && i < grouping->groups.count; i++) {
+        struct group *group = &grouping->groups.items[i];
         if (group->first_wall_ns)
             group->first_time =
                 tt_time_round((double)(group->first_wall_ns - first->first_wall_ns) * TT_TIME_PER_NS);
@@ -111,38 +111,42 @@ static void place_process(struct tt_process *process, const struct group *group)
     process->plain_ticks = (uint64_t)tt_time_round((double)TT_TIME_LIMIT / 4 / process->time_per_tick);
 }
 
-static int add_notes(struct tt_trace *trace, const struct timeline *timeline) {
-    size_t with_wall = 0, count = timeline->groups.count;
+static int note_no_shared_clock(struct tt_trace *trace) {
+    return tt_trace_note(trace, TT_NOTE_INFO,
+                         "some traces share no clock with the others, so they start at zero");
+}
+
+static int add_notes(struct tt_trace *trace, const struct grouping *grouping) {
+    size_t with_wall = 0, count = grouping->groups.count;
     for (size_t i = 0; i < count; i++)
-        with_wall += timeline->groups.items[i].first_wall_ns != 0;
+        with_wall += grouping->groups.items[i].first_wall_ns != 0;
     int status = 0;
     if (with_wall > 1)
         status = tt_trace_note(trace, TT_NOTE_INFO,
                                "traces of different hosts, boots or clocks are merged by wall clock, so "
                                "their order is only as good as those clocks' agreement");
     if (!status && count > 1 && with_wall < count)
-        status = tt_trace_note(trace, TT_NOTE_INFO,
-                               "some traces share no clock with the others, so they start at zero");
-    if (!status && timeline->has_guessed)
+        status = note_no_shared_clock(trace);
+    if (!status && grouping->has_guessed)
         status = tt_trace_note(trace, TT_NOTE_INFO,
                                "a trace that names no boot is taken to be of the machine with the same clock "
                                "rate, and merged by ticks");
     return status;
 }
 
-static int build(struct tt_trace *trace, struct timeline *timeline) {
-    if (!tt_array_reserve(&timeline->group_of_process, trace->processes.count + 1))
+static int build(struct tt_trace *trace, struct grouping *grouping) {
+    if (!tt_array_reserve(&grouping->group_of_process, trace->processes.count + 1))
         return -ENOMEM;
     /* Those with a boot id first, so that the others can find them. */
     for (int with_boot = 1; with_boot >= 0; with_boot--) {
         for (size_t i = 0; i < trace->processes.count; i++) {
             const struct tt_process *process = trace->processes.items[i];
             if (process->has_events && !!process->clock.boot_id[0] == with_boot &&
-                join_group(timeline, process))
+                join_group(grouping, process))
                 return -ENOMEM;
         }
     }
-    const struct group *first = place_groups(timeline);
+    const struct group *first = place_groups(grouping);
     if (!first) {
         trace->ticks_per_second = trace->processes.count ? rate_of(&trace->processes.items[0]->clock) : 1e9;
         return 0;
@@ -150,19 +154,50 @@ static int build(struct tt_trace *trace, struct timeline *timeline) {
     for (size_t i = 0; i < trace->processes.count; i++)
         if (trace->processes.items[i]->has_events)
             place_process(trace->processes.items[i],
-                          &timeline->groups.items[timeline->group_of_process.items[i]]);
+                          &grouping->groups.items[grouping->group_of_process.items[i]]);
     trace->ticks_per_second = rate_of(first->clock);
     trace->start_ticks = first->first_ticks;
     trace->start_wall_ns = first->first_wall_ns;
-    return add_notes(trace, timeline);
+    return add_notes(trace, grouping);
 }
 
-int tt_timeline_build(struct tt_trace *trace) {
-    struct timeline timeline = {0};
-    int status = build(trace, &timeline);
-    free(timeline.groups.items);
-    free(timeline.group_of_boot.items);
-    free(timeline.group_of_process.items);
-    tt_intern_free(&timeline.boots);
+static bool is_placed(const struct tt_process *process) {
+    return process->time_per_tick > 0;
+}
+
+/* Beside a placed process that reads the same counter, if there is one. */
+static int place_latecomer(struct tt_trace *trace, struct tt_process *late) {
+    for (size_t i = 0; late->clock.boot_id[0] && i < trace->processes.count; i++) {
+        const struct tt_process *other = trace->processes.items[i];
+        if (is_placed(other) && other->clock.is_fallback == late->clock.is_fallback &&
+            strcmp(other->clock.boot_id, late->clock.boot_id) == 0) {
+            late->origin_ticks = other->origin_ticks;
+            late->origin_time = other->origin_time;
+            late->time_per_tick = other->time_per_tick;
+            late->plain_ticks = other->plain_ticks;
+            return 0;
+        }
+    }
+    place_process(late, &(struct group){.clock = &late->clock, .first_ticks = late->first_ticks});
+    return note_no_shared_clock(trace);
+}
+
+int tt_place_processes(struct tt_trace *trace) {
+    bool has_placed = false;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        has_placed |= is_placed(trace->processes.items[i]);
+    if (has_placed) {
+        int status = 0;
+        for (size_t i = 0; i < trace->processes.count && !status; i++)
+            if (trace->processes.items[i]->has_events && !is_placed(trace->processes.items[i]))
+                status = place_latecomer(trace, trace->processes.items[i]);
+        return status;
+    }
+    struct grouping grouping = {0};
+    int status = build(trace, &grouping);
+    free(grouping.groups.items);
+    free(grouping.group_of_boot.items);
+    free(grouping.group_of_process.items);
+    tt_intern_free(&grouping.boots);
     return status;
 }

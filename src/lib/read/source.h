@@ -4,17 +4,24 @@
 
 #include "read/trace.h"
 
-struct tt_source {
-    /* Goes to the first event. The timeline is set by then, so tt_process_time() works. */
-    int (*start)(struct tt_source *source);
+/* One reading of a source, for one cursor. */
+struct tt_feed {
     /* Returns 1 with an event, 0 at the end, or -errno. It sets time, site, thread, arguments,
-     * arguments_size, kind, gap, flags (KEPT, PREEMPTED), overhead and counts, and duration for an OFF_CPU.
-     * The trace works out the rest. */
-    int (*next)(struct tt_source *source, struct tt_event *event);
-    void (*close)(struct tt_source *source);
+     * arguments_size, kind, gap, flags (KEPT, PREEMPTED), overhead and counts, and duration for a layer.
+     * The cursor works out the rest. */
+    int (*next)(struct tt_feed *feed, struct tt_event *event);
+    /* At the end: takes in what the source has gained since. NULL if the source cannot grow. */
+    int (*resume)(struct tt_feed *feed);
+    void (*close)(struct tt_feed *feed); /* or NULL */
 };
 
-/* The trace closes the source, even if this fails. Add its processes and threads before the trace starts. */
+struct tt_source {
+    /* Gives a feed at the first event. The trace is laid out by then, so tt_process_time() works. */
+    int (*open_feed)(struct tt_source *source, struct tt_feed **feed);
+    void (*close)(struct tt_source *source); /* or NULL */
+};
+
+/* The trace closes the source, even if this fails. Add its processes and threads before a cursor starts. */
 int tt_trace_add_source(struct tt_trace *trace, struct tt_source *source);
 
 /* The caller fills in the rest. Processes with a rate and no boot id, such as those of text traces, merge by
@@ -30,7 +37,7 @@ struct tt_site *tt_trace_add_site(struct tt_trace *trace, enum tt_event_kind kin
 /* A terminated copy that lasts as long as the trace. */
 const char *tt_trace_string(struct tt_trace *trace, const char *text, size_t length);
 
-/* A note that is there already is not added again. */
+/* A note that is there already is not added again. Feeds on different threads may call it at once. */
 int tt_trace_note(struct tt_trace *trace, enum tt_note_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

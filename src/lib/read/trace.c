@@ -1,12 +1,11 @@
-/* A trace's tables. */
 #include <stdarg.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/number.h"
-#include "read/cursor.h"
+#include "read/source.h"
 
-enum { MOST_NOTES = 200 };
+enum { MOST_NOTES = 200, NOTE_SIZE = 4096 };
 
 const char *tt_gap_text(enum tt_gap gap) {
     static const char *const texts[] = {
@@ -19,20 +18,26 @@ const char *tt_gap_text(enum tt_gap gap) {
 
 struct tt_trace *tt_trace_create(void) {
     struct tt_trace *trace = calloc(1, sizeof *trace);
-    if (!trace || !(trace->stream = tt_stream_create())) {
-        free(trace);
+    if (!trace) {
         (void)tt_error_no_memory();
         return NULL;
     }
     trace->cycles_counter = trace->instructions_counter = -1;
     trace->ticks_per_second = 1e9;
+    pthread_mutex_init(&trace->notes_lock, NULL);
     return trace;
+}
+
+static void close_source(struct tt_source *source) {
+    if (source->close)
+        source->close(source);
 }
 
 void tt_trace_close(struct tt_trace *trace) {
     if (!trace)
         return;
-    tt_stream_close(trace->stream);
+    for (size_t i = 0; i < trace->sources.count; i++)
+        close_source(trace->sources.items[i]);
     for (size_t i = 0; i < trace->processes.count; i++)
         free(trace->processes.items[i]);
     for (size_t i = 0; i < trace->threads.count; i++)
@@ -44,6 +49,8 @@ void tt_trace_close(struct tt_trace *trace) {
     }
     for (size_t i = 0; i < trace->notes.count; i++)
         free(trace->notes.items[i].text);
+    pthread_mutex_destroy(&trace->notes_lock);
+    free(trace->sources.items);
     free(trace->processes.items);
     free(trace->threads.items);
     free(trace->sites.items);
@@ -52,6 +59,15 @@ void tt_trace_close(struct tt_trace *trace) {
     tt_intern_free(&trace->counters);
     tt_intern_free(&trace->strings);
     free(trace);
+}
+
+int tt_trace_add_source(struct tt_trace *trace, struct tt_source *source) {
+    if (!tt_array_reserve(&trace->sources, trace->sources.count + 1)) {
+        close_source(source);
+        return -ENOMEM;
+    }
+    trace->sources.items[trace->sources.count++] = source;
+    return 0;
 }
 
 static void *allocate(size_t size) {
@@ -78,6 +94,7 @@ struct tt_thread *tt_trace_add_thread(struct tt_trace *trace, struct tt_process 
     if (thread) {
         *thread = (struct tt_thread){.index = index, .process = process, .name = ""};
         trace->threads.items[trace->threads.count++] = thread;
+        trace->is_laid_out = false;
     }
     return thread;
 }
@@ -132,19 +149,32 @@ struct tt_site *tt_trace_add_site(struct tt_trace *trace, enum tt_event_kind kin
     return kind != TT_EVENT_BEGIN || add_end_site(trace, site) ? site : NULL;
 }
 
+/* Takes `text`. */
+static int add_note(struct tt_trace *trace, enum tt_note_kind kind, char *text) {
+    bool is_new = true;
+    for (size_t i = 0; i < trace->notes.count && is_new; i++)
+        is_new = strcmp(trace->notes.items[i].text, text) != 0;
+    struct tt_note *note = is_new ? tt_array_push(&trace->notes) : NULL;
+    if (note)
+        *note = (struct tt_note){kind, text};
+    else
+        free(text);
+    return is_new && !note ? -ENOMEM : 0;
+}
+
 int tt_trace_note(struct tt_trace *trace, enum tt_note_kind kind, const char *format, ...) {
-    char text[4096] = "there are too many notes; the rest are left out";
+    /* Not on the stack, since a program may print its trace from a small one. */
+    char *text = allocate(NOTE_SIZE);
+    if (!text)
+        return -ENOMEM;
     va_list arguments;
     va_start(arguments, format);
-    if (trace->notes.count < MOST_NOTES)
-        tt_vsnprintf(text, sizeof text, format, arguments);
+    tt_vsnprintf(text, NOTE_SIZE, format, arguments);
     va_end(arguments);
-    for (size_t i = 0; i < trace->notes.count; i++)
-        if (strcmp(trace->notes.items[i].text, text) == 0)
-            return 0;
-    char *copy = tt_array_reserve(&trace->notes, trace->notes.count + 1) ? strdup(text) : NULL;
-    if (!copy)
-        return tt_error_no_memory();
-    trace->notes.items[trace->notes.count++] = (struct tt_note){kind, copy};
-    return 0;
+    pthread_mutex_lock(&trace->notes_lock);
+    if (trace->notes.count >= MOST_NOTES)
+        tt_snprintf(text, NOTE_SIZE, "there are too many notes; the rest are left out");
+    int status = add_note(trace, kind, text);
+    pthread_mutex_unlock(&trace->notes_lock);
+    return status;
 }

@@ -1,11 +1,13 @@
-/* A trace: any number of sources, read as one stream of events in time order. Each thread's own order is
- * kept, so time can step back where its clock did. Memory does not grow with the number of events.
+/* A trace: any number of sources, and the tables that their events refer to. Cursors (cursor.h) read it.
  *
- *     create -> add sources -> start -> next, next, ... [-> start again] -> close
+ *     create -> add sources -> read with cursors -> close them -> close
  *
+ * Nothing leaves a table or moves, so pointers to processes, threads and sites last as long as the trace.
  * Calls that fail return -errno or NULL, and set the error message. */
 #ifndef TT_READ_TRACE_H
 #define TT_READ_TRACE_H
+
+#include <pthread.h>
 
 #include "base/array.h"
 #include "base/intern.h"
@@ -16,10 +18,10 @@ struct tt_note {
     char *text; /* unescaped */
 };
 
-struct tt_stream;
+typedef void tt_progress_call(void *context, const char *activity, uint64_t done, uint64_t total);
 
-/* Read these freely. All is known once started, except that a text source adds sites, and so names, as it
- * meets them. */
+/* Read these freely. All is known once a cursor has started, except that reading may add notes, and that a
+ * text source adds sites, and so names, as it meets them. */
 struct tt_trace {
     TT_ARRAY(struct tt_process *) processes;
     TT_ARRAY(struct tt_thread *) threads;
@@ -34,29 +36,17 @@ struct tt_trace {
     int64_t start_wall_ns;   /* its time since 1970; 0 if unknown */
     uint64_t event_count;    /* before any filter; for a text source it may be an estimate */
 
-    /* If set, it is called now and then while sources are added and read. */
-    void (*progress)(void *context, const char *activity, uint64_t done, uint64_t total);
+    /* If set, it is called now and then while sources are added. */
+    tt_progress_call *progress;
     void *progress_context;
 
     struct tt_intern strings;
-    struct tt_stream *stream;
+    TT_ARRAY(struct tt_source *) sources;
+    bool is_laid_out; /* every process has its place in time, and every thread its label */
+    pthread_mutex_t notes_lock;
 };
 
 struct tt_trace *tt_trace_create(void);
 void tt_trace_close(struct tt_trace *trace);
-
-/* Events for which `keep` is false are passed over: steps, with their overhead, time off the CPU and counts,
- * then run between the events that remain. It sees time, site, thread, kind and arguments. An END is left out
- * if its BEGIN was, unless `keep` wants it, and then it is an orphan; if only the END is refused, its span
- * is unfinished, and `depth` shows it. */
-void tt_trace_set_filter(struct tt_trace *trace, bool (*keep)(void *context, const struct tt_event *event),
-                         void *context);
-
-/* Goes to the first event. */
-int tt_trace_start(struct tt_trace *trace);
-
-/* Returns NULL at the end, or on a failure: tt_trace_status() then tells which. */
-const struct tt_event *tt_trace_next(struct tt_trace *trace);
-int tt_trace_status(const struct tt_trace *trace);
 
 #endif

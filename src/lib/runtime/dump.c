@@ -10,9 +10,10 @@
 #include "base/pages.h"
 #include "base/warn.h"
 #include "clock/clock.h"
+#include "format/copier.h"
 #include "runtime/path.h"
 #include "runtime/process.h"
-#include "ttrace/ttrace.h"
+#include "ttrace/source.h"
 #include "write/plain.h"
 #include "write/text.h"
 
@@ -61,7 +62,7 @@ struct tt_trace *tt_dump_snapshot(void) {
 /* Closes the output. A failure to write is left in its status, for the caller to name. */
 static int write_text(struct tt_output *output) {
     struct tt_trace *trace = tt_dump_snapshot();
-    int status = trace ? tt_text_write(trace, output, 0) : -ENOMEM;
+    int status = trace ? tt_text_write_trace(trace, output, 0) : -ENOMEM;
     tt_trace_close(trace);
     tt_output_close(output);
     return status;

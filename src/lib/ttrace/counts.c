@@ -1,27 +1,27 @@
-/* Counts per step, from the totals that events carry. */
+#include "ttrace/counts.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "ttrace/blocks.h"
 
 enum quality { EXACT, SCALED, MISSED };
 
-static void put_count(struct tt_counts *counts, const struct tt_owner *owner, uint32_t index,
+static void put_count(struct tt_counts *counts, const struct tt_described_process *described, uint32_t index,
                       enum quality quality, uint64_t value) {
-    if (!owner->counter_places[index])
+    if (!described->counter_places[index])
         return;
-    uint32_t place = owner->counter_places[index] - 1u, bit = UINT32_C(1) << place;
+    uint32_t place = described->counter_places[index] - 1u, bit = UINT32_C(1) << place;
     counts->values[place] = quality == MISSED ? 0 : value;
     counts->counted |= quality == MISSED ? 0 : bit;
     counts->missed |= quality == MISSED ? bit : 0;
     counts->scaled |= quality == SCALED ? bit : 0;
 }
 
-static void read_step_counts(struct tt_counts *counts, const struct tt_owner *owner, const uint32_t *words,
-                             uint32_t size) {
+static void read_step_counts(struct tt_counts *counts, const struct tt_described_process *described,
+                             const uint32_t *words, uint32_t size) {
     for (uint32_t i = 0; i < TT_MAX_COUNTERS && 5 + 2 * i <= size; i++)
         if ((words[0] | words[2]) >> i & 1)
-            put_count(counts, owner, i,
+            put_count(counts, described, i,
                       !(words[0] >> i & 1) ? MISSED
                       : words[1] >> i & 1  ? SCALED
                                            : EXACT,
@@ -44,9 +44,8 @@ static enum quality judge(const struct tt_counter_totals *before, uint32_t index
     return SCALED;
 }
 
-static void read_totals(struct tt_counts *counts, struct tt_lane *lane, const uint32_t *words,
-                        uint32_t size) {
-    struct tt_counter_totals *totals = lane->totals;
+static void read_totals(struct tt_counts *counts, const struct tt_described_process *described,
+                        struct tt_counter_totals *totals, const uint32_t *words, uint32_t size) {
     uint32_t valid = words[0], count = words[1];
     bool has_times = size >= 2 + 6 * count;
     for (uint32_t i = 0; i < count; i++) {
@@ -59,7 +58,7 @@ static void read_totals(struct tt_counts *counts, struct tt_lane *lane, const ui
         enum quality quality = !((valid & totals->valid) >> i & 1) ? MISSED
                                : has_times                         ? judge(totals, i, enabled, running, &step)
                                                                    : EXACT;
-        put_count(counts, lane->owner, i, quality, step);
+        put_count(counts, described, i, quality, step);
         totals->counts[i] = total;
         totals->enabled[i] = enabled;
         totals->running[i] = running;
@@ -68,20 +67,16 @@ static void read_totals(struct tt_counts *counts, struct tt_lane *lane, const ui
     totals->has_times = has_times;
 }
 
-int tt_blocks_count(struct tt_blocks *blocks, struct tt_lane *lane, const uint32_t *words,
-                    const struct tt_counts **result) {
-    struct tt_counts *counts = &blocks->counts;
+int tt_counts_read(const struct tt_described_process *described, struct tt_counter_totals **totals,
+                   const uint32_t *words, struct tt_counts *counts) {
     uint32_t size = tt_tag_words(words[-1]) - 1;
     counts->counted = counts->scaled = counts->missed = 0;
-    *result = NULL;
     if (tt_tag_number(words[-1]) == TT_RECORD_STEP_COUNTS) {
-        read_step_counts(counts, lane->owner, words, size);
+        read_step_counts(counts, described, words, size);
     } else if (size >= 2 && words[1] <= TT_MAX_COUNTERS && size >= 2 + 2 * words[1]) {
-        if (!lane->totals && !(lane->totals = calloc(1, sizeof *lane->totals)))
+        if (!*totals && !(*totals = calloc(1, sizeof **totals)))
             return tt_error_no_memory();
-        read_totals(counts, lane, words, size);
+        read_totals(counts, described, *totals, words, size);
     }
-    if (counts->counted | counts->missed)
-        *result = counts;
-    return 0;
+    return counts->counted || counts->missed;
 }

@@ -1,5 +1,8 @@
-/* Finds the events in one block. Nothing in it is trusted. */
-#include "ttrace/blocks.h"
+#include "ttrace/decode.h"
+
+#include <string.h>
+
+#include "ttrace/kept.h"
 
 /* What has been seen since the last event. */
 struct prefix {
@@ -8,11 +11,10 @@ struct prefix {
 };
 
 /* Returns whether the record is an item in its own right. */
-static bool read_record(const struct tt_block *block, uint32_t at, uint64_t *high, struct prefix *prefix,
+static bool read_record(const struct tt_record *record, uint64_t *high, struct prefix *prefix,
                         struct tt_block_facts *facts) {
-    const uint32_t *words = block->words + at + 1;
-    uint32_t count = tt_tag_words(block->words[at]) - 1;
-    switch (count ? tt_tag_number(block->words[at]) : TT_RECORD_PENDING) {
+    const uint32_t *words = record->words, count = record->count, at = record->at;
+    switch (count ? tt_tag_number(record->tag) : TT_RECORD_PENDING) {
     case TT_RECORD_BASE:
         *high = (uint64_t)words[0] << 32;
         break;
@@ -56,14 +58,10 @@ static void place_stamped(struct tt_item *item, struct tt_ring_position *positio
     }
 }
 
-static void mark_kept(const struct tt_lane *lane, struct tt_item *items, uint32_t count) {
-    for (struct tt_item *item = items; item < items + count; item++) {
-        bool is_inside = !lane->kept.count;
-        for (size_t i = 0; i < lane->kept.count && !is_inside; i++)
-            is_inside =
-                item->ticks - lane->kept.items[i].from <= lane->kept.items[i].to - lane->kept.items[i].from;
-        item->flags = (item->flags & ~TT_ITEM_PLAIN) | (is_inside ? TT_ITEM_KEPT : TT_ITEM_HIDDEN);
-    }
+static void mark_kept(const struct tt_indexed_thread *thread, struct tt_item *items, uint32_t count) {
+    for (struct tt_item *item = items; item < items + count; item++)
+        item->flags = (item->flags & ~TT_ITEM_PLAIN) |
+                      (tt_kept_covers(thread, item->ticks) ? TT_ITEM_KEPT : TT_ITEM_HIDDEN);
 }
 
 /* A caller's stamp may lie inside the hole, so the first that the clock gave ends it. */
@@ -76,8 +74,8 @@ static void mark_end_of_hole(struct tt_item *items, uint32_t count, enum tt_gap 
     items[first].gap = gap;
 }
 
-/* The usual case: more events like the one before `item`, in order, with nothing between them. Returns where
- * they end. */
+/* A short cut past the walk over records, for the usual case: more events like the one before `*next`, in
+ * order, with nothing between them. Returns where they end. */
 static uint32_t decode_alike(const struct tt_block *block, uint32_t at, struct tt_item **next) {
     struct tt_item *item = *next;
     const struct tt_item *model = item - 1;
@@ -97,58 +95,66 @@ static uint32_t decode_alike(const struct tt_block *block, uint32_t at, struct t
     return at;
 }
 
-uint32_t tt_blocks_decode(const struct tt_block *block, const struct tt_entry *entry,
-                          struct tt_ring_position *position_after, struct tt_item *items,
-                          struct tt_block_facts *facts) {
+/* Each thread's order is kept, so an event whose clock stepped back sorts with the latest before it. */
+static inline void place_by_clock(struct tt_item *item, struct tt_ring_position *position,
+                                  struct tt_block_facts *facts) {
+    if (__builtin_expect(position->has_previous && tt_is_earlier(item->ticks, position->latest), 0)) {
+        uint64_t step_back = position->latest - item->ticks;
+        if (step_back > facts->longest_step_back)
+            facts->longest_step_back = step_back;
+        item->key = position->latest;
+    }
+    if (__builtin_expect(tt_is_earlier(item->key, position->previous), 0))
+        facts->is_unsorted = true;
+    item->flags = TT_ITEM_FROM_CLOCK;
+    position->latest = position->previous = item->key;
+}
+
+uint32_t tt_decode_block(const struct tt_block *block, const struct tt_entry *entry,
+                         struct tt_ring_position *position_after, struct tt_item *items,
+                         struct tt_block_facts *facts) {
     struct tt_ring_position position = *position_after;
     struct prefix prefix = {.gap = position.gap};
+    struct tt_record record = {0};
     struct tt_item *item = items;
     uint64_t high = block->opened >> 32 << 32;
     *facts = (struct tt_block_facts){0};
-    for (uint32_t at = 0, words, used = block->used; at < used; at += words) {
-        uint32_t tag = block->words[at];
-        words = tt_tag_words(tag);
-        if (words > used - at || words < (tag & TT_TAG_RECORD ? 1 : 2)) {
-            facts->is_damaged = true;
-            break;
-        }
-        if (tag & TT_TAG_RECORD) {
-            if (read_record(block, at, &high, &prefix, facts)) {
-                uint64_t ticks = tt_get_wide(block->words + at + 1);
+    while (tt_block_next_record(block, &record)) {
+        if (record.tag & TT_TAG_RECORD) {
+            if (read_record(&record, &high, &prefix, facts)) {
+                uint64_t ticks = tt_get_wide(record.words);
                 *item++ = (struct tt_item){
-                    ticks, tt_is_earlier(ticks, position.latest) ? position.latest : ticks, .at = at};
+                    ticks, tt_is_earlier(ticks, position.latest) ? position.latest : ticks, .at = record.at};
             }
             continue;
         }
-        uint64_t ticks = high | block->words[at + 1];
-        *item = (struct tt_item){ticks, ticks, at, prefix.counts_at, prefix.overhead_at, prefix.gap, 0};
-        position.gap = TT_GAP_NONE;
-        if (tag & TT_TAG_STAMPED) {
-            place_stamped(item, &position, facts);
-        } else {
-            if (__builtin_expect(tt_is_earlier(ticks, position.latest), 0)) {
-                uint64_t step_back = position.has_previous ? position.latest - ticks : 0;
-                facts->longest_step_back =
-                    step_back > facts->longest_step_back ? step_back : facts->longest_step_back;
-                item->key = position.has_previous ? position.latest : ticks;
-            }
-            if (__builtin_expect(tt_is_earlier(item->key, position.previous), 0))
-                facts->is_unsorted = true;
-            item->flags = TT_ITEM_FROM_CLOCK;
-            position.latest = position.previous = item->key;
+        bool has_stamp = record.count, is_callers_stamp = record.tag & TT_TAG_STAMPED;
+        if (!has_stamp) {
+            facts->is_damaged = true;
+            break;
         }
+        uint64_t ticks = high | record.words[0];
+        *item =
+            (struct tt_item){ticks, ticks, record.at, prefix.counts_at, prefix.overhead_at, prefix.gap, 0};
+        position.gap = TT_GAP_NONE;
+        if (is_callers_stamp)
+            place_stamped(item++, &position, facts);
+        else
+            place_by_clock(item++, &position, facts);
         position.has_previous = true;
         prefix = (struct prefix){.gap = position.gap};
-        if ((item++)->ticks == position.previous && !prefix.gap) {
-            words = decode_alike(block, at + words, &item) - at;
+        bool is_in_order = ticks == position.previous;
+        if (is_in_order && !prefix.gap) {
+            record.end = decode_alike(block, record.end, &item);
             position.previous = item[-1].ticks;
-            position.latest = tag & TT_TAG_STAMPED ? position.latest : position.previous;
+            position.latest = is_callers_stamp ? position.latest : position.previous;
         }
     }
+    facts->is_damaged |= tt_block_is_damaged_after(block, &record);
     *position_after = position;
     uint32_t count = (uint32_t)(item - items);
     if (block->flags & TT_BLOCK_KEPT)
-        mark_kept(entry->lane, items, count);
+        mark_kept(entry->thread, items, count);
     if (entry->gap_before && count)
         mark_end_of_hole(items, count, entry->gap_before);
     return count;

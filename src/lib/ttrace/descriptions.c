@@ -1,136 +1,142 @@
-/* From what a file says of a process to the trace's view of it. */
+#include "ttrace/descriptions.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "ttrace/blocks.h"
-#include "ttrace/rate.h"
+#include "format/site.h"
 
-static int compare_sites(const void *left, const void *right) {
-    uint32_t a = ((const struct tt_numbered_site *)left)->number,
-             b = ((const struct tt_numbered_site *)right)->number;
-    return (a > b) - (a < b);
+int tt_descriptions_find(struct tt_descriptions *descriptions, uint64_t id) {
+    size_t count = descriptions->processes.count;
+    if (!tt_array_reserve(&descriptions->processes, count + 1))
+        return -ENOMEM;
+    int place = tt_intern_add(&descriptions->ids, &id, sizeof id);
+    if (place < 0 || (size_t)place < count)
+        return place;
+    struct tt_described_process *described = calloc(1, sizeof *described);
+    if (!described)
+        return tt_error_no_memory();
+    descriptions->processes.items[descriptions->processes.count++] = described;
+    return (described->process = tt_trace_add_process(descriptions->trace)) ? place : -ENOMEM;
 }
 
-const struct tt_numbered_site *tt_owner_find_site(const struct tt_owner *owner, uint32_t number) {
-    struct tt_numbered_site key = {.number = number};
-    return owner->sites.count
-               ? bsearch(&key, owner->sites.items, owner->sites.count, sizeof key, compare_sites)
-               : NULL;
-}
-
-/* A catalog may have been copied twice. Without the repeats, a site's number is nearly always its place. */
-static void sort_sites(struct tt_blocks *blocks, struct tt_owner *owner) {
-    struct tt_numbered_site *sites = owner->sites.items;
-    size_t kept = 0;
-    if (owner->sites.count)
-        qsort(sites, owner->sites.count, sizeof *sites, compare_sites);
-    for (size_t i = 0; i < owner->sites.count; i++) {
-        const struct tt_site *site = sites[i].site;
-        if (site->end) {
-            blocks->trace->sites.items[site->end->index]->file = site->file;
-            blocks->trace->sites.items[site->end->index]->line = site->line;
-        }
-        if (!kept || sites[kept - 1].number != sites[i].number)
-            sites[kept++] = sites[i];
+void tt_descriptions_free(struct tt_descriptions *descriptions) {
+    for (size_t i = 0; i < descriptions->processes.count; i++) {
+        free(descriptions->processes.items[i]->sites.items);
+        free(descriptions->processes.items[i]->anchors.items);
+        free(descriptions->processes.items[i]);
     }
-    owner->sites.count = kept;
+    free(descriptions->processes.items);
+    tt_intern_free(&descriptions->ids);
 }
 
-static bool is_believable(double rate) {
-    return rate >= 1 && rate <= 1e12;
-}
-
-static int describe_clock(struct tt_blocks *blocks, struct tt_owner *owner) {
-    struct tt_clock_info *clock = &owner->process->clock;
-    struct tt_rate rate = tt_rate_from_anchors(owner->anchors.items, owner->anchors.count);
-    /* The latest, since the wall clock is more often right later than sooner. */
-    if (owner->anchors.count)
-        owner->anchor = owner->anchors.items[owner->anchors.count - 1];
-    clock->is_fallback = owner->info.flags & TT_PROCESS_FALLBACK_CLOCK;
-    clock->ticks_per_second = clock->is_fallback                       ? 1e9
-                              : is_believable(owner->info.stated_rate) ? owner->info.stated_rate
-                                                                       : rate.ticks_per_second;
-    clock->calibration_ns = rate.measured_ns;
-    clock->anchor_ticks = owner->anchor.ticks;
-    clock->anchor_wall_ns = owner->anchor.wall_ns;
-    memcpy(clock->boot_id, owner->info.boot_id, sizeof clock->boot_id - 1);
-    if (!is_believable(clock->ticks_per_second)) {
-        *clock = (struct tt_clock_info){0};
-        return tt_trace_note(blocks->trace, TT_NOTE_DAMAGE,
-                             "%s: the clock's rate is missing, so a tick is shown as a nanosecond",
-                             blocks->name);
+static uint32_t least_words_for(uint32_t types) {
+    uint32_t words = 2;
+    for (; types & 15; types >>= 4) {
+        if ((types & 15) == TT_TYPE_STRING)
+            return TT_CHECK_IN_FULL;
+        words += (types & 15) <= TT_TYPE_UINT32 ? 1 : 2;
     }
-    if (rate.has_jumped)
-        return tt_trace_note(
-            blocks->trace, TT_NOTE_INFO,
-            "the clock jumped during the run (a suspend or a migration); times across the jump may be wrong");
+    return words;
+}
+
+static struct tt_site *add_site(struct tt_trace *trace, const struct tt_site_record *record) {
+    const char *format = record->format;
+    size_t length = record->format_length;
+    if (record->kind == TT_SITE_TEXT_LINE)
+        return tt_trace_add_site(trace, TT_EVENT_POINT, format, length, tt_message_verbatim());
+    if (record->kind == TT_SITE_VALUE)
+        return tt_trace_add_site(trace, TT_EVENT_VALUE, format, length,
+                                 tt_message_value(format, length, record->types));
+    return tt_trace_add_site(trace, record->kind == TT_SITE_BEGIN ? TT_EVENT_BEGIN : TT_EVENT_POINT, format,
+                             length, tt_message_compile(format, length, record->types));
+}
+
+static int read_site(struct tt_trace *trace, struct tt_described_process *described,
+                     const struct tt_record *contents) {
+    struct tt_site_record record;
+    if (!tt_site_record_decode(&record, contents->words, contents->count))
+        return 0;
+    struct tt_site *site = add_site(trace, &record);
+    const char *file = site ? tt_trace_string(trace, record.file, record.file_length) : NULL;
+    struct tt_numbered_site *numbered = file ? tt_array_push(&described->sites) : NULL;
+    if (!numbered)
+        return -ENOMEM;
+    site->file = file;
+    site->line = record.line;
+    uint32_t least_words =
+        record.kind == TT_SITE_TEXT_LINE ? TT_CHECK_IN_FULL : least_words_for(record.types);
+    *numbered = (struct tt_numbered_site){record.number, least_words, site};
     return 0;
 }
 
-#define COPY_TEXT(field) \
-    (process->field = tt_trace_string(blocks->trace, info->field, strnlen(info->field, sizeof info->field)))
-
-static int describe_owner(struct tt_blocks *blocks, struct tt_owner *owner) {
-    struct tt_process *process = owner->process;
-    const struct tt_process_info *info = &owner->info;
-    sort_sites(blocks, owner);
-    process->pid = info->pid;
-    process->has_switches = blocks->has_switches || info->flags & TT_PROCESS_HAS_SWITCHES;
-    if (!COPY_TEXT(name) || !COPY_TEXT(host) || !COPY_TEXT(kernel) || !COPY_TEXT(cpu_model))
-        return -ENOMEM;
-    return describe_clock(blocks, owner);
+static int read_counter(struct tt_trace *trace, struct tt_described_process *described, uint32_t number,
+                        const char *label, size_t length) {
+    uint32_t index = number & 0xffff, role = number >> 16;
+    if (index >= TT_MAX_COUNTERS)
+        return 0;
+    if (trace->counters.keys.count == TT_EVENT_MAX_COUNTERS &&
+        tt_intern_find(&trace->counters, label, length) < 0)
+        return tt_trace_note(trace, TT_NOTE_LOSS,
+                             "the traces have more than %d different counters; the rest are left out",
+                             TT_EVENT_MAX_COUNTERS);
+    int place = tt_intern_add(&trace->counters, label, length);
+    if (place < 0)
+        return place;
+    described->counter_places[index] = (uint8_t)(place + 1);
+    if (role == TT_ROLE_CYCLES && trace->cycles_counter < 0)
+        trace->cycles_counter = place;
+    if (role == TT_ROLE_INSTRUCTIONS && trace->instructions_counter < 0)
+        trace->instructions_counter = place;
+    return 0;
 }
 
-static int note_losses(struct tt_blocks *blocks, uint32_t flags, uint64_t dropped, uint64_t lost_threads) {
-    static const struct {
-        uint32_t flag;
-        const char *text;
-    } causes[] = {
-        {TT_PROCESS_NO_SPACE, "the recorder could not get all its memory (a full tmpfs, or a limit such as "
-                              "`ulimit -v`), so history may be short"},
-        {TT_PROCESS_POOL_FULL,
-         "the rings reached their cap, so some hold less than TIMETRACE_RING; raise TIMETRACE_MEMORY"},
-        {TT_PROCESS_SITES_FULL, "there was no room for more call sites, so their events were dropped; a "
-                                "format must be text that never changes"},
-        {TT_PROCESS_KEEP_CUT,
-         "a slow interval was longer than its ring or found no room, and could not be kept in full; raise "
-         "TIMETRACE_RING or TIMETRACE_MEMORY"},
-    };
-    struct tt_trace *trace = blocks->trace;
+/* `described` is NULL in a catalog about the whole file. */
+static int read_record(struct tt_descriptions *descriptions, struct tt_described_process *described,
+                       const struct tt_record *record) {
+    struct tt_trace *trace = descriptions->trace;
+    const uint32_t kind = tt_tag_number(record->tag), *words = record->words;
+    const char *text = (const char *)(words + 1);
+    size_t length = record->count > 1 ? strnlen(text, (record->count - 1) * sizeof *words) : 0;
+    descriptions->has_switches |= kind == TT_RECORD_HAS_SWITCHES;
+    if (kind == TT_RECORD_NOTE && length)
+        return tt_trace_note(trace, words[0] <= TT_NOTE_DAMAGE ? words[0] : TT_NOTE_INFO, "%.*s", (int)length,
+                             text);
+    if (described && kind == TT_RECORD_SITE)
+        return read_site(trace, described, record);
+    if (described && kind == TT_RECORD_COUNTER && length)
+        return read_counter(trace, described, words[0], text, length);
+    if (described && kind == TT_RECORD_ANCHOR && record->count * sizeof *words >= sizeof(struct tt_anchor)) {
+        struct tt_anchor *anchor = tt_array_push(&described->anchors);
+        if (!anchor)
+            return -ENOMEM;
+        memcpy(anchor, words, sizeof *anchor);
+    }
+    return 0;
+}
+
+static int read_catalog(struct tt_descriptions *descriptions, struct tt_described_process *described,
+                        const struct tt_block *block) {
+    struct tt_record record = {0};
     int status = 0;
-    if (flags & TT_PROCESS_NO_SPACE)
-        flags &= ~TT_PROCESS_POOL_FULL;
-    if (dropped)
-        status = tt_trace_note(trace, TT_NOTE_LOSS, "%llu event%s dropped for lack of room",
-                               (unsigned long long)dropped, dropped == 1 ? " was" : "s were");
-    if (!status && lost_threads)
-        status = tt_trace_note(
-            trace, TT_NOTE_LOSS,
-            "all events of %llu exited thread%s were overwritten by later threads; raise TIMETRACE_MEMORY",
-            (unsigned long long)lost_threads, lost_threads == 1 ? "" : "s");
-    /* A thread's handlers and late destructors have rings of their own, and a whole one leaves no trace. */
-    if (!status && !lost_threads && flags & TT_PROCESS_REUSED_BLOCKS)
-        status = tt_trace_note(trace, TT_NOTE_LOSS,
-                               "later threads took blocks of exited ones, whose events may be missing; raise "
-                               "TIMETRACE_MEMORY");
-    for (size_t i = 0; i < TT_COUNT(causes) && !status; i++)
-        if (flags & causes[i].flag)
-            status = tt_trace_note(trace, TT_NOTE_LOSS, "%s", causes[i].text);
+    while (!status && tt_block_next_record(block, &record))
+        status = read_record(descriptions, described, &record);
+    if (!status && tt_block_is_damaged_after(block, &record))
+        return tt_trace_note(descriptions->trace, TT_NOTE_DAMAGE, "%s: a list of call sites is damaged",
+                             descriptions->name);
     return status;
 }
 
-int tt_blocks_describe_owners(struct tt_blocks *blocks) {
-    uint32_t flags = 0;
-    uint64_t dropped = 0, lost_threads = 0;
-    for (size_t i = 0; i < blocks->owners.count; i++) {
-        struct tt_owner *owner = blocks->owners.items[i];
-        int status = describe_owner(blocks, owner);
-        if (status)
-            return status;
-        flags |= owner->info.flags;
-        dropped += owner->info.dropped;
-        if (owner->info.flags & TT_PROCESS_REUSED_BLOCKS && owner->info.threads > owner->threads_seen)
-            lost_threads += owner->info.threads - owner->threads_seen;
-    }
-    return note_losses(blocks, flags, dropped, lost_threads);
+int tt_descriptions_read(struct tt_descriptions *descriptions, const struct tt_block *block) {
+    if (block->kind == TT_BLOCK_CATALOG && !block->process)
+        return read_catalog(descriptions, NULL, block);
+    int place = tt_descriptions_find(descriptions, block->process);
+    if (place < 0)
+        return place;
+    struct tt_described_process *described = descriptions->processes.items[place];
+    if (block->kind == TT_BLOCK_CATALOG)
+        return read_catalog(descriptions, described, block);
+    size_t size = block->used * sizeof *block->words;
+    memcpy(&described->info, block->words, size < sizeof described->info ? size : sizeof described->info);
+    tt_described_process_see_resets(described, described->info.resets);
+    return 0;
 }

@@ -1,18 +1,32 @@
-/* Merges blocks by time. Each is a sorted run that is loaded when its first event is due and freed after its
- * last, so memory follows the number of threads that are active together. */
+#include "ttrace/merge.h"
+
 #include <stdlib.h>
 
+#include "base/assert.h"
 #include "base/error.h"
-#include "ttrace/blocks.h"
+#include "base/heap.h"
 #include "ttrace/switches.h"
+#include "ttrace/tournament.h"
 
 struct run {
     const struct tt_entry *entry;
-    const struct tt_lane *lane;
+    const struct tt_merged_thread *thread; /* NULL for switches */
     const struct tt_item *next, *end;
     const struct tt_item *plain_end; /* the items from `next` to here need no special care */
     struct tt_block *block;          /* only as long as it needs to be */
     struct tt_item items[];
+};
+
+struct merge {
+    struct tt_feed feed;
+    struct tt_tournament runs;
+    tt_time next_due; /* when the next entry of the schedule starts */
+    struct tt_event_maker maker;
+
+    TT_ARRAY(struct tt_heap_entry) schedule; /* entries, by when they start */
+    size_t started;                          /* of the schedule */
+    size_t entries_scheduled;                /* of the index, in this schedule and earlier ones */
+    struct run *spent_run;                   /* the last event may still point into it */
 };
 
 static int compare_items(const void *left, const void *right) {
@@ -26,261 +40,196 @@ static int compare_starts(const void *left, const void *right) {
 
 /* The keys of context switches are times already. */
 static inline tt_time time_of_key(const struct tt_entry *entry, uint64_t key) {
-    return entry->lane ? tt_process_time(entry->lane->owner->process, key) : (tt_time)key;
+    return entry->thread ? tt_process_time(entry->thread->described->process, key) : (tt_time)key;
 }
 
-static int load_run(struct tt_blocks *blocks, const struct tt_entry *entry, struct run **result) {
-    /* No item is shorter than two words. */
-    size_t most_items = entry->used / 2, block_size = TT_BLOCK_HEADER_SIZE + entry->used * sizeof(uint32_t);
-    struct run *run = malloc(sizeof *run + most_items * sizeof *run->items + block_size);
+/* Gives NULL for a block with nothing to merge. */
+static int load_run(struct merge *merge, const struct tt_entry *entry, struct run **result) {
+    size_t most_items = entry->place.used / 2;
+    struct run *run =
+        malloc(sizeof *run + most_items * sizeof *run->items + tt_block_size(entry->place.used));
     *result = NULL;
     if (!run)
         return tt_error_no_memory();
     struct tt_block *block = (struct tt_block *)(run->items + most_items);
     struct tt_ring_position position = entry->position;
     struct tt_block_facts facts = {.is_unsorted = true};
-    int status = tt_blocks_fetch(blocks, entry, block);
-    uint32_t count = status        ? 0
-                     : entry->lane ? tt_blocks_decode(block, entry, &position, run->items, &facts)
-                                   : tt_switches_decode(blocks, block, run->items);
-    if (!count) {
+    int status = tt_entry_fetch(entry, block);
+    uint32_t count = status          ? 0
+                     : entry->thread ? tt_decode_block(block, entry, &position, run->items, &facts)
+                                     : tt_switches_decode(merge->maker.index, block, run->items);
+    if (count <= entry->items_skipped) {
         free(run);
         return status;
     }
+    struct tt_item *first = run->items + entry->items_skipped;
     if (facts.is_unsorted)
-        qsort(run->items, count, sizeof *run->items, compare_items);
-    *run = (struct run){entry, entry->lane, run->items, run->items + count, run->items, block};
+        qsort(first, count - entry->items_skipped, sizeof *first, compare_items);
+    *run = (struct run){entry, entry->thread ? &merge->maker.threads.items[entry->thread->place] : NULL,
+                        first, run->items + count,
+                        first, block};
     *result = run;
     return 0;
 }
 
-void tt_blocks_stop(struct tt_blocks *blocks) {
-    tt_tournament_free(&blocks->runs);
-    free(blocks->spent_run);
-    blocks->spent_run = NULL;
-    blocks->scheduled = 0;
-    for (size_t i = 0; i < blocks->lanes.count; i++) {
-        struct tt_lane *lane = blocks->lanes.items[i];
-        free(lane->totals);
-        lane->totals = NULL;
-        lane->open_holes = lane->holes_at_start;
-        lane->gap = TT_GAP_NONE;
-    }
-}
-
-static const struct tt_site *add_site(struct tt_blocks *blocks, enum tt_event_kind kind, const char *name,
-                                      const char *message) {
-    return tt_trace_add_site(blocks->trace, kind, name, strlen(name),
-                             tt_message_compile(message, strlen(message), 0));
-}
-
-static int make_schedule(struct tt_blocks *blocks) {
-    static const char unknown[] = "(a call site that the file does not describe)";
-    if (!(blocks->unknown_site = add_site(blocks, TT_EVENT_POINT, unknown, unknown)) ||
-        !(blocks->off_cpu_sites[0] = add_site(blocks, TT_EVENT_OFF_CPU, "blocked", "blocked")) ||
-        !(blocks->off_cpu_sites[1] = add_site(blocks, TT_EVENT_OFF_CPU, "preempted", "preempted")) ||
-        !tt_array_reserve(&blocks->schedule, blocks->entries.count + 1))
-        return -ENOMEM;
-    for (size_t i = 0; i < blocks->entries.count; i++) {
-        struct tt_entry *entry = &blocks->entries.items[i];
-        if (entry->kind == TT_ENTRY_SWITCHES) {
-            struct run *run;
-            int status = load_run(blocks, entry, &run);
-            if (status)
-                return status;
-            entry->item_count = run ? run->end - run->items : 0;
-            entry->first_key = run ? run->items[0].key : 0;
-            free(run);
-        }
-        if (entry->item_count && (!entry->lane || entry->lane->thread))
-            blocks->schedule.items[blocks->schedule.count++] =
-                (struct tt_heap_entry){time_of_key(entry, entry->first_key), i, entry};
-    }
-    qsort(blocks->schedule.items, blocks->schedule.count, sizeof *blocks->schedule.items, compare_starts);
-    return (blocks->end_site = add_site(blocks, TT_EVENT_END, "end", "")) ? 0 : -ENOMEM;
-}
-
-int tt_blocks_start(struct tt_source *source) {
-    struct tt_blocks *blocks = (struct tt_blocks *)source;
-    tt_blocks_stop(blocks);
-    return blocks->end_site ? 0 : make_schedule(blocks);
-}
-
-static bool is_run_due(const struct tt_blocks *blocks) {
-    if (blocks->scheduled == blocks->schedule.count)
-        return false;
-    const struct tt_heap_entry *next = &blocks->schedule.items[blocks->scheduled];
-    return !blocks->runs.count ||
-           tt_contestant_wins((struct tt_contestant){next->time, (uint64_t)next->order << 32},
-                              blocks->runs.tree[1]);
-}
-
-__attribute__((noinline)) static int load_due_runs(struct tt_blocks *blocks) {
-    while (is_run_due(blocks)) {
-        struct tt_heap_entry due = blocks->schedule.items[blocks->scheduled++];
-        const struct tt_entry *entry = due.item;
-        if (entry->kind == TT_ENTRY_HOLE_START) {
-            entry->lane->open_holes++;
-            continue;
-        }
+/* When switches start depends on where their threads lie in time, which the index does not know. */
+static int schedule_entry(struct merge *merge, size_t place) {
+    const struct tt_entry *entry = &merge->maker.index->entries.items[place];
+    bool has_items = entry->item_count && entry->thread->thread;
+    uint64_t first_key = entry->first_key;
+    if (entry->kind == TT_ENTRY_SWITCHES) {
         struct run *run;
-        int status = load_run(blocks, entry, &run);
-        if (status ||
-            (run && (status = tt_tournament_add(&blocks->runs, due.time, (uint32_t)due.order, run)))) {
-            free(run);
+        int status = load_run(merge, entry, &run);
+        if (!run)
             return status;
-        }
+        has_items = true;
+        first_key = run->items[0].key;
+        free(run);
     }
-    blocks->next_due = blocks->scheduled < blocks->schedule.count
-                           ? blocks->schedule.items[blocks->scheduled].time
-                           : INT64_MAX;
+    if (has_items)
+        merge->schedule.items[merge->schedule.count++] =
+            (struct tt_heap_entry){time_of_key(entry, first_key), .order = place};
     return 0;
 }
 
-/* A known site with arguments of a fixed size, or NULL. */
-static inline const struct tt_site *find_plain_site(const struct tt_blocks *blocks,
-                                                    const struct tt_owner *owner, uint32_t tag) {
-    uint32_t number = tt_tag_number(tag), place = number - TT_FIRST_SITE;
-    if (place >= owner->sites.count)
-        return number == TT_END_SITE ? blocks->end_site : NULL;
-    const struct tt_numbered_site *known = &owner->sites.items[place];
-    return known->number == number && known->least_words <= tt_tag_words(tag) ? known->site : NULL;
-}
-
-__attribute__((noinline)) static int find_rare_site(struct tt_blocks *blocks, const struct tt_owner *owner,
-                                                    uint32_t tag, struct tt_event *event) {
-    const struct tt_numbered_site *found = tt_owner_find_site(owner, tt_tag_number(tag));
-    const struct tt_message *message = found ? found->site->message : NULL;
-    bool is_line = message && tt_message_is_verbatim(message);
-    if (message && tt_message_accepts(is_line ? TT_TYPE_STRING : tt_message_types(message), event->arguments,
-                                      event->arguments_size)) {
-        event->site = found->site;
-        if (is_line) {
-            event->arguments_size = (event->arguments[0] | event->arguments[1] << 8) & TT_STRING_LENGTH;
-            event->arguments += 2;
-        }
-        return 0;
-    }
-    event->site = blocks->unknown_site;
-    if (blocks->has_noted_unknown)
-        return 0;
-    blocks->has_noted_unknown = true;
-    return tt_trace_note(blocks->trace, TT_NOTE_DAMAGE,
-                         "%s: the messages of some events are missing or damaged", blocks->name);
-}
-
-static inline int fill_event(struct tt_blocks *blocks, struct tt_lane *lane, const struct tt_block *block,
-                             const struct tt_item *item, struct tt_event *event) {
-    const struct tt_owner *owner = lane->owner;
-    const uint32_t *words = block->words + item->at;
-    uint32_t tag = words[0];
+static int schedule_new_entries(struct tt_feed *feed) {
+    struct merge *merge = (struct merge *)feed;
+    size_t count = merge->maker.index->entries_ready;
+    /* Runs point into the entries and the threads, which may have moved. */
+    TT_ASSERT(!merge->runs.count && merge->started == merge->schedule.count);
+    merge->schedule.count = merge->started = 0;
+    if (tt_event_maker_update(&merge->maker) ||
+        !tt_array_reserve(&merge->schedule, count - merge->entries_scheduled + 1))
+        return -ENOMEM;
     int status = 0;
-    event->arguments = (const uint8_t *)(words + 2);
-    event->arguments_size = (tt_tag_words(tag) - 2) * sizeof *words;
-    if (!(event->site = find_plain_site(blocks, owner, tag)))
-        status = find_rare_site(blocks, owner, tag, event);
-    event->kind = event->site->kind;
-    event->flags = item->flags & TT_ITEM_KEPT ? TT_EVENT_KEPT : 0;
-    event->gap = lane->gap;
-    lane->gap = lane->open_holes > 0 ? TT_GAP_OVERWRITTEN : TT_GAP_NONE;
-    event->overhead = item->overhead_at
-                          ? tt_time_round((double)tt_get_wide(block->words + item->overhead_at) *
-                                          owner->process->time_per_tick)
-                          : 0;
-    event->counts = NULL;
-    if (item->counts_at && !status)
-        status = tt_blocks_count(blocks, lane, block->words + item->counts_at, &event->counts);
-    return status ? status : 1;
+    while (!status && merge->entries_scheduled < count)
+        status = schedule_entry(merge, merge->entries_scheduled++);
+    qsort(merge->schedule.items, merge->schedule.count, sizeof *merge->schedule.items, compare_starts);
+    return status;
 }
 
-/* Returns 1 if the item is an event to hand out, or 0 or -errno. */
-static inline int take_item(struct tt_blocks *blocks, const struct run *run, const struct tt_item *item,
-                            tt_time key_time, struct tt_event *event) {
-    struct tt_lane *lane = run->entry->lane;
-    const uint32_t *words = run->block->words + item->at;
-    if (!lane)
-        return tt_switches_fill_event(blocks, words, event);
-    if (item->gap || lane->open_holes > 0 || item->flags & TT_ITEM_HIDDEN) {
-        lane->gap = item->gap ? item->gap : TT_GAP_OVERWRITTEN;
-        lane->open_holes -= !!(item->flags & TT_ITEM_ENDS_HOLE);
+static bool is_run_due(const struct merge *merge) {
+    if (merge->started == merge->schedule.count)
+        return false;
+    const struct tt_heap_entry *next = &merge->schedule.items[merge->started];
+    return !merge->runs.count ||
+           tt_contestant_wins((struct tt_contestant){next->time, (uint64_t)next->order << 32},
+                              merge->runs.tree[1]);
+}
+
+__attribute__((noinline)) static int load_due_runs(struct merge *merge) {
+    while (is_run_due(merge)) {
+        struct tt_heap_entry due = merge->schedule.items[merge->started++];
+        const struct tt_entry *entry = &merge->maker.index->entries.items[due.order];
+        if (entry->kind == TT_ENTRY_HOLE_START) {
+            merge->maker.threads.items[entry->thread->place].open_holes++;
+            continue;
+        }
+        struct run *run;
+        int status = load_run(merge, entry, &run);
+        if (run && (status = tt_tournament_add(&merge->runs, due.time, (uint32_t)due.order, run)))
+            free(run);
+        if (status)
+            return status;
     }
-    lane->open_holes += run->entry->opens_hole && item + 1 == run->end;
-    if (item->flags & TT_ITEM_HIDDEN)
-        return 0;
-    if (words[0] & TT_TAG_RECORD)
-        return tt_off_cpu_fill_event(blocks, lane, tt_get_wide(words + 1), tt_get_wide(words + 3), words[5],
-                                     event);
-    event->thread = lane->thread;
-    event->time = item->ticks == item->key ? key_time : tt_process_time(lane->owner->process, item->ticks);
-    return fill_event(blocks, lane, run->block, item, event);
+    merge->next_due =
+        merge->started < merge->schedule.count ? merge->schedule.items[merge->started].time : INT64_MAX;
+    return 0;
 }
 
 static void find_plain_end(struct run *run) {
     const struct tt_item *item = run->next;
-    while (run->lane && item + 1 < run->end && item->flags & TT_ITEM_PLAIN)
+    while (run->thread && item + 1 < run->end && item->flags & TT_ITEM_PLAIN)
         item++;
     run->plain_end = item;
 }
 
-__attribute__((noinline)) static int next_of_any_kind(struct tt_blocks *blocks, struct tt_event *event) {
+__attribute__((noinline)) static int next_of_any_kind(struct merge *merge, struct tt_event *event) {
     for (;;) {
-        int status = is_run_due(blocks) ? load_due_runs(blocks) : 0;
-        if (status || !blocks->runs.count)
+        int status = is_run_due(merge) ? load_due_runs(merge) : 0;
+        if (status || !merge->runs.count)
             return status;
-        struct run *run = tt_tournament_winner(&blocks->runs);
-        status = take_item(blocks, run, run->next, blocks->runs.tree[1].time, event);
-        if (++run->next < run->end) {
+        struct run *run = tt_tournament_winner(&merge->runs);
+        const struct tt_item *item = run->next++;
+        bool is_last = run->next == run->end;
+        status = tt_event_make(&merge->maker, run->entry, run->block, item, is_last, merge->runs.tree[1].time,
+                               event);
+        if (is_last) {
+            free(merge->spent_run);
+            merge->spent_run = run;
+            tt_tournament_remove_winner(&merge->runs);
+        } else {
             if (run->next > run->plain_end)
                 find_plain_end(run);
-            tt_tournament_retime_winner(&blocks->runs, time_of_key(run->entry, run->next->key));
-        } else {
-            free(blocks->spent_run);
-            blocks->spent_run = run;
-            tt_tournament_remove_winner(&blocks->runs);
+            tt_tournament_retime_winner(&merge->runs, time_of_key(run->entry, run->next->key));
         }
         if (status)
             return status;
     }
 }
 
-__attribute__((noinline)) static int settle_runs(struct tt_blocks *blocks, tt_time time) {
-    tt_tournament_retime_winner(&blocks->runs, time);
+__attribute__((noinline)) static int settle_runs(struct merge *merge, tt_time time) {
+    tt_tournament_retime_winner(&merge->runs, time);
     /* With many threads the next run has left the cache. It is fetched while the caller is busy. */
-    const struct run *run = tt_tournament_winner(&blocks->runs);
+    const struct run *run = tt_tournament_winner(&merge->runs);
     __builtin_prefetch(run->next + 2);
     __builtin_prefetch(run->block->words + run->next->at + 2);
-    __builtin_prefetch(run->lane);
+    __builtin_prefetch(run->thread);
     return 1;
 }
 
 /* A short cut for nearly every event: one in the middle of its block, with nothing special about it. */
-int tt_blocks_next(struct tt_source *source, struct tt_event *event) {
-    struct tt_blocks *blocks = (struct tt_blocks *)source;
-    struct tt_contestant *tree = blocks->runs.tree;
-    if (!blocks->runs.count || tree[1].time >= blocks->next_due)
-        return next_of_any_kind(blocks, event);
-    struct run *run = tt_tournament_winner(&blocks->runs);
+static int next(struct tt_feed *feed, struct tt_event *event) {
+    struct merge *merge = (struct merge *)feed;
+    struct tt_contestant *tree = merge->runs.tree;
+    if (!merge->runs.count || tree[1].time >= merge->next_due)
+        return next_of_any_kind(merge, event);
+    struct run *run = tt_tournament_winner(&merge->runs);
     const struct tt_item *item = run->next;
-    const struct tt_lane *lane = run->lane;
-    if (item >= run->plain_end || lane->gap | lane->open_holes)
-        return next_of_any_kind(blocks, event);
+    const struct tt_merged_thread *thread = run->thread;
+    if (item >= run->plain_end || thread->gap | thread->open_holes)
+        return next_of_any_kind(merge, event);
     const uint32_t *words = run->block->words + item->at;
-    const struct tt_site *site = find_plain_site(blocks, lane->owner, words[0]);
+    const struct tt_site *site = tt_plain_site(&merge->maker, thread->described, words[0]);
     if (!site)
-        return next_of_any_kind(blocks, event);
+        return next_of_any_kind(merge, event);
     event->time = tree[1].time;
     event->site = site;
-    event->thread = lane->thread;
-    event->arguments = (const uint8_t *)(words + 2);
-    event->arguments_size = (tt_tag_words(words[0]) - 2) * sizeof *words;
+    event->thread = thread->thread;
+    tt_event_take_arguments(event, words);
     event->kind = site->kind;
     event->gap = event->flags = 0;
     event->overhead = 0;
     event->counts = NULL;
     run->next = item + 1;
-    tt_time next_time = tt_process_time(lane->owner->process, item[1].key);
-    if (blocks->runs.size > 1)
-        return settle_runs(blocks, next_time);
+    tt_time next_time = tt_process_time(thread->described->process, item[1].key);
+    if (merge->runs.size > 1)
+        return settle_runs(merge, next_time);
     tree[1].time = next_time;
     return 1;
+}
+
+static void close_merge(struct tt_feed *feed) {
+    struct merge *merge = (struct merge *)feed;
+    tt_tournament_free(&merge->runs);
+    tt_event_maker_free(&merge->maker);
+    free(merge->schedule.items);
+    free(merge->spent_run);
+    free(merge);
+}
+
+int tt_merge_open(const struct tt_index *index, const struct tt_built_in_sites *sites,
+                  struct tt_feed **feed) {
+    struct merge *merge = calloc(1, sizeof *merge);
+    if (!merge)
+        return tt_error_no_memory();
+    merge->feed = (struct tt_feed){next, schedule_new_entries, close_merge};
+    merge->maker.index = index;
+    merge->maker.sites = *sites;
+    int status = schedule_new_entries(&merge->feed);
+    if (status)
+        close_merge(&merge->feed);
+    else
+        *feed = &merge->feed;
+    return status;
 }

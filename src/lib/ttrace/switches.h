@@ -1,16 +1,21 @@
-/* Context switches, which were recorded from outside, as events of the threads that they befell. */
+/* Context switches, which were recorded from outside by process id, thread id and the kernel's clock, as
+ * layers of the threads that they befell. */
 #ifndef TT_TTRACE_SWITCHES_H
 #define TT_TTRACE_SWITCHES_H
 
-#include "ttrace/blocks.h"
+#include "ttrace/index.h"
+
+struct tt_switch {
+    const struct tt_indexed_thread *thread;
+    struct tt_interval off_cpu;
+    bool is_preempted;
+};
 
 /* Finds the switches that lie between a known thread's first and last events. Their keys are times. */
-uint32_t tt_switches_decode(const struct tt_blocks *blocks, const struct tt_block *block,
+uint32_t tt_switches_decode(const struct tt_index *index, const struct tt_block *block,
                             struct tt_item *items);
 
-/* Both return 1 if they filled the event, and 0 if it falls in a gap. */
-int tt_switches_fill_event(const struct tt_blocks *blocks, const uint32_t *record, struct tt_event *event);
-int tt_off_cpu_fill_event(const struct tt_blocks *blocks, const struct tt_lane *lane, uint64_t from,
-                          uint64_t to, bool is_preempted, struct tt_event *event);
+/* `words` follow the tag of one of those. */
+struct tt_switch tt_switch_read(const struct tt_index *index, const uint32_t *words);
 
 #endif

@@ -4,15 +4,15 @@
 #include "read/source.h"
 #include "write/text.h"
 
-static int write_trace(struct tt_trace *trace, FILE *stream, unsigned options) {
+static int write_trace(struct tt_cursor *cursor, FILE *stream, unsigned options) {
     struct tt_output output;
-    int status = tt_trace_start(trace);
-    if (status || !tt_trace_next(trace))
-        return tt_trace_status(trace) ? tt_trace_status(trace) : TT_PLAIN_EMPTY;
+    int status = tt_cursor_start(cursor, 0);
+    if (status || !tt_cursor_next(cursor))
+        return tt_cursor_status(cursor) ? tt_cursor_status(cursor) : TT_PLAIN_EMPTY;
     if ((status = tt_output_open_stream(&output, stream)))
         return status;
     flockfile(stream);
-    status = tt_text_write(trace, &output, options);
+    status = tt_text_write(cursor, &output, options);
     tt_output_close(&output);
     funlockfile(stream);
     return status || !output.status ? status : tt_error(-output.status, "%s", tt_error_text(-output.status));
@@ -23,13 +23,16 @@ int tt_plain_write(struct tt_trace *trace, FILE *stream, double ticks_per_second
         return -ENOMEM;
     for (size_t i = 0; i < trace->processes.count; i++)
         trace->processes.items[i]->clock.ticks_per_second = ticks_per_second;
-    int status =
-        write_trace(trace, stream, TT_TEXT_NO_TAGS | TT_TEXT_BARE | (keeps_old ? 0 : TT_TEXT_COMMON_HISTORY));
+    struct tt_cursor *cursor = tt_cursor_create(trace);
+    unsigned options = TT_TEXT_NO_LABELS | TT_TEXT_BARE | (keeps_old ? 0 : TT_TEXT_COMMON_HISTORY);
+    int status = cursor ? write_trace(cursor, stream, options) : -ENOMEM;
+    tt_cursor_close(cursor);
     tt_trace_close(trace);
     return status;
 }
 
 struct array_source {
+    struct tt_feed feed;
     struct tt_source source;
     struct tt_trace *trace;
     struct tt_thread *thread;
@@ -37,8 +40,11 @@ struct array_source {
     size_t count, next;
 };
 
-static int start_array(struct tt_source *source) {
-    ((struct array_source *)source)->next = 0;
+static int open_array(struct tt_source *source, struct tt_feed **feed) {
+    struct array_source *array =
+        (struct array_source *)((char *)source - offsetof(struct array_source, source));
+    array->next = 0;
+    *feed = &array->feed;
     return 0;
 }
 
@@ -51,8 +57,8 @@ static const struct tt_site *site_of(struct tt_trace *trace, const char *format)
                                           tt_message_compile(format, length, TT_TYPE_UINT32 * 0x1111));
 }
 
-static int next_in_array(struct tt_source *source, struct tt_event *event) {
-    struct array_source *array = (struct array_source *)source;
+static int next_in_array(struct tt_feed *feed, struct tt_event *event) {
+    struct array_source *array = (struct array_source *)feed;
     if (array->next == array->count)
         return 0;
     const struct tt_plain_event *plain = &array->events[array->next++];
@@ -64,17 +70,14 @@ static int next_in_array(struct tt_source *source, struct tt_event *event) {
     return event->site ? 1 : -ENOMEM;
 }
 
-static void close_array(struct tt_source *source) {
-    (void)source;
-}
-
 int TimeTraceDetail_printEvents_v1(FILE *stream, double ticks_per_second, const struct tt_plain_event *events,
                                    size_t count) {
     if (!count)
         return TT_PLAIN_EMPTY;
     struct tt_trace *trace = tt_trace_create();
     struct tt_process *process = trace ? tt_trace_add_process(trace) : NULL;
-    struct array_source array = {.source = {start_array, next_in_array, close_array},
+    struct array_source array = {.feed.next = next_in_array,
+                                 .source.open_feed = open_array,
                                  .trace = trace,
                                  .thread = process ? tt_trace_add_thread(trace, process) : NULL,
                                  .events = events,

@@ -84,13 +84,13 @@ static void write_counts(const struct tt_trace *trace, const struct tt_counts *c
 
 /* How a thread's lines are being written. */
 struct thread_lines {
-    uint32_t tag_length; /* 0 for no tag */
+    uint32_t label_length; /* 0 for no label */
     bool in_kept;
 };
 
 static void write_rare_ending(const struct tt_trace *trace, const struct tt_event *event, bool with_counts,
                               struct tt_output *output) {
-    if (event->kind == TT_EVENT_END && !(event->flags & TT_EVENT_ORPHAN))
+    if (tt_event_closes_span(event))
         write_time(output, " (", event->duration, " ns)");
     else if (event->kind == TT_EVENT_OFF_CPU)
         write_time(output, " off the CPU for ", event->duration, " ns");
@@ -99,15 +99,15 @@ static void write_rare_ending(const struct tt_trace *trace, const struct tt_even
 }
 
 __attribute__((always_inline)) static inline void write_line_start(const struct tt_event *event, tt_time time,
-                                                                   tt_time delta, size_t tag_length,
+                                                                   tt_time delta, size_t label_length,
                                                                    struct time_cache *cache,
                                                                    struct tt_output *output) {
-    /* A tag is far shorter than this. */
+    /* A label is far shorter than this. */
     char *to = put_time(tt_output_reserve(output, 1024), time, cache);
     to = put_delta(PUT_LITERAL(to, " ns (+"), delta);
     to = PUT_LITERAL(to, " ns): [") - 1;
-    if (tag_length) {
-        to = mempcpy(to + 1, event->thread->tag, tag_length);
+    if (label_length) {
+        to = mempcpy(to + 1, event->thread->label, label_length);
         to = PUT_LITERAL(to, "] ");
     }
     if (event->kind == TT_EVENT_BEGIN)
@@ -126,9 +126,10 @@ static inline void write_line_end(const struct tt_trace *trace, const struct tt_
 }
 
 struct printer {
+    struct tt_cursor *cursor;
     struct tt_trace *trace;
     struct tt_output *output;
-    bool tagged, is_bare;
+    bool has_labels, is_bare;
     size_t notes_written;
     struct thread_lines *threads;
 };
@@ -146,7 +147,7 @@ static void write_trace_notes(struct printer *printer) {
 
 static void write_thread_note(struct tt_output *output, const struct tt_thread *thread) {
     const char *separator = ": ";
-    tt_output_printf(output, "# thread [%s]", thread->tag);
+    tt_output_printf(output, "# thread [%s]", thread->label);
     const struct {
         const char *label, *text;
         uint32_t number;
@@ -169,7 +170,7 @@ static void write_preamble(struct printer *printer, uint64_t start_ticks) {
     struct tt_output *output = printer->output;
     tt_output_printf(output, "CYCLES_PER_SECOND %f\nSTART_CYCLES %llu\n", trace->ticks_per_second,
                      (unsigned long long)start_ticks);
-    for (size_t i = 0; printer->tagged && i < trace->threads.count; i++)
+    for (size_t i = 0; printer->has_labels && i < trace->threads.count; i++)
         write_thread_note(output, trace->threads.items[i]);
     if (trace->counters.keys.count && !printer->is_bare)
         tt_output_string(output, "# counters: after each message, the counts since its thread's last event; "
@@ -178,15 +179,15 @@ static void write_preamble(struct printer *printer, uint64_t start_ticks) {
 }
 
 static void start_thread_note(struct printer *printer, const char *word, const struct tt_event *event) {
-    if (printer->tagged)
-        tt_output_printf(printer->output, "# %s [%s]: ", word, event->thread->tag);
+    if (printer->has_labels)
+        tt_output_printf(printer->output, "# %s [%s]: ", word, event->thread->label);
     else
         tt_output_printf(printer->output, "# %s: ", word);
 }
 
 static void write_event_notes(struct printer *printer, const struct tt_event *event) {
     bool *in_kept = &printer->threads[event->thread->index].in_kept, is_kept = event->flags & TT_EVENT_KEPT;
-    if (event->kind == TT_EVENT_OFF_CPU || printer->is_bare)
+    if (tt_event_is_layer(event) || printer->is_bare)
         return;
     if (event->gap) {
         start_thread_note(printer, "gap", event);
@@ -243,36 +244,40 @@ static bool write_events(struct printer *printer, tt_time cut, tt_time origin) {
     struct tt_output *output = printer->output;
     struct time_cache cache = {0};
     const struct tt_event *event;
-    while ((event = tt_trace_next(printer->trace)) && event->time < cut)
+    while ((event = tt_cursor_next(printer->cursor)) && event->time < cut)
         continue;
     if (!event)
         return false;
-    for (tt_time previous = event->time; event && !output->status; event = tt_trace_next(printer->trace)) {
+    for (tt_time previous = event->time; event && !output->status; event = tt_cursor_next(printer->cursor)) {
         const struct thread_lines *thread = &printer->threads[event->thread->index];
         if (event->gap | event->overhead | (event->flags & TT_EVENT_KEPT) | thread->in_kept)
             write_event_notes(printer, event);
         if (printer->is_bare)
             write_bare_start(printer, event, origin, previous);
         else
-            write_line_start(event, event->time - origin, event->time - previous, thread->tag_length, &cache,
-                             output);
+            write_line_start(event, event->time - origin, event->time - previous, thread->label_length,
+                             &cache, output);
         previous = event->time;
         write_line_end(printer->trace, event, !printer->is_bare, output);
     }
     return true;
 }
 
-int tt_text_write(struct tt_trace *trace, struct tt_output *output, unsigned options) {
-    int status = tt_trace_start(trace);
+int tt_text_write(struct tt_cursor *cursor, struct tt_output *output, unsigned options) {
+    struct tt_trace *trace = cursor->trace;
+    int status = tt_cursor_start(cursor, TT_CURSOR_LAYERS);
     if (status)
         return status;
-    struct printer printer = {trace, output, trace->threads.count > 1 && !(options & TT_TEXT_NO_TAGS),
+    struct printer printer = {cursor,
+                              trace,
+                              output,
+                              trace->threads.count > 1 && !(options & TT_TEXT_NO_LABELS),
                               options & TT_TEXT_BARE,
                               .threads = calloc(trace->threads.count + 1, sizeof *printer.threads)};
     if (!printer.threads)
         return tt_error_no_memory();
-    for (size_t i = 0; printer.tagged && i < trace->threads.count; i++)
-        printer.threads[i].tag_length = strlen(trace->threads.items[i]->tag);
+    for (size_t i = 0; printer.has_labels && i < trace->threads.count; i++)
+        printer.threads[i].label_length = strlen(trace->threads.items[i]->label);
     uint64_t start_ticks = trace->start_ticks;
     tt_time cut = options & TT_TEXT_COMMON_HISTORY ? find_cut(trace, &start_ticks) : INT64_MIN;
     write_preamble(&printer, start_ticks);
@@ -285,5 +290,12 @@ int tt_text_write(struct tt_trace *trace, struct tt_output *output, unsigned opt
         tt_output_string(output, trace->event_count ? "# note: no event passes the filters\n"
                                                     : "# note: there are no events\n");
     free(printer.threads);
-    return tt_trace_status(trace);
+    return tt_cursor_status(cursor);
+}
+
+int tt_text_write_trace(struct tt_trace *trace, struct tt_output *output, unsigned options) {
+    struct tt_cursor *cursor = tt_cursor_create(trace);
+    int status = cursor ? tt_text_write(cursor, output, options) : -ENOMEM;
+    tt_cursor_close(cursor);
+    return status;
 }

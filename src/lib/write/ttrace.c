@@ -13,8 +13,7 @@ enum {
 
 struct encoded_thread {
     struct tt_block *block;
-    /* Spans that a reader of the new file will have open, and the others that this trace has open. */
-    uint32_t open_spans, lost_spans;
+    uint32_t open_spans; /* that a reader of the new file will have */
 };
 
 static int write_block(struct tt_saver *saver, const struct tt_block *block) {
@@ -61,19 +60,14 @@ static struct tt_block *make_room(struct tt_encoder *encoder, struct encoded_thr
 }
 
 /* A filter may keep one end of a span and not the other. A gap then stops the ends from being mispaired. */
-static enum tt_gap follow_spans(struct encoded_thread *encoded, const struct tt_event *event) {
-    bool is_end = event->kind == TT_EVENT_END, closes = is_end && !(event->flags & TT_EVENT_ORPHAN);
-    uint32_t depth_before = event->depth + closes;
-    bool would_mispair = depth_before != encoded->open_spans + encoded->lost_spans ||
-                         (is_end && !closes && encoded->open_spans && depth_before < TT_EVENT_MAX_DEPTH);
+static enum tt_gap choose_gap(struct encoded_thread *encoded, const struct tt_event *event) {
+    bool is_orphan = event->flags & TT_EVENT_ORPHAN && event->depth < TT_EVENT_MAX_DEPTH;
+    bool would_mispair = event->flags & TT_EVENT_HAS_CUT || (is_orphan && encoded->open_spans);
     enum tt_gap gap = event->gap ? event->gap : would_mispair ? TT_GAP_DROPPED : TT_GAP_NONE;
-    if (gap) {
+    if (gap)
         encoded->open_spans = 0;
-        encoded->lost_spans = depth_before;
-    }
-    if (closes)
-        --*(encoded->open_spans ? &encoded->open_spans : &encoded->lost_spans);
-    encoded->open_spans += event->kind == TT_EVENT_BEGIN && !(event->flags & TT_EVENT_TOO_DEEP);
+    encoded->open_spans -= tt_event_closes_span(event) && encoded->open_spans;
+    encoded->open_spans += tt_event_opens_span(event);
     return gap;
 }
 
@@ -141,7 +135,7 @@ static int add_event(struct tt_encoder *encoder, struct encoded_thread *encoded,
     int number = event->kind == TT_EVENT_END ? TT_END_SITE : tt_encoder_site(encoder, process, event->site);
     if (number < 0)
         return number;
-    add_prefixes(encoder, block, event, follow_spans(encoded, event), ticks);
+    add_prefixes(encoder, block, event, choose_gap(encoded, event), ticks);
     block->words[block->used++] = tt_event_tag(number, 2 + words);
     block->words[block->used++] = (uint32_t)ticks;
     memcpy(block->words + block->used, arguments, words * sizeof *arguments);
@@ -151,14 +145,14 @@ static int add_event(struct tt_encoder *encoder, struct encoded_thread *encoded,
 
 /* Text traces keep their own ticks, and so still merge with others of their machine, if that loses nothing.
  */
-static int choose_ticks(struct tt_encoder *encoder) {
+static int choose_ticks(struct tt_encoder *encoder, struct tt_cursor *cursor) {
     struct tt_trace *trace = encoder->trace;
     bool has_text = false, is_exact = true;
     for (size_t i = 0; i < trace->processes.count; i++)
         has_text |= !trace->processes.items[i]->clock.boot_id[0];
     if (!has_text)
         return 0;
-    for (const struct tt_event *event; is_exact && (event = tt_trace_next(trace));) {
+    for (const struct tt_event *event; is_exact && (event = tt_cursor_next(cursor));) {
         const struct tt_process *process = event->thread->process;
         is_exact = process->clock.boot_id[0] ||
                    (process->clock.ticks_per_second > 0 &&
@@ -166,12 +160,12 @@ static int choose_ticks(struct tt_encoder *encoder) {
     }
     for (size_t i = 0; i < trace->processes.count; i++)
         encoder->processes[i].counts_tenths = !is_exact && !trace->processes.items[i]->clock.boot_id[0];
-    return tt_trace_status(trace) ? tt_trace_status(trace) : tt_trace_start(trace);
+    return tt_cursor_status(cursor) ? tt_cursor_status(cursor) : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
 }
 
-static int write_all(struct tt_encoder *encoder, struct encoded_thread *threads) {
+static int write_all(struct tt_encoder *encoder, struct tt_cursor *cursor, struct encoded_thread *threads) {
     struct tt_trace *trace = encoder->trace;
-    int status = choose_ticks(encoder);
+    int status = choose_ticks(encoder, cursor);
     if (status)
         return status;
     tt_saver_start(&encoder->saver, &encoder->scratch);
@@ -179,18 +173,20 @@ static int write_all(struct tt_encoder *encoder, struct encoded_thread *threads)
     for (size_t i = 0; i < trace->processes.count; i++)
         if (trace->processes.items[i]->has_events)
             tt_encoder_describe_process(encoder, trace->processes.items[i]);
-    for (const struct tt_event *event; !status && !encoder->output->status && (event = tt_trace_next(trace));)
+    for (const struct tt_event *event;
+         !status && !encoder->output->status && (event = tt_cursor_next(cursor));)
         status = add_event(encoder, &threads[event->thread->index], event);
     for (size_t i = 0; i < trace->threads.count; i++)
         if (threads[i].block)
             flush_events(encoder, trace->threads.items[i], threads[i].block);
     tt_encoder_write_notes(encoder);
     tt_saver_end(&encoder->saver, &encoder->scratch);
-    return status ? status : tt_trace_status(trace);
+    return status ? status : tt_cursor_status(cursor);
 }
 
-int tt_ttrace_write(struct tt_trace *trace, struct tt_output *output) {
-    int status = tt_trace_start(trace);
+int tt_ttrace_write(struct tt_cursor *cursor, struct tt_output *output) {
+    struct tt_trace *trace = cursor->trace;
+    int status = tt_cursor_start(cursor, TT_CURSOR_LAYERS);
     if (status)
         return status;
     struct tt_encoder encoder = {.saver.write = write_block,
@@ -198,7 +194,7 @@ int tt_ttrace_write(struct tt_trace *trace, struct tt_output *output) {
                                  .output = output,
                                  .processes = calloc(trace->processes.count + 1, sizeof *encoder.processes)};
     struct encoded_thread *threads = calloc(trace->threads.count + 1, sizeof *threads);
-    status = threads && encoder.processes ? write_all(&encoder, threads) : tt_error_no_memory();
+    status = threads && encoder.processes ? write_all(&encoder, cursor, threads) : tt_error_no_memory();
     for (size_t i = 0; threads && i < trace->threads.count; i++)
         free(threads[i].block);
     for (size_t i = 0; encoder.processes && i < trace->processes.count; i++)

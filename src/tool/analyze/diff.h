@@ -39,8 +39,8 @@ struct tt_diff {
     struct tt_intern keys;
 };
 
-/* Reads all of the trace, which may then be closed. Returns 0 or -errno. */
-int tt_diff_add_run(struct tt_diff *diff, enum tt_side side, struct tt_trace *trace);
+/* Reads to the end; the trace may then be closed. Returns 0 or -errno. */
+int tt_diff_add_run(struct tt_diff *diff, enum tt_side side, struct tt_cursor *cursor);
 void tt_diff_finish(struct tt_diff *diff);
 void tt_diff_free(struct tt_diff *diff);
 

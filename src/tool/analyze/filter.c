@@ -66,10 +66,10 @@ static bool keep(void *context, const struct tt_event *event) {
 
 static bool is_called(const struct tt_thread *thread, const char *name) {
     uint64_t tid;
-    size_t length = strlen(thread->tag);
-    bool is_tag_in_brackets =
-        name[0] == '[' && strncmp(name + 1, thread->tag, length) == 0 && strcmp(name + 1 + length, "]") == 0;
-    return is_tag_in_brackets || strcmp(name, thread->tag) == 0 ||
+    size_t length = strlen(thread->label);
+    bool is_label_in_brackets = name[0] == '[' && strncmp(name + 1, thread->label, length) == 0 &&
+                                strcmp(name + 1 + length, "]") == 0;
+    return is_label_in_brackets || strcmp(name, thread->label) == 0 ||
            (*name && strcmp(name, thread->name) == 0) ||
            (thread->tid && tt_parse_u64(name, &tid) && tid == thread->tid);
 }
@@ -78,10 +78,10 @@ static int refuse_thread(const struct tt_trace *trace, const char *name) {
     char list[400] = "";
     size_t listed = 0, used = 0;
     for (; listed < trace->threads.count; listed++) {
-        const char *tag = trace->threads.items[listed]->tag;
-        if (used + strlen(tag) + sizeof " []" > sizeof list)
+        const char *label = trace->threads.items[listed]->label;
+        if (used + strlen(label) + sizeof " []" > sizeof list)
             break;
-        used += snprintf(list + used, sizeof list - used, " [%s]", tag);
+        used += snprintf(list + used, sizeof list - used, " [%s]", label);
     }
     if (listed < trace->threads.count)
         return tt_error(EINVAL, "--thread: no thread is called \"%.100s\"; the trace has%s and %zu more",
@@ -106,10 +106,10 @@ static int choose_threads(struct tt_filter *filter, const struct tt_trace *trace
     return 0;
 }
 
-int tt_filter_apply(struct tt_filter *filter, struct tt_trace *trace) {
-    int status = filter->options->threads[0] ? choose_threads(filter, trace) : 0;
-    if (!status)
-        tt_trace_set_filter(trace, keep, filter);
+int tt_filter_apply(struct tt_filter *filter, struct tt_cursor *cursor) {
+    int status = filter->options->threads[0] ? choose_threads(filter, cursor->trace) : 0;
+    cursor->keep = keep;
+    cursor->keep_context = filter;
     return status;
 }
 

@@ -1,10 +1,10 @@
-/* --thread, --grep, --since and --until, as a trace's filter. */
+/* --thread, --grep, --since and --until, as a cursor's filter. */
 #ifndef TT_ANALYZE_FILTER_H
 #define TT_ANALYZE_FILTER_H
 
 #include <regex.h>
 
-#include "read/trace.h"
+#include "read/cursor.h"
 
 enum { TT_FILTER_MOST_THREADS = 256 };
 
@@ -27,8 +27,7 @@ struct tt_filter {
 /* These return 0, or -errno with the message set. Close the filter even if opening fails. */
 int tt_filter_open(struct tt_filter *filter, const struct tt_filter_options *options);
 
-/* The trace must be started, so that its threads have tags. */
-int tt_filter_apply(struct tt_filter *filter, struct tt_trace *trace);
+int tt_filter_apply(struct tt_filter *filter, struct tt_cursor *cursor);
 
 void tt_filter_close(struct tt_filter *filter);
 

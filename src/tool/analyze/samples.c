@@ -64,7 +64,7 @@ tt_time tt_samples_grain(const struct tt_samples *samples, tt_time time) {
     uint64_t nearest = UINT64_MAX, rounding = 0;
     for (size_t i = 0; i < samples->list.count; i++) {
         tt_time other = samples->list.items[i];
-        uint64_t distance = other > time ? tt_time_less(other, time) : tt_time_less(time, other);
+        uint64_t distance = other > time ? tt_time_subtract(other, time) : tt_time_subtract(time, other);
         if (distance <= ROUNDING)
             rounding = distance > rounding ? distance : rounding;
         else if (distance < nearest)

@@ -12,15 +12,6 @@ struct tt_samples {
     bool keeps_order;       /* all are listed, in the order that they came */
 };
 
-/* Only a damaged trace has sums that overflow. They wrap. */
-static inline tt_time tt_time_sum(tt_time a, tt_time b) {
-    return (tt_time)((uint64_t)a + (uint64_t)b);
-}
-
-static inline tt_time tt_time_less(tt_time a, tt_time b) {
-    return (tt_time)((uint64_t)a - (uint64_t)b);
-}
-
 int tt_samples_make_room(struct tt_samples *samples);
 
 /* Returns 0 or -ENOMEM. */

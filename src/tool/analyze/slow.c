@@ -5,11 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "analyze/match.h"
 #include "analyze/samples.h"
 #include "analyze/tracker.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "stats/stats.h"
 
 enum mark { FINISHED = 1, KEPT = 2, PARTIAL = 4, TYPICAL = 8, SLOW = 16, WORST = 32 };
@@ -256,41 +256,26 @@ static void drop_requests_that_do_not_count(struct job *job) {
     job->slow->requests.count = left;
 }
 
-struct pass {
-    const char *activity;
-    void (*progress)(void *context, const char *activity, uint64_t done, uint64_t total);
-    void *context;
-};
-
-static void show_pass(void *context, const char *activity, uint64_t done, uint64_t total) {
-    const struct pass *pass = context;
-    (void)activity;
-    pass->progress(pass->context, pass->activity, done, total);
-}
-
 /* Progress goes to 100% twice, so each pass says which it is. */
-static int make_pass(struct job *job, struct tt_trace *trace, bool is_first) {
-    struct pass pass = {is_first ? "finding requests (1 of 2)" : "comparing steps (2 of 2)", trace->progress,
-                        trace->progress_context};
-    trace->progress = pass.progress ? show_pass : NULL;
-    trace->progress_context = &pass;
-    int status = is_first ? tt_track_requests(trace, job->options, note_request, job, &job->tracked)
-                          : tt_track_requests(trace, job->options, add_step, job, NULL);
-    trace->progress = pass.progress;
-    trace->progress_context = pass.context;
+static int make_pass(struct job *job, struct tt_cursor *cursor, bool is_first) {
+    const char *activity = cursor->activity;
+    cursor->activity = is_first ? "finding requests (1 of 2)" : "comparing steps (2 of 2)";
+    int status = is_first ? tt_track_requests(cursor, job->options, note_request, job, &job->tracked)
+                          : tt_track_requests(cursor, job->options, add_step, job, NULL);
+    cursor->activity = activity;
     return status;
 }
 
-static int analyze(struct job *job, struct tt_trace *trace) {
+static int analyze(struct job *job, struct tt_cursor *cursor) {
     struct tt_slow *slow = job->slow;
     struct tt_samples latencies = {0};
-    int status = make_pass(job, trace, true);
+    int status = make_pass(job, cursor, true);
     if (!status && !(status = gather_latencies(job, &latencies)) && slow->latency.count)
         form_groups(job, &latencies);
     tt_samples_free(&latencies);
     if (!status && !slow->latency.count && !slow->kept && !slow->partial)
-        return tt_slow_explain_absence(trace, job->options, &job->tracked);
-    if (status || (status = choose_worst(job)) || (status = make_pass(job, trace, false)) ||
+        return tt_slow_explain_absence(cursor->trace, job->options, &job->tracked);
+    if (status || (status = choose_worst(job)) || (status = make_pass(job, cursor, false)) ||
         (status = rank_steps(job)))
         return status;
     compare_worst_with_typical(job);
@@ -301,13 +286,13 @@ static int analyze(struct job *job, struct tt_trace *trace) {
     return 0;
 }
 
-int tt_slow_make(struct tt_slow *slow, struct tt_trace *trace, const struct tt_slow_options *options) {
+int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, const struct tt_slow_options *options) {
     *slow = (struct tt_slow){.percentile = options->percentile};
     struct job job = {.slow = slow, .options = options};
     int status = tt_output_open_memory(&job.scratch);
     if (status)
         return status;
-    status = analyze(&job, trace);
+    status = analyze(&job, cursor);
     tt_output_close(&job.scratch);
     tt_tracked_free(&job.tracked);
     tt_map_free(&job.worst_places);

@@ -3,7 +3,7 @@
 #define TT_ANALYZE_SLOW_H
 
 #include "analyze/distribution.h"
-#include "read/trace.h"
+#include "read/cursor.h"
 
 /* With fewer requests than this at or above the percentile, the comparison is mostly chance. */
 enum { TT_SLOW_ENOUGH = 5 };
@@ -74,7 +74,7 @@ struct tt_slow {
 
 /* Reads the trace twice from its start. Returns 0, or -errno with the message set: -ENOENT if it has no such
  * request. If it has only kept or partial ones, `requests` and `steps` are empty. Free it either way. */
-int tt_slow_make(struct tt_slow *slow, struct tt_trace *trace, const struct tt_slow_options *options);
+int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, const struct tt_slow_options *options);
 void tt_slow_free(struct tt_slow *slow);
 
 /* Appends the finding, unescaped and with no newline:

@@ -2,19 +2,14 @@
 
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "analyze/match.h"
-#include "analyze/spans.h"
+#include "analyze/rows.h"
 #include "base/error.h"
+#include "base/map.h"
 
 struct timeline {
     uint64_t number; /* 0 until it starts, and after a gap */
     tt_time since;
-};
-
-struct thread {
-    struct tt_spans spans;
-    struct timeline timeline;
 };
 
 /* The last line of the merged trace. */
@@ -34,7 +29,7 @@ struct job {
     struct tt_summary *summary;
     struct tt_summary_options options;
     struct tt_rows rows;
-    struct thread *threads;
+    struct timeline *timelines; /* by thread */
 
     struct tt_intern messages; /* the names, with --numbers */
     struct tt_output scratch;
@@ -60,7 +55,7 @@ static inline struct step thread_step(const struct tt_event *event) {
     if (!(event->flags & TT_EVENT_HAS_STEP))
         return (struct step){.follows_gap = event->gap};
     return (struct step){.exists = true,
-                         .time = tt_time_less(event->step, event->overhead),
+                         .time = tt_time_subtract(event->step, event->overhead),
                          .overhead = event->overhead,
                          .counts = event->counts};
 }
@@ -111,8 +106,7 @@ static int add_to_timeline(struct job *job, const struct tt_event *event) {
     bool is_top_line = is_merged && (!job->above.thread ||
                                      (event->gap == TT_GAP_NEW_TRACE && job->above.thread == event->thread));
     struct step step = is_merged ? merged_step(job, event) : thread_step(event);
-    struct timeline *timeline =
-        is_merged ? &job->merged_timeline : &job->threads[event->thread->index].timeline;
+    struct timeline *timeline = is_merged ? &job->merged_timeline : &job->timelines[event->thread->index];
     int starts = tt_match_test(&job->from, event);
     if (starts < 0)
         return starts;
@@ -121,7 +115,7 @@ static int add_to_timeline(struct job *job, const struct tt_event *event) {
     else if (step.follows_gap)
         timeline->number = 0;
     else
-        timeline->since = tt_time_sum(timeline->since, step.time);
+        timeline->since = tt_time_add(timeline->since, step.time);
     if (!timeline->number)
         return 0;
 
@@ -148,28 +142,52 @@ static int add_orphan(struct job *job, const struct tt_event *event) {
     return 0;
 }
 
-static int add_to_spans(struct job *job, const struct tt_event *event, int name) {
-    struct tt_spans *spans = &job->threads[event->thread->index].spans;
-    if (event->gap && tt_spans_abandon(spans, &job->rows, 0))
+/* A span's mark is its name. */
+static struct tt_gathered_row *span_row(struct job *job, const struct tt_span *span) {
+    return tt_rows_find(&job->rows, TT_ROW_SPAN, span->mark, span->site);
+}
+
+static int add_cut_spans(struct job *job, const struct tt_span *span) {
+    for (; span; span = span->next_cut) {
+        if (span->is_kept)
+            continue;
+        struct tt_gathered_row *row = span_row(job, span);
+        if (!row)
+            return -ENOMEM;
+        row->unfinished++;
+    }
+    return 0;
+}
+
+static int add_span(struct job *job, const struct tt_span *span, tt_time duration) {
+    tt_time time = tt_time_subtract(duration, span->overhead);
+    struct tt_gathered_row *row = span_row(job, span);
+    if (!row || tt_samples_add(&row->time, time))
         return -ENOMEM;
-    if (event->flags & TT_EVENT_HAS_STEP && (event->overhead || job->rows.counters->keys.count))
-        tt_spans_add_step(spans, &job->rows, event);
-    if (event->kind == TT_EVENT_BEGIN)
-        return tt_spans_begin(spans, &job->rows, event, name);
-    if (event->kind != TT_EVENT_END)
+    row->self += (double)time - span->inner_time;
+    /* Long spans are the likeliest to hold the recorder's work, so leaving those out would bias more. */
+    return span->counts
+               ? tt_rows_add_counts(&job->rows, row, span->counts->counted, span->counts->values, true)
+               : 0;
+}
+
+static int add_to_spans(struct job *job, const struct tt_event *event, int name) {
+    if (event->flags & TT_EVENT_HAS_CUT && add_cut_spans(job, event->cut))
+        return -ENOMEM;
+    if (tt_event_opens_span(event))
+        event->span->mark = name;
+    if (event->kind != TT_EVENT_END || event->flags & TT_EVENT_KEPT)
         return 0;
-    if (!(event->flags & TT_EVENT_ORPHAN))
-        return tt_spans_end(spans, &job->rows, event);
-    return event->flags & TT_EVENT_KEPT ? 0 : add_orphan(job, event);
+    if (event->flags & TT_EVENT_ORPHAN)
+        return add_orphan(job, event);
+    return event->span->is_kept ? 0 : add_span(job, event->span, event->duration);
 }
 
 static int add_event(struct job *job, const struct tt_event *event) {
-    if (event->kind == TT_EVENT_OFF_CPU)
-        return 0;
     job->summary->events++;
     if (event->flags & TT_EVENT_KEPT) {
         job->summary->kept++;
-        job->threads[event->thread->index].timeline.number = 0;
+        job->timelines[event->thread->index].number = 0;
         return job->options.from ? 0 : add_to_spans(job, event, 0);
     }
     if (job->options.from)
@@ -194,42 +212,42 @@ static inline int add_plain_step(struct job *job, const struct tt_event *event) 
     return row ? tt_samples_add(&row->time, event->step) : -ENOMEM;
 }
 
-static int gather(struct job *job, struct tt_trace *trace) {
+static int gather(struct job *job, struct tt_cursor *cursor) {
+    const struct tt_trace *trace = cursor->trace;
     const struct tt_summary_options *options = &job->options;
     bool is_simple = !options->from && !options->numbers && !options->merged && !trace->counters.keys.count;
     int status = 0;
-    for (const struct tt_event *event; !status && (event = tt_trace_next(trace));) {
+    for (const struct tt_event *event; !status && (event = tt_cursor_next(cursor));) {
         bool is_plain = is_simple && event->kind == TT_EVENT_POINT && event->flags == TT_EVENT_HAS_STEP &&
                         !event->overhead;
         status = is_plain ? add_plain_step(job, event) : add_event(job, event);
     }
     if (!status)
-        status = tt_trace_status(trace);
-    for (size_t i = 0; !status && i < trace->threads.count; i++)
-        status = tt_spans_abandon(&job->threads[i].spans, &job->rows, 0);
+        status = tt_cursor_status(cursor);
+    for (size_t i = 0; !status && !options->from && i < trace->threads.count; i++)
+        status = add_cut_spans(job, tt_cursor_cut_spans(cursor, trace->threads.items[i]));
     return status ? status : tt_rows_finish(&job->rows, trace, job->summary);
 }
 
-int tt_summary_make(struct tt_summary *summary, struct tt_trace *trace,
+int tt_summary_make(struct tt_summary *summary, struct tt_cursor *cursor,
                     const struct tt_summary_options *options) {
     *summary = (struct tt_summary){0};
-    int status = tt_trace_start(trace);
+    const struct tt_trace *trace = cursor->trace;
+    int status = tt_cursor_start(cursor, 0);
     if (status)
         return status;
     struct job job = {.summary = summary, .options = *options};
     job.rows = (struct tt_rows){.names = options->numbers ? &job.messages : &trace->names,
                                 .counters = &trace->counters,
                                 .slices = options->slices};
-    if (!(job.threads = calloc(trace->threads.count + 1, sizeof *job.threads)))
+    if (!(job.timelines = calloc(trace->threads.count + 1, sizeof *job.timelines)))
         return tt_error_no_memory();
     if (!(status = tt_output_open_memory(&job.scratch))) {
         if (!options->from || !(status = tt_match_open(&job.from, options->from)))
-            status = gather(&job, trace);
+            status = gather(&job, cursor);
         tt_output_close(&job.scratch);
     }
-    for (size_t i = 0; i < trace->threads.count; i++)
-        tt_spans_free(&job.threads[i].spans);
-    free(job.threads);
+    free(job.timelines);
     tt_rows_free(&job.rows);
     tt_intern_free(&job.messages);
     tt_match_close(&job.from);

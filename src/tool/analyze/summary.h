@@ -3,7 +3,7 @@
 #define TT_ANALYZE_SUMMARY_H
 
 #include "analyze/distribution.h"
-#include "read/trace.h"
+#include "read/cursor.h"
 
 /* On a timeline, later repeats of a step share the row of this one. */
 enum { TT_SUMMARY_MAX_REPEATS = 10000 };
@@ -47,8 +47,8 @@ struct tt_summary {
     bool has_ipc;
 };
 
-/* Starts the trace and reads all of it. Returns 0, or -errno with the message set. Free it either way. */
-int tt_summary_make(struct tt_summary *summary, struct tt_trace *trace,
+/* Starts the cursor and reads to the end. Returns 0, or -errno with the message set. Free it either way. */
+int tt_summary_make(struct tt_summary *summary, struct tt_cursor *cursor,
                     const struct tt_summary_options *options);
 void tt_summary_free(struct tt_summary *summary);
 

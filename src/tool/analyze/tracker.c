@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "analyze/match.h"
 #include "analyze/periods.h"
 #include "analyze/samples.h"
 #include "base/error.h"
+#include "base/map.h"
 
 /* An open request. */
 struct request {
@@ -77,19 +77,19 @@ static int advance(struct tracker *tracker, struct request *request, const struc
     const struct thread *thread = &tracker->threads[event->thread->index];
     tt_time overhead;
     if (thread == request->thread) {
-        overhead = tt_time_less(thread->overhead, request->overhead);
-        request->at.off_cpu = tt_time_less(thread->off_cpu, request->off_cpu);
+        overhead = tt_time_subtract(thread->overhead, request->overhead);
+        request->at.off_cpu = tt_time_subtract(thread->off_cpu, request->off_cpu);
     } else {
         /* It is the thread that takes the request over that it waits for. */
         overhead = tt_periods_between(&thread->overhead_periods, request->time, event->time);
         request->at.off_cpu = tt_periods_between(&thread->off_cpu_periods, request->time, event->time);
     }
-    tt_time step = tt_time_less(event->time - request->time, overhead);
+    tt_time step = tt_time_subtract(event->time - request->time, overhead);
     /* The recorder itself may have been off the CPU. */
     if (request->at.off_cpu > step)
         request->at.off_cpu = step > 0 ? step : 0;
     request->at.step = step;
-    request->at.since = tt_time_sum(request->at.since, step);
+    request->at.since = tt_time_add(request->at.since, step);
     request->at.before = request->site;
     request->at.is_last = is_last;
     return visit(tracker, request, event);
@@ -171,7 +171,7 @@ static int follow_id(struct tracker *tracker, const struct tt_event *event, bool
 static int remember_history(struct tracker *tracker, struct thread *thread, const struct tt_event *event) {
     if (event->kind == TT_EVENT_OFF_CPU)
         return tt_periods_add(&thread->off_cpu_periods, event->time,
-                              tt_time_sum(event->time, event->duration));
+                              tt_time_add(event->time, event->duration));
     if (event->gap && event->gap != TT_GAP_NEW_TRACE) {
         struct tt_hole *hole = tt_array_push(&tracker->tracked->holes);
         if (!hole)
@@ -185,12 +185,12 @@ static int remember_history(struct tracker *tracker, struct thread *thread, cons
     if (!(event->flags & TT_EVENT_HAS_STEP))
         return 0;
     /* The recorder does its work just before it reads the clock. */
-    if (event->overhead &&
-        tt_periods_add(&thread->overhead_periods, tt_time_less(event->time, event->overhead), event->time))
+    if (event->overhead && tt_periods_add(&thread->overhead_periods,
+                                          tt_time_subtract(event->time, event->overhead), event->time))
         return -ENOMEM;
     /* A filter may hide the switches and leave only their sum. A thread is likeliest to have just woken. */
     if (event->off_cpu && !tt_periods_between(&thread->off_cpu_periods, previous, event->time))
-        return tt_periods_add(&thread->off_cpu_periods, tt_time_less(event->time, event->off_cpu),
+        return tt_periods_add(&thread->off_cpu_periods, tt_time_subtract(event->time, event->off_cpu),
                               event->time);
     return 0;
 }
@@ -199,11 +199,11 @@ static int follow(struct tracker *tracker, const struct tt_event *event) {
     struct thread *thread = &tracker->threads[event->thread->index];
     if (tracker->options->by_id && remember_history(tracker, thread, event))
         return -ENOMEM;
-    if (event->kind == TT_EVENT_OFF_CPU)
+    if (tt_event_is_layer(event))
         return 0;
     if (event->flags & TT_EVENT_HAS_STEP) {
-        thread->overhead = tt_time_sum(thread->overhead, event->overhead);
-        thread->off_cpu = tt_time_sum(thread->off_cpu, event->off_cpu);
+        thread->overhead = tt_time_add(thread->overhead, event->overhead);
+        thread->off_cpu = tt_time_add(thread->off_cpu, event->off_cpu);
     } else if (event->gap) {
         thread->gaps++;
         thread->is_in_request = false;
@@ -251,7 +251,7 @@ bool tt_tracked_is_partial(const struct tt_tracked *tracked, const struct tt_req
             high = middle;
     }
     return low < tracked->holes.count &&
-           tracked->holes.items[low].start < tt_time_sum(request->start, request->latency);
+           tracked->holes.items[low].start < tt_time_add(request->start, request->latency);
 }
 
 void tt_tracked_free(struct tt_tracked *tracked) {
@@ -259,19 +259,19 @@ void tt_tracked_free(struct tt_tracked *tracked) {
     free(tracked->span_names.items);
 }
 
-static int follow_all(struct tracker *tracker, struct tt_trace *trace) {
+static int follow_all(struct tracker *tracker, struct tt_cursor *cursor) {
     const struct tt_slow_options *options = tracker->options;
-    int status = options->span ? tt_match_open_span(&tracker->from, options->span, trace)
+    int status = options->span ? tt_match_open_span(&tracker->from, options->span, cursor->trace)
                                : tt_match_open(&tracker->from, options->from);
     if (!status && !options->span)
         status = tt_match_open(&tracker->to, options->to);
-    for (const struct tt_event *event; !status && (event = tt_trace_next(trace));)
+    for (const struct tt_event *event; !status && (event = tt_cursor_next(cursor));)
         status = follow(tracker, event);
     join_holes(tracker);
-    return status ? status : tt_trace_status(trace);
+    return status ? status : tt_cursor_status(cursor);
 }
 
-int tt_track_requests(struct tt_trace *trace, const struct tt_slow_options *options,
+int tt_track_requests(struct tt_cursor *cursor, const struct tt_slow_options *options,
                       int (*visit_step)(void *context, const struct tt_request_step *step), void *context,
                       struct tt_tracked *tracked) {
     struct tt_tracked unwanted = {0};
@@ -279,13 +279,13 @@ int tt_track_requests(struct tt_trace *trace, const struct tt_slow_options *opti
                               .visit = visit_step,
                               .context = context,
                               .tracked = tracked ? tracked : &unwanted};
-    int status = tt_trace_start(trace);
+    int status = tt_cursor_start(cursor, options->by_id ? TT_CURSOR_LAYERS : 0);
     if (status)
         return status;
-    if (!(tracker.threads = calloc(trace->threads.count + 1, sizeof *tracker.threads)))
+    if (!(tracker.threads = calloc(cursor->trace->threads.count + 1, sizeof *tracker.threads)))
         return tt_error_no_memory();
-    status = follow_all(&tracker, trace);
-    for (size_t i = 0; i < trace->threads.count; i++) {
+    status = follow_all(&tracker, cursor);
+    for (size_t i = 0; i < cursor->trace->threads.count; i++) {
         free(tracker.threads[i].overhead_periods.all.items);
         free(tracker.threads[i].off_cpu_periods.all.items);
     }

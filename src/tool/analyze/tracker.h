@@ -30,9 +30,9 @@ struct tt_tracked {
     TT_ARRAY(const char *) span_names;
 };
 
-/* Starts the trace and calls `visit_step`, which returns 0 or -errno, at each event of each request.
+/* Starts the cursor and calls `visit_step`, which returns 0 or -errno, at each event of each request.
  * `tracked` may be NULL. Returns 0 or -errno. */
-int tt_track_requests(struct tt_trace *trace, const struct tt_slow_options *options,
+int tt_track_requests(struct tt_cursor *cursor, const struct tt_slow_options *options,
                       int (*visit_step)(void *context, const struct tt_request_step *step), void *context,
                       struct tt_tracked *tracked);
 

@@ -1,9 +1,9 @@
 /* What `slow` found, or why it found nothing, in a sentence. */
 #include <math.h>
 
-#include "base/map.h"
 #include "analyze/tracker.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "base/number.h"
 
 /* The share that was asked for, unless ties or a small count make the real one differ by much. */

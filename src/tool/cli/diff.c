@@ -60,14 +60,14 @@ static void free_paths(struct paths *paths) {
 static int add_run(struct tt_diff *diff, enum tt_side side, const char *path) {
     struct paths files = {0};
     int status = TT_EXIT_ERROR;
-    struct tt_trace *trace = NULL;
+    struct tt_cursor *cursor = NULL;
     if (list(path, &files))
         tt_command_fail();
-    else if ((trace = tt_input_open((int)files.all.count, files.all.items))) {
-        int failure = tt_diff_add_run(diff, side, trace);
-        tt_input_report_notes(trace);
+    else if ((cursor = tt_input_open((int)files.all.count, files.all.items))) {
+        int failure = tt_diff_add_run(diff, side, cursor);
+        tt_input_report_notes(cursor);
         status = failure ? tt_command_fail() : TT_EXIT_OK;
-        tt_input_close(trace);
+        tt_input_close(cursor);
     }
     free_paths(&files);
     return status;

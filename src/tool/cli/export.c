@@ -13,21 +13,21 @@
 static const char *path, *format_name, *by_id, *from, *to;
 static struct tt_flows flows;
 
-static int write_perfetto(struct tt_trace *trace, struct tt_output *output) {
-    return tt_export_perfetto(trace, output, by_id ? &flows : NULL);
+static int write_perfetto(struct tt_cursor *cursor, struct tt_output *output) {
+    return tt_export_perfetto(cursor, output, by_id ? &flows : NULL);
 }
 
-static int write_json(struct tt_trace *trace, struct tt_output *output) {
-    return tt_export_json(trace, output, by_id ? &flows : NULL);
+static int write_json(struct tt_cursor *cursor, struct tt_output *output) {
+    return tt_export_json(cursor, output, by_id ? &flows : NULL);
 }
 
-static int write_text(struct tt_trace *trace, struct tt_output *output) {
-    return tt_text_write(trace, output, 0);
+static int write_text(struct tt_cursor *cursor, struct tt_output *output) {
+    return tt_text_write(cursor, output, 0);
 }
 
 static const struct format {
     const char *names[3]; /* each is an extension too */
-    int (*write)(struct tt_trace *trace, struct tt_output *output);
+    int (*write)(struct tt_cursor *cursor, struct tt_output *output);
     bool is_binary, has_arrows;
 } formats[] = {
     {{"pftrace", "perfetto", "perfetto-trace"}, write_perfetto, .is_binary = true, .has_arrows = true},
@@ -75,20 +75,20 @@ static int run(int count, char **operands) {
     if (from && (!*from || !*to))
         return tt_command_misused("--%s needs some text", *from ? "to" : "from");
     const struct format *format = choose_format();
-    struct tt_trace *trace = format ? tt_input_open(count, operands) : NULL;
-    if (!trace)
+    struct tt_cursor *cursor = format ? tt_input_open(count, operands) : NULL;
+    if (!cursor)
         return TT_EXIT_ERROR;
     struct tt_output *output =
         tt_flows_open(&flows, from, to) ? NULL : tt_destination_open(path, count, operands);
-    int status = output ? tt_destination_close(format->write(trace, output)) : -1;
-    tt_input_report_notes(trace);
+    int status = output ? tt_destination_close(format->write(cursor, output)) : -1;
+    tt_input_report_notes(cursor);
     if (!status && by_id && !flows.count)
         tt_warn("there are no arrows: no event %shas a first argument to follow",
                 from ? "that contains the --from text " : "");
     else if (!status && to && !flows.has_met_end)
         tt_warn("no request reaches an event that contains \"%s\", so the arrows run on", to);
     int exit_status = status ? tt_command_fail() : TT_EXIT_OK;
-    tt_input_close(trace);
+    tt_input_close(cursor);
     tt_flows_close(&flows);
     return exit_status;
 }

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "analyze/filter.h"
 #include "base/error.h"
 #include "base/terminal.h"
 #include "base/warn.h"
-#include "analyze/filter.h"
 #include "import/import.h"
 #include "read/source.h"
 
-/* What belongs to an open trace; it is the trace's progress_context. */
+/* What belongs to an open cursor; it is the cursor's progress_context. */
 struct input {
     struct tt_progress progress;
     struct tt_filter filter;
@@ -53,14 +53,14 @@ static size_t length_of_common_folder(int count, char *const *paths) {
 }
 
 /* Threads that have no id are told apart by their files. */
-static int tag_by_file(struct tt_trace *trace, size_t first_thread, const char *file) {
+static int label_by_file(struct tt_trace *trace, size_t first_thread, const char *file) {
     for (size_t i = first_thread; i < trace->threads.count; i++) {
         struct tt_thread *thread = trace->threads.items[i];
-        if (thread->tid || thread->tag)
+        if (thread->tid || thread->label)
             continue;
-        char tag[256];
-        snprintf(tag, sizeof tag, "%s%s%s", file, *thread->name ? "/" : "", thread->name);
-        if (!(thread->tag = tt_trace_string(trace, tag, strlen(tag))))
+        char label[256];
+        snprintf(label, sizeof label, "%s%s%s", file, *thread->name ? "/" : "", thread->name);
+        if (!(thread->label = tt_trace_string(trace, label, strlen(label))))
             return -ENOMEM;
     }
     return 0;
@@ -75,19 +75,35 @@ static int add_files(struct tt_trace *trace, int count, char *const *paths) {
         status = tt_import_add_path(trace, paths[i]);
         if (!status && count > 1)
             status =
-                tag_by_file(trace, first_thread, strcmp(paths[i], "-") == 0 ? "stdin" : paths[i] + folder);
+                label_by_file(trace, first_thread, strcmp(paths[i], "-") == 0 ? "stdin" : paths[i] + folder);
         if (status == -ENODATA && ++empty < count)
             status = tt_trace_note(trace, TT_NOTE_INFO, "%s", TimeTrace_errorMessage());
     }
     return status;
 }
 
-static int load(struct tt_trace *trace, struct input *input, int count, char *const *paths) {
+/* Returns NULL on failure. */
+static struct tt_cursor *load(struct tt_trace *trace, struct input *input, int count, char *const *paths) {
     allow_many_files();
-    int status = tt_filter_open(&input->filter, &given);
-    if (status || (status = add_files(trace, count, paths)) || (status = tt_trace_start(trace)))
-        return status;
-    return is_filtered() ? tt_filter_apply(&input->filter, trace) : 0;
+    trace->progress = show_progress;
+    trace->progress_context = input;
+    if (tt_filter_open(&input->filter, &given) || add_files(trace, count, paths))
+        return NULL;
+    struct tt_cursor *cursor = tt_cursor_create(trace);
+    if (!cursor || (is_filtered() && tt_filter_apply(&input->filter, cursor))) {
+        tt_cursor_close(cursor);
+        return NULL;
+    }
+    cursor->progress = show_progress;
+    cursor->progress_context = input;
+    return cursor;
+}
+
+static void release(struct input *input, struct tt_trace *trace) {
+    tt_progress_clear(&input->progress);
+    tt_trace_close(trace);
+    tt_filter_close(&input->filter);
+    free(input);
 }
 
 static int check_paths(int count, char *const *paths) {
@@ -99,7 +115,7 @@ static int check_paths(int count, char *const *paths) {
     return count ? 0 : tt_command_misused("no trace was given; name a file, or - for stdin");
 }
 
-struct tt_trace *tt_input_open(int count, char *const *paths) {
+struct tt_cursor *tt_input_open(int count, char *const *paths) {
     if (check_paths(count, paths))
         return NULL;
     struct input *input = calloc(1, sizeof *input);
@@ -109,23 +125,23 @@ struct tt_trace *tt_input_open(int count, char *const *paths) {
         tt_warn("out of memory");
         return NULL;
     }
-    trace->progress = show_progress;
-    trace->progress_context = input;
-    if (load(trace, input, count, paths) == 0)
-        return trace;
-    tt_progress_clear(&input->progress);
-    tt_command_fail();
-    tt_input_close(trace);
-    return NULL;
+    struct tt_cursor *cursor = load(trace, input, count, paths);
+    if (!cursor) {
+        tt_progress_clear(&input->progress);
+        tt_command_fail();
+        release(input, trace);
+    }
+    return cursor;
 }
 
-void tt_input_end_progress(struct tt_trace *trace) {
-    tt_progress_clear(&((struct input *)trace->progress_context)->progress);
-    trace->progress = NULL;
+void tt_input_end_progress(struct tt_cursor *cursor) {
+    tt_progress_clear(&((struct input *)cursor->progress_context)->progress);
+    cursor->progress = NULL;
 }
 
-static void report(struct tt_trace *trace, bool only_damage) {
-    struct input *input = trace->progress_context;
+static void report(const struct tt_cursor *cursor, bool only_damage) {
+    const struct tt_trace *trace = cursor->trace;
+    struct input *input = cursor->progress_context;
     tt_progress_clear(&input->progress);
     for (size_t i = 0; i < trace->notes.count; i++)
         if (!only_damage || trace->notes.items[i].kind == TT_NOTE_DAMAGE)
@@ -134,20 +150,19 @@ static void report(struct tt_trace *trace, bool only_damage) {
         tt_warn("no event passes the filters");
 }
 
-void tt_input_report_notes(struct tt_trace *trace) {
-    report(trace, false);
+void tt_input_report_notes(struct tt_cursor *cursor) {
+    report(cursor, false);
 }
 
-void tt_input_report_damage(struct tt_trace *trace) {
-    report(trace, true);
+void tt_input_report_damage(struct tt_cursor *cursor) {
+    report(cursor, true);
 }
 
-void tt_input_close(struct tt_trace *trace) {
-    if (!trace)
+void tt_input_close(struct tt_cursor *cursor) {
+    if (!cursor)
         return;
-    struct input *input = trace->progress_context;
-    tt_progress_clear(&input->progress);
-    tt_trace_close(trace);
-    tt_filter_close(&input->filter);
-    free(input);
+    struct input *input = cursor->progress_context;
+    struct tt_trace *trace = cursor->trace;
+    tt_cursor_close(cursor);
+    release(input, trace);
 }

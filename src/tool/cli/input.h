@@ -3,24 +3,24 @@
 #define TT_CLI_INPUT_H
 
 #include "cli/command.h"
-#include "read/trace.h"
+#include "read/cursor.h"
 
 /* --thread, --grep, --since and --until: a command's more_options. */
 extern const struct tt_option tt_input_options[];
 
-/* Opens the files, of any kind, as one started trace, with the filters and with progress on a terminal.
- * Returns NULL after saying why on stderr. */
-struct tt_trace *tt_input_open(int count, char *const *paths);
+/* Opens the files, of any kind, as one trace, and gives a cursor with the filters and with progress on a
+ * terminal. Returns NULL after saying why on stderr. */
+struct tt_cursor *tt_input_open(int count, char *const *paths);
 
 /* Erases the progress line, and shows no more. */
-void tt_input_end_progress(struct tt_trace *trace);
+void tt_input_end_progress(struct tt_cursor *cursor);
 
 /* Ends the progress line and writes the trace's notes on stderr. */
-void tt_input_report_notes(struct tt_trace *trace);
+void tt_input_report_notes(struct tt_cursor *cursor);
 
 /* The same for a command whose output has the notes in it: only the warnings. */
-void tt_input_report_damage(struct tt_trace *trace);
+void tt_input_report_damage(struct tt_cursor *cursor);
 
-void tt_input_close(struct tt_trace *trace);
+void tt_input_close(struct tt_cursor *cursor);
 
 #endif

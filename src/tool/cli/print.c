@@ -4,22 +4,22 @@
 #include "cli/stdout.h"
 #include "write/text.h"
 
-static int write_trace(struct tt_trace *trace) {
+static int write_trace(struct tt_cursor *cursor) {
     struct tt_output output;
     int status = tt_output_open_fd(&output, STDOUT_FILENO);
-    return status ? status : tt_stdout_close(&output, tt_text_write(trace, &output, 0));
+    return status ? status : tt_stdout_close(&output, tt_text_write(cursor, &output, 0));
 }
 
 static int run(int count, char **paths) {
-    struct tt_trace *trace = tt_input_open(count, paths);
-    if (!trace)
+    struct tt_cursor *cursor = tt_input_open(count, paths);
+    if (!cursor)
         return TT_EXIT_ERROR;
     /* A pipe often ends in a pager, which a progress line would write over. */
     if (isatty(STDOUT_FILENO) || lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0)
-        tt_input_end_progress(trace);
-    int status = write_trace(trace);
-    tt_input_report_damage(trace);
-    tt_input_close(trace);
+        tt_input_end_progress(cursor);
+    int status = write_trace(cursor);
+    tt_input_report_damage(cursor);
+    tt_input_close(cursor);
     return status ? tt_command_fail() : TT_EXIT_OK;
 }
 

@@ -44,21 +44,21 @@ static int write_page(struct tt_report *report, struct tt_output *html, int coun
     return status;
 }
 
-static int make_report(struct tt_trace *trace, const struct tt_slow_options *requests, int count,
+static int make_report(struct tt_cursor *cursor, const struct tt_slow_options *requests, int count,
                        char **operands) {
     struct tt_output *html = tt_destination_open(path, count, operands);
     if (!html)
         return tt_command_fail();
     struct tt_slow slow = {0};
     struct tt_summary summary = {0};
-    struct tt_report report = {.trace = trace, .summary = &summary, .slow = requests ? &slow : NULL};
-    int status = requests ? tt_slow_make(&slow, trace, requests) : 0;
+    struct tt_report report = {.trace = cursor->trace, .summary = &summary, .slow = requests ? &slow : NULL};
+    int status = requests ? tt_slow_make(&slow, cursor, requests) : 0;
     if (!status)
-        status = tt_summary_make(&summary, trace, &(struct tt_summary_options){0});
+        status = tt_summary_make(&summary, cursor, &(struct tt_summary_options){0});
     if (!status)
         status = write_page(&report, html, count, operands);
     status = tt_destination_close(status);
-    tt_input_report_notes(trace);
+    tt_input_report_notes(cursor);
     if (!status && requests)
         tt_requests_report_notes(&slow);
     tt_slow_free(&slow);
@@ -80,11 +80,11 @@ static int run(int count, char **operands) {
     if (requests.worst > TT_REPORT_MAX_WORST)
         return tt_command_misused("a page holds at most %d requests: lower --worst, or use `timetrace slow`",
                                   TT_REPORT_MAX_WORST);
-    struct tt_trace *trace = tt_input_open(count, operands);
-    if (!trace)
+    struct tt_cursor *cursor = tt_input_open(count, operands);
+    if (!cursor)
         return TT_EXIT_ERROR;
-    int status = make_report(trace, has_requests ? &requests : NULL, count, operands);
-    tt_input_close(trace);
+    int status = make_report(cursor, has_requests ? &requests : NULL, count, operands);
+    tt_input_close(cursor);
     return status;
 }
 

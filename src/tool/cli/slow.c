@@ -178,7 +178,7 @@ static void show_events(struct tt_view *view, const struct tt_worst_request *wor
             tt_view_time(view, event->off_cpu ? (double)event->off_cpu : NAN);
         tt_table_text(&view->table, i && i == culprit ? ">" : "");
         if (has_threads)
-            tt_table_text(&view->table, event->thread->tag);
+            tt_table_text(&view->table, event->thread->label);
         add_message(view, event);
     }
     tt_view_end_table(view);
@@ -191,8 +191,8 @@ static void show_worst(struct tt_view *view, const struct tt_slow *slow, size_t 
     char heading[512], latency[TT_NUMBER_ROOM], start[TT_NUMBER_ROOM];
     *tt_put_tenths(start, worst->request.start) = '\0';
     tt_snprintf(heading, sizeof heading, "Worst %zu: %s, from %s ns on thread %.200s%s%s", index + 1,
-                time_text(latency, (double)worst->request.latency), start, worst->events.items[0].thread->tag,
-                worst->is_kept ? " (kept)" : "",
+                time_text(latency, (double)worst->request.latency), start,
+                worst->events.items[0].thread->label, worst->is_kept ? " (kept)" : "",
                 worst->is_partial ? "; events of other threads may be missing" : "");
     tt_view_line(view, TT_STYLE_PLAIN, "");
     tt_view_line(view, TT_STYLE_BOLD, heading);
@@ -213,12 +213,12 @@ static void show(struct tt_view *view, const struct tt_slow *slow) {
 static int explain(struct tt_view *view, const struct tt_slow_options *options, int count, char **paths) {
     if (options->worst && !view->is_for_people)
         return tt_command_misused("--worst does not go with --format %s, which is one table", format);
-    struct tt_trace *trace = tt_input_open(count, paths);
-    if (!trace)
+    struct tt_cursor *cursor = tt_input_open(count, paths);
+    if (!cursor)
         return TT_EXIT_ERROR;
     struct tt_slow slow;
-    int status = tt_slow_make(&slow, trace, options);
-    tt_input_report_notes(trace);
+    int status = tt_slow_make(&slow, cursor, options);
+    tt_input_report_notes(cursor);
     if (status) {
         status = tt_command_fail();
     } else {
@@ -226,7 +226,7 @@ static int explain(struct tt_view *view, const struct tt_slow_options *options, 
         show(view, &slow);
     }
     tt_slow_free(&slow);
-    tt_input_close(trace);
+    tt_input_close(cursor);
     return status;
 }
 

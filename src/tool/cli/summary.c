@@ -148,16 +148,16 @@ static void report_notes(const struct tt_summary *summary) {
         tt_warn("there are no steps: a step needs two events of one thread, with no gap between them");
 }
 
-static int summarize(struct tt_view *view, struct tt_trace *trace) {
+static int summarize(struct tt_view *view, struct tt_cursor *cursor) {
     struct tt_summary summary;
     struct tt_summary_options options = {.from = from, .numbers = numbers, .merged = merged};
-    int status = tt_summary_make(&summary, trace, &options);
+    int status = tt_summary_make(&summary, cursor, &options);
     if (!status && from && !summary.starts)
         status = tt_error(ENOENT, "no event contains \"%s\"; without --from, the names are listed", from);
-    tt_input_report_notes(trace);
+    tt_input_report_notes(cursor);
     if (!status) {
         report_notes(&summary);
-        show(view, &summary, trace);
+        show(view, &summary, cursor->trace);
     }
     tt_summary_free(&summary);
     return status ? tt_command_fail() : TT_EXIT_OK;
@@ -169,10 +169,10 @@ static int run(int count, char **paths) {
         return tt_command_misused("--from needs some text");
     if (tt_view_open(&view, format))
         return TT_EXIT_ERROR;
-    struct tt_trace *trace = tt_input_open(count, paths);
-    int status = trace ? summarize(&view, trace) : TT_EXIT_ERROR;
-    if (trace)
-        tt_input_close(trace);
+    struct tt_cursor *cursor = tt_input_open(count, paths);
+    int status = cursor ? summarize(&view, cursor) : TT_EXIT_ERROR;
+    if (cursor)
+        tt_input_close(cursor);
     return tt_view_close(&view) ? TT_EXIT_ERROR : status;
 }
 

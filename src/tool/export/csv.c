@@ -122,8 +122,7 @@ static inline char *put_time_cell(char *to, bool is_known, tt_time time) {
 
 static void put_measurements(struct csv *csv, const struct tt_event *event) {
     bool has_step = event->flags & TT_EVENT_HAS_STEP;
-    bool has_duration =
-        event->kind == TT_EVENT_OFF_CPU || (event->kind == TT_EVENT_END && !(event->flags & TT_EVENT_ORPHAN));
+    bool has_duration = tt_event_is_layer(event) || tt_event_closes_span(event);
     char *to = tt_output_reserve(csv->output, (TT_EVENT_MAX_COUNTERS + 8) * TT_NUMBER_ROOM);
     uint32_t counted = has_step && event->counts ? event->counts->counted : 0;
     for (size_t i = 0; i < csv->counter_count; i++) {
@@ -163,19 +162,19 @@ static int write_row(struct csv *csv, const struct tt_event *event) {
     return csv->pieces.status | csv->message.status;
 }
 
-static int write_rows(struct csv *csv, struct tt_trace *trace) {
-    write_header(trace, csv->output);
-    for (const struct tt_event *event; !csv->output->status && (event = tt_trace_next(trace));)
+static int write_rows(struct csv *csv, struct tt_cursor *cursor) {
+    write_header(cursor->trace, csv->output);
+    for (const struct tt_event *event; !csv->output->status && (event = tt_cursor_next(cursor));)
         if (write_row(csv, event))
             return tt_error_no_memory();
-    return tt_trace_status(trace);
+    return tt_cursor_status(cursor);
 }
 
-int tt_export_csv(struct tt_trace *trace, struct tt_output *output) {
-    struct csv csv = {.output = output, .counter_count = trace->counters.keys.count};
+int tt_export_csv(struct tt_cursor *cursor, struct tt_output *output) {
+    struct csv csv = {.output = output, .counter_count = cursor->trace->counters.keys.count};
     int status = tt_output_open_memory(&csv.pieces) | tt_output_open_memory(&csv.message);
-    if (!status)
-        status = write_rows(&csv, trace);
+    status = status ? status : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    status = status ? status : write_rows(&csv, cursor);
     tt_output_close(&csv.pieces);
     tt_output_close(&csv.message);
     free(csv.threads.items);

@@ -2,8 +2,8 @@
 #ifndef TT_EXPORT_FLOWS_H
 #define TT_EXPORT_FLOWS_H
 
-#include "base/map.h"
 #include "analyze/match.h"
+#include "base/map.h"
 #include "export/canvas.h"
 
 /* A request is remembered until at least this many others, all unfinished, have had an event since its last.

@@ -240,13 +240,13 @@ static void write_sample(struct tt_canvas *canvas, uint32_t track, int64_t time,
     put_short(output, "}}");
 }
 
-int tt_export_json(struct tt_trace *trace, struct tt_output *output, struct tt_flows *flows) {
+int tt_export_json(struct tt_cursor *cursor, struct tt_output *output, struct tt_flows *flows) {
     struct json json = {
         .canvas = {output, write_track, write_instant, write_slice, write_begin, write_end, write_sample}};
     if (tt_output_open_memory(&json.store))
         return -ENOMEM;
     put_short(output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-    int status = tt_timeline_draw(trace, &json.canvas, flows);
+    int status = tt_timeline_draw(cursor, &json.canvas, flows);
     put_short(output, "\n]}\n");
     free(json.tracks.items);
     free(json.names.items);

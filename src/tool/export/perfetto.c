@@ -270,12 +270,12 @@ static void write_sample(struct tt_canvas *canvas, uint32_t track, int64_t time,
     close_packet(canvas, &packet, to);
 }
 
-int tt_export_perfetto(struct tt_trace *trace, struct tt_output *output, struct tt_flows *flows) {
+int tt_export_perfetto(struct tt_cursor *cursor, struct tt_output *output, struct tt_flows *flows) {
     struct perfetto perfetto = {
         .canvas = {output, write_track, write_instant, write_slice, write_begin, write_end, write_sample},
         .time = -1};
     start_sequence(&perfetto.canvas);
-    int status = tt_timeline_draw(trace, &perfetto.canvas, flows);
+    int status = tt_timeline_draw(cursor, &perfetto.canvas, flows);
     free(perfetto.known_names.items);
     free(perfetto.sites.items);
     return status;

@@ -19,7 +19,6 @@ enum { NAME_BLOCKED = 1, NAME_PREEMPTED, NAME_LOST, FIRST_SITE_NAME };
 struct thread_state {
     int64_t previous; /* the last event's time */
     int64_t floors[TT_LANE_COUNT];
-    uint32_t open_spans;
 };
 
 struct timeline {
@@ -57,10 +56,10 @@ static inline void name_after(struct tt_mark *mark, const struct tt_site *site) 
     mark->name_id = FIRST_SITE_NAME + site->name_index;
 }
 
-static void close_unfinished(struct timeline *timeline, const struct tt_thread *thread, uint32_t depth,
-                             const char *reason) {
+static void close_unfinished(struct timeline *timeline, const struct tt_thread *thread,
+                             const struct tt_span *cut, const char *reason) {
     struct thread_state *state = &timeline->threads[thread->index];
-    if (state->open_spans <= depth)
+    if (!cut)
         return;
     int64_t time = later(state->previous, state->floors[TT_LANE_THREAD]);
     state->floors[TT_LANE_THREAD] = time;
@@ -72,8 +71,8 @@ static void close_unfinished(struct timeline *timeline, const struct tt_thread *
     timeline->canvas->instant(timeline->canvas, &mark);
     state->floors[TT_LANE_CUT] = later(time, state->floors[TT_LANE_CUT]);
     uint32_t track = tt_tracks_lane(&timeline->tracks, thread, TT_LANE_THREAD);
-    for (; state->open_spans > depth; state->open_spans--)
-        if (state->open_spans <= TT_TIMELINE_MAX_DEPTH)
+    for (; cut; cut = cut->next_cut)
+        if (cut->depth < TT_TIMELINE_MAX_DEPTH)
             timeline->canvas->end(timeline->canvas, track, time, &details);
 }
 
@@ -86,7 +85,6 @@ static inline void fill_lane(struct timeline *timeline, int64_t *floor, struct t
 
 static void draw_gap(struct timeline *timeline, struct thread_state *state, const struct tt_event *event,
                      int64_t time) {
-    close_unfinished(timeline, event->thread, 0, tt_gap_text(event->gap));
     struct tt_mark mark = mark_on(timeline, event->thread, TT_LANE_STEPS, TT_CATEGORY_GAP, state->previous);
     mark.name = tt_gap_text(event->gap);
     fill_lane(timeline, &state->floors[TT_LANE_STEPS], &mark, time);
@@ -163,7 +161,7 @@ static int64_t place_edge(struct thread_state *state, const struct tt_event *eve
 
 static void draw_begin(struct timeline *timeline, struct thread_state *state, const struct tt_event *event,
                        int64_t time) {
-    if (event->flags & TT_EVENT_TOO_DEEP || ++state->open_spans > TT_TIMELINE_MAX_DEPTH) {
+    if (event->flags & TT_EVENT_TOO_DEEP || event->depth >= TT_TIMELINE_MAX_DEPTH) {
         draw_point(timeline, event, time);
         return;
     }
@@ -192,9 +190,9 @@ static void draw_orphan(struct timeline *timeline, struct thread_state *state, c
 
 static void draw_end(struct timeline *timeline, struct thread_state *state, const struct tt_event *event,
                      int64_t time) {
-    if (event->flags & TT_EVENT_ORPHAN || !state->open_spans) {
+    if (event->flags & TT_EVENT_ORPHAN) {
         draw_orphan(timeline, state, event, time);
-    } else if (state->open_spans-- > TT_TIMELINE_MAX_DEPTH) {
+    } else if (event->depth >= TT_TIMELINE_MAX_DEPTH) {
         draw_point(timeline, event, time);
     } else {
         struct tt_details details;
@@ -224,15 +222,15 @@ static void draw_value(struct timeline *timeline, const struct tt_event *event, 
 static void draw_event(struct timeline *timeline, const struct tt_event *event) {
     struct thread_state *state = &timeline->threads[event->thread->index];
     int64_t time = nanoseconds(event->time);
+    if (event->flags & TT_EVENT_HAS_CUT)
+        close_unfinished(timeline, event->thread, event->cut,
+                         event->gap ? tt_gap_text(event->gap) : "its end was filtered out");
     if (event->gap)
         draw_gap(timeline, state, event, time);
     if (event->kind == TT_EVENT_OFF_CPU) {
         draw_off_cpu(timeline, state, event);
         return;
     }
-    bool closes_span = event->kind == TT_EVENT_END && !(event->flags & TT_EVENT_ORPHAN);
-    if (state->open_spans > event->depth + closes_span)
-        close_unfinished(timeline, event->thread, event->depth + closes_span, "its end was filtered out");
     if (event->flags & TT_EVENT_HAS_STEP)
         draw_step(timeline, state, event, time);
     else
@@ -259,22 +257,25 @@ static void draw_notes(struct timeline *timeline, const struct tt_trace *trace) 
     }
 }
 
-static int draw_all(struct timeline *timeline, struct tt_trace *trace) {
+static int draw_all(struct timeline *timeline, struct tt_cursor *cursor) {
+    const struct tt_trace *trace = cursor->trace;
     const struct tt_output *output = timeline->canvas->output;
-    for (const struct tt_event *event; !output->status && (event = tt_trace_next(trace));)
+    for (const struct tt_event *event; !output->status && (event = tt_cursor_next(cursor));)
         draw_event(timeline, event);
     for (size_t i = 0; i < trace->threads.count; i++)
-        close_unfinished(timeline, trace->threads.items[i], 0, "the trace ends");
+        close_unfinished(timeline, trace->threads.items[i],
+                         tt_cursor_cut_spans(cursor, trace->threads.items[i]), "the trace ends");
     draw_notes(timeline, trace);
-    return tt_trace_status(trace);
+    return tt_cursor_status(cursor);
 }
 
-int tt_timeline_draw(struct tt_trace *trace, struct tt_canvas *canvas, struct tt_flows *flows) {
+int tt_timeline_draw(struct tt_cursor *cursor, struct tt_canvas *canvas, struct tt_flows *flows) {
+    const struct tt_trace *trace = cursor->trace;
     struct timeline timeline = {.canvas = canvas, .flows = flows};
     timeline.threads = calloc(trace->threads.count + 1, sizeof *timeline.threads);
     int status = timeline.threads ? tt_tracks_open(&timeline.tracks, trace, canvas) : tt_error_no_memory();
-    if (!status)
-        status = draw_all(&timeline, trace);
+    status = status ? status : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    status = status ? status : draw_all(&timeline, cursor);
     tt_tracks_close(&timeline.tracks);
     free(timeline.threads);
     return status;

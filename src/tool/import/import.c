@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "import/blocks.h"
 #include "import/foreign.h"
 #include "import/spool.h"
 #include "import/text.h"
-#include "ttrace/ttrace.h"
+#include "ttrace/saved.h"
 
 static enum tt_encoding find_encoding(const char *head, size_t size) {
     if (tt_ttrace_is_one(head, size))
@@ -48,7 +49,7 @@ int tt_import_add_descriptor(struct tt_trace *trace, int fd, const char *name) {
         close(fd);
     if (seekable < 0)
         return seekable;
-    return encoding == TT_ENCODING_BINARY ? tt_ttrace_add_file(trace, seekable, name)
+    return encoding == TT_ENCODING_BINARY ? tt_import_add_blocks(trace, seekable, name)
                                           : tt_import_add_text(trace, seekable, name);
 }
 

@@ -13,6 +13,8 @@
 
 struct text_source {
     struct tt_source source;
+    struct tt_feed feed; /* the only one, since reading adds sites to the trace */
+    bool is_being_read;
     struct tt_scanner scanner;
     struct tt_sites sites;
     uint64_t event_count, events_left;
@@ -27,8 +29,16 @@ static double stretch_to_common_rate(const struct tt_trace *trace, const struct 
     return fabs(stretch) < TT_RATE_TOLERANCE ? stretch : 0;
 }
 
-static int start(struct tt_source *source) {
+static struct text_source *source_of(struct tt_feed *feed) {
+    return (struct text_source *)((char *)feed - offsetof(struct text_source, feed));
+}
+
+static int open_feed(struct tt_source *source, struct tt_feed **feed) {
     struct text_source *text = (struct text_source *)source;
+    if (text->is_being_read)
+        return tt_error(EBUSY, "%s: a text trace has one reader at a time", text->sites.file_name);
+    text->is_being_read = true;
+    *feed = &text->feed;
     tt_scanner_rewind(&text->scanner);
     text->events_left = text->event_count;
     if (text->event_count) {
@@ -39,8 +49,8 @@ static int start(struct tt_source *source) {
     return 0;
 }
 
-static int next(struct tt_source *source, struct tt_event *event) {
-    struct text_source *text = (struct text_source *)source;
+static int next(struct tt_feed *feed, struct tt_event *event) {
+    struct text_source *text = source_of(feed);
     if (!text->events_left) {
         tt_lines_release(&text->scanner.lines);
         return 0;
@@ -57,6 +67,10 @@ static int next(struct tt_source *source, struct tt_event *event) {
     event->kind = TT_EVENT_POINT;
     event->counts = NULL;
     return event->site ? 1 : -ENOMEM;
+}
+
+static void close_feed(struct tt_feed *feed) {
+    source_of(feed)->is_being_read = false;
 }
 
 static void close_source(struct tt_source *source) {
@@ -139,7 +153,8 @@ int tt_import_add_text(struct tt_trace *trace, int fd, const char *name) {
         return status;
     }
     const char *slash = strrchr(kept_name, '/');
-    text->source = (struct tt_source){start, next, close_source};
+    text->source = (struct tt_source){open_feed, close_source};
+    text->feed = (struct tt_feed){.next = next, .close = close_feed};
     text->scanner.lines = (struct tt_lines){.fd = fd, .name = kept_name, .size = file.st_size};
     text->scanner.threads =
         (struct tt_text_threads){.trace = trace, .process_name = slash ? slash + 1 : kept_name};

@@ -42,7 +42,7 @@ static int add_thread(struct tt_text_threads *threads, const struct description 
         return -ENOMEM;
     added->thread->tid = (uint32_t)described->tid;
     added->thread->name = name;
-    added->thread->tag = *tag ? tag : NULL;
+    added->thread->label = *tag ? tag : NULL;
     return 0;
 }
 

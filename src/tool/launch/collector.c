@@ -73,9 +73,9 @@ void tt_collector_discover(struct tt_collector *collector) {
 }
 
 static void finish_file(struct tt_collector *collector, struct tt_live *live) {
-    take_status(collector, tt_live_finish(live));
+    tt_live_finish(live);
     collector->processes += live->has_events;
-    collector->cut_files += live->is_cut;
+    collector->cut_files += live->mapping.is_cut;
     collector->missed_blocks += tt_live_missed_blocks(live);
 }
 

@@ -2,43 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "clock/clock.h"
 
 enum { MOST_COUNTED_THREADS = 1 << 20 };
-
-static struct tt_live *volatile being_read;
-static uintptr_t page_size;
-
-/* A page past the end of a truncated file becomes zeros, which read as blocks that hold nothing. */
-static void on_bus_error(int number, siginfo_t *info, void *context) {
-    struct tt_live *live = being_read;
-    char *address = info->si_addr;
-    (void)context;
-    if (live &&
-        (uintptr_t)address - (uintptr_t)live->drain.pool < (size_t)live->drain.capacity * TT_BLOCK_SIZE &&
-        mmap(address - (uintptr_t)address % page_size, page_size, PROT_READ,
-             MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
-        live->is_cut = true;
-    else
-        signal(number, SIG_DFL);
-}
-
-static void start_reading(struct tt_live *live) {
-    if (!page_size) {
-        struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
-        page_size = sysconf(_SC_PAGESIZE);
-        sigaction(SIGBUS, &action, NULL);
-    }
-    being_read = live;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-}
 
 static void count_block(struct tt_live *live, const struct tt_block *block) {
     bool is_sealed = block->flags & TT_BLOCK_SEALED;
@@ -67,7 +38,7 @@ static int open_file(int folder, const char *name) {
     return openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 }
 
-static int map_file(struct tt_drain *drain, int fd) {
+static int map_file(struct tt_mapping *mapping, int fd) {
     struct tt_file_header header = {0};
     struct stat file;
     if (fstat(fd, &file))
@@ -81,35 +52,32 @@ static int map_file(struct tt_drain *drain, int fd) {
         return -EAGAIN;
     if (header.version > TT_FORMAT_VERSION)
         return -EPROTO;
-    off_t blocks = file.st_size / TT_BLOCK_SIZE;
-    drain->capacity = blocks < UINT32_MAX ? (uint32_t)blocks : UINT32_MAX;
-    void *pool = mmap(NULL, (size_t)drain->capacity * TT_BLOCK_SIZE, PROT_READ, MAP_SHARED, fd, 0);
-    if (pool == MAP_FAILED)
-        return -errno;
-    drain->pool = pool;
-    return 0;
+    return tt_mapping_open(mapping, fd, file.st_size / TT_BLOCK_SIZE);
 }
 
 int tt_live_open(struct tt_live **opened, int folder, const char *name, struct tt_result *result) {
-    struct tt_drain drain = {0};
+    struct tt_mapping mapping = {0};
     int fd = open_file(folder, name);
     if (fd < 0)
         return errno == ENOENT ? -EAGAIN : -errno;
-    int status = map_file(&drain, fd);
+    int status = map_file(&mapping, fd);
     close(fd);
-    if (!drain.pool)
+    if (!mapping.pool)
         return status;
     struct tt_live *live = calloc(1, sizeof *live + strlen(name) + 1);
     if (!live) {
-        munmap((void *)drain.pool, (size_t)drain.capacity * TT_BLOCK_SIZE);
+        tt_mapping_close(&mapping);
         return -ENOMEM;
     }
-    drain.sink = &live->sink;
-    *live = (struct tt_live){.sink = {put_block}, .result = result, .drain = drain};
+    *live = (struct tt_live){.sink = {put_block}, .result = result, .mapping = mapping};
     memcpy(live->name, name, strlen(name) + 1);
-    start_reading(live);
-    const struct tt_process_info *info = tt_pool_info(drain.pool);
-    live->id = drain.pool[1].process;
+    if (tt_drain_open(&live->drain, mapping.pool, mapping.capacity, &live->sink)) {
+        tt_live_close(live);
+        return -ENOMEM;
+    }
+    tt_mapping_guard(&live->mapping);
+    const struct tt_process_info *info = tt_pool_info(mapping.pool);
+    live->id = mapping.pool[1].process;
     live->pid = info->pid;
     live->has_fallback_clock = __atomic_load_n(&info->flags, __ATOMIC_RELAXED) & TT_PROCESS_FALLBACK_CLOCK;
     *opened = live;
@@ -126,23 +94,24 @@ enum tt_live_state tt_live_check(struct tt_live *live, int folder) {
     enum tt_live_state state = fcntl(fd, F_SETLEASE, F_RDLCK) == 0 ? TT_LIVE_ENDED
                                : errno == EAGAIN                   ? TT_LIVE_IN_USE
                                                                    : TT_LIVE_UNKNOWN;
-    live->is_cut |= fstat(fd, &file) == 0 && file.st_size / TT_BLOCK_SIZE < live->drain.capacity;
+    live->mapping.is_cut |= fstat(fd, &file) == 0 && file.st_size / TT_BLOCK_SIZE < live->mapping.capacity;
     close(fd);
     return state;
 }
 
 int tt_live_stream(struct tt_live *live, uint64_t now_ns) {
-    start_reading(live);
+    tt_mapping_guard(&live->mapping);
     return tt_drain_poll(&live->drain, now_ns);
 }
 
-int tt_live_finish(struct tt_live *live) {
-    start_reading(live);
-    const struct tt_file_header *header = (const struct tt_file_header *)live->drain.pool;
-    live->is_cut |= __atomic_load_n(&header->blocks_in_use, __ATOMIC_RELAXED) > live->drain.capacity;
-    int status = tt_drain_finish(&live->drain);
+void tt_live_finish(struct tt_live *live) {
+    tt_mapping_guard(&live->mapping);
+    const struct tt_file_header *header = (const struct tt_file_header *)live->mapping.pool;
+    live->mapping.is_cut |=
+        __atomic_load_n(&header->blocks_in_use, __ATOMIC_RELAXED) > live->mapping.capacity;
+    tt_drain_finish(&live->drain);
     /* What was overwritten before a reset was not wanted. */
-    if (__atomic_load_n(&tt_pool_info(live->drain.pool)->resets, __ATOMIC_RELAXED))
+    if (__atomic_load_n(&tt_pool_info(live->mapping.pool)->resets, __ATOMIC_RELAXED))
         live->finished_blocks = 0;
     /* A process that was killed early left only anchors that are a millisecond apart. */
     struct tt_anchor anchor = tt_clock_anchor_of(!live->has_fallback_clock);
@@ -152,7 +121,6 @@ int tt_live_finish(struct tt_live *live) {
            sizeof anchor);
     if (live->has_events)
         tt_result_put(live->result, &block);
-    return status;
 }
 
 uint64_t tt_live_missed_blocks(const struct tt_live *live) {
@@ -160,8 +128,7 @@ uint64_t tt_live_missed_blocks(const struct tt_live *live) {
 }
 
 void tt_live_close(struct tt_live *live) {
-    being_read = NULL;
-    munmap((void *)live->drain.pool, (size_t)live->drain.capacity * TT_BLOCK_SIZE);
+    tt_mapping_close(&live->mapping);
     tt_drain_free(&live->drain);
     free(live->finished.items);
     free(live);

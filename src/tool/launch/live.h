@@ -4,14 +4,16 @@
 
 #include "launch/result.h"
 #include "live/drain.h"
+#include "live/mapping.h"
 
 struct tt_live {
     struct tt_block_sink sink;
     struct tt_result *result;
+    struct tt_mapping mapping;
     struct tt_drain drain;
     uint64_t id;
     uint32_t pid;
-    bool has_fallback_clock, has_events, is_cut;
+    bool has_fallback_clock, has_events;
     /* Of each thread's main ring: how many blocks it has finished, and how many of them all were copied. */
     TT_ARRAY(uint64_t) finished;
     uint64_t finished_blocks, copied_blocks;
@@ -27,8 +29,8 @@ enum tt_live_state tt_live_check(struct tt_live *live, int folder);
 /* Copies finished blocks. Returns 1 if more are waiting, else 0 or -ENOMEM. */
 int tt_live_stream(struct tt_live *live, uint64_t now_ns);
 
-/* Copies all that has not been copied. Returns 0 or -ENOMEM. */
-int tt_live_finish(struct tt_live *live);
+/* Copies all that has not been copied. */
+void tt_live_finish(struct tt_live *live);
 
 /* After that: how many blocks were overwritten first. */
 uint64_t tt_live_missed_blocks(const struct tt_live *live);

@@ -1,14 +1,10 @@
-/* Copies the blocks of a pool that is being written, each once, soon after it is finished. */
+/* Decides when a copier takes the blocks of a pool that is being written: each soon after it is finished, at
+ * a cost that follows what was written rather than the size of the pool. */
 #ifndef TT_LIVE_DRAIN_H
 #define TT_LIVE_DRAIN_H
 
 #include "base/array.h"
-#include "format/block.h"
-
-struct tt_drain_slot {
-    uint32_t taken; /* the version, plus one, of the events last copied; or the checksum of a description */
-    uint32_t next;  /* the block that its ring went on to last time */
-};
+#include "format/copier.h"
 
 /* The block that a ring is filling. */
 struct tt_drain_head {
@@ -16,24 +12,25 @@ struct tt_drain_head {
     uint32_t index, thread, ring;
 };
 
-/* Set the first three, and zero the rest. */
 struct tt_drain {
-    const struct tt_block *pool;
-    uint32_t capacity;
-    struct tt_block_sink *sink; /* its failures are for its owner to notice */
-
-    TT_ARRAY(struct tt_drain_slot) slots;
+    struct tt_copier copier;
+    struct tt_block scratch;
+    TT_ARRAY(uint32_t) successors; /* by block in use: the block that its ring went on to last time */
     TT_ARRAY(struct tt_drain_head) heads;
     uint64_t next_sweep_ns;
     uint32_t threads, sweeps_owed;
     uint64_t looks; /* at blocks' headers: what polling has cost */
 };
 
+/* The sink's failures are for its owner to notice. Returns 0 or -ENOMEM; free it either way. */
+int tt_drain_open(struct tt_drain *drain, const struct tt_block *pool, uint32_t capacity,
+                  struct tt_block_sink *sink);
+
 /* Returns 1 if more is waiting, else 0 or -ENOMEM. */
 int tt_drain_poll(struct tt_drain *drain, uint64_t now_ns);
 
-/* Copies all the rest, finished or not. Returns 0 or -ENOMEM. */
-int tt_drain_finish(struct tt_drain *drain);
+/* Copies all the rest, finished or not. */
+void tt_drain_finish(struct tt_drain *drain);
 
 void tt_drain_free(struct tt_drain *drain);
 

@@ -41,7 +41,7 @@ static void write_event(const struct tt_slow *slow, const struct tt_worst_reques
     tt_output_string(html, is_longest ? "<tr class=cause>" : "<tr>");
     tt_html_time_cell(html, (double)event->since);
     tt_output_string(html, "<td class=text>");
-    tt_html_text(html, event->thread->tag);
+    tt_html_text(html, event->thread->label);
     tt_output_printf(html, "<td class=name style=padding-left:%upx>",
                      7 + INDENT * (event->depth < DEEPEST_INDENT ? event->depth : DEEPEST_INDENT));
     tt_html_name(html, event->message, event->site);

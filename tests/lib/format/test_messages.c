@@ -110,7 +110,7 @@ TEST(random_formats_match_the_c_library) {
         struct tt_trace *trace = recorded_trace();
         for (struct sample *sample = samples; sample < samples + TT_COUNT(samples); sample++) {
             size_t length;
-            const char *message = message_of(tt_trace_next(trace), &length);
+            const char *message = message_of(read_event(trace), &length);
             if (length != sample->expected_length || memcmp(message, sample->expected, length) != 0)
                 fail_msg("\"%s\" gave \"%s\", not \"%s\"", sample->format, message, sample->expected);
         }

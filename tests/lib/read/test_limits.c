@@ -6,7 +6,7 @@
 #include "format/site.h"
 #include "read/source.h"
 #include "record/pool.h"
-#include "ttrace/ttrace.h"
+#include "ttrace/source.h"
 
 TEST(a_long_file_name_keeps_its_end) {
     static char name[TT_MAX_FILE_NAME + 2];
@@ -54,7 +54,7 @@ TEST(traces_together_have_at_most_32_counters) {
         assert_int_equal(tt_ttrace_add_blocks(trace, produce_counters, &count, "t"), 0);
         assert_int_equal(trace->counters.keys.count, 32);
         assert_int_equal(has_note(trace, "more than 32 different counters"), count == 33);
-        tt_trace_close(trace);
+        stop_reading(trace);
     }
 }
 
@@ -79,7 +79,7 @@ TEST(events_of_sites_past_the_catalog_are_counted) {
     assert_in_range(trace->event_count, TT_POOL_CATALOG_BLOCKS - 2, TT_POOL_CATALOG_BLOCKS);
     snprintf(note, sizeof note, "%d events were dropped", FORMATS - (int)trace->event_count);
     assert_true(has_note(trace, note) && has_note(trace, "no room for more call sites"));
-    tt_trace_close(trace);
+    stop_reading(trace);
 }
 
 int main(void) {

@@ -34,7 +34,7 @@ TEST(spans_past_the_deepest_are_not_mispaired) {
     TimeTrace_end();
     struct tt_trace *trace = recorded_trace();
     for (int i = 0; i <= TT_EVENT_MAX_DEPTH; i++)
-        assert_int_equal(!!(tt_trace_next(trace)->flags & TT_EVENT_TOO_DEEP), i == TT_EVENT_MAX_DEPTH);
+        assert_int_equal(!!(read_event(trace)->flags & TT_EVENT_TOO_DEEP), i == TT_EVENT_MAX_DEPTH);
     assert_true(expect_event(trace, "")->flags & TT_EVENT_ORPHAN);
     assert_false(expect_event(trace, "level 4095")->flags & TT_EVENT_ORPHAN);
     expect_end(trace);
@@ -161,7 +161,7 @@ TEST(stamps_far_apart_or_backwards_land_in_their_places) {
     struct tt_trace *trace = recorded_trace();
     int64_t previous = INT64_MIN;
     for (int i = 0; i < COUNT; i++) {
-        const struct tt_event *event = tt_trace_next(trace);
+        const struct tt_event *event = read_event(trace);
         int64_t offset = (int64_t)argument_of(event, 0);
         double expected =
             (double)(int64_t)(start + offset - trace->start_ticks) * 1e10 / trace->ticks_per_second;

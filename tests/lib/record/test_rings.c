@@ -64,7 +64,7 @@ TEST(a_wrapped_ring_ends_in_a_gapless_run_at_every_event_size) {
         assert_true(trace->event_count >= 3 * ((TT_BLOCK_WORDS - 20) / words));
         for (uint64_t first = events_to_wrap(words) - trace->event_count, n = first;
              n < events_to_wrap(words); n++) {
-            const struct tt_event *event = tt_trace_next(trace);
+            const struct tt_event *event = read_event(trace);
             assert_int_equal(event->arguments_size, 4 * (words - 2));
             assert_int_equal(event->gap, n == first ? TT_GAP_OVERWRITTEN : TT_GAP_NONE);
             check_whole(event, n);
@@ -84,7 +84,7 @@ TEST(an_event_without_arguments_takes_eight_bytes) {
     run_thread(record_bare, NULL);
     struct tt_trace *trace = recorded_trace();
     assert_in_range(trace->event_count, 62 * TT_BLOCK_WORDS / 2, 64 * TT_BLOCK_WORDS / 2);
-    tt_trace_close(trace);
+    stop_reading(trace);
 }
 
 static unsigned events_each, writers_done;
@@ -104,7 +104,7 @@ static void *write_numbers(void *unused) {
 static uint64_t check_snapshot(bool may_have_gaps) {
     struct tt_trace *trace = recorded_trace();
     uint64_t next[WRITERS] = {0}, count = 0;
-    for (const struct tt_event *event; (event = tt_trace_next(trace)); count++) {
+    for (const struct tt_event *event; (event = read_event(trace)); count++) {
         uint64_t n = argument_of(event, 0), *expected = &next[event->thread->index];
         check_whole(event, n);
         assert_int_equal(event->arguments_size, 4 * (1 + n % 9));

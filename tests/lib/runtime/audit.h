@@ -5,9 +5,11 @@
 
 #include <fcntl.h>
 
+#include "import/blocks.h"
 #include "lib/runtime/scenario.h"
 #include "runtime/dump.h"
-#include "ttrace/ttrace.h"
+#include "support/cursors.h"
+#include "ttrace/source.h"
 
 enum { MOST_SERIES = 64 };
 
@@ -81,7 +83,7 @@ static inline void audit_notes(struct audit *audit, const struct tt_trace *trace
 /* Closes the trace. */
 static inline void audit_trace(struct audit *audit, struct tt_trace *trace) {
     EXPECT(trace);
-    EXPECT_EQUAL(tt_trace_start(trace), 0);
+    EXPECT_EQUAL(start_reading(trace), 0);
     *audit = (struct audit){.visit = audit->visit, .threads = trace->threads.count};
     audit->pid = trace->processes.count ? trace->processes.items[0]->pid : 0;
     uint64_t *gaps = calloc(trace->threads.count + 1, sizeof *gaps);
@@ -89,7 +91,7 @@ static inline void audit_trace(struct audit *audit, struct tt_trace *trace) {
     int item = tt_intern_find(&trace->names, ITEM_FORMAT, strlen(ITEM_FORMAT));
     int clock = tt_intern_find(&trace->names, CLOCK_FORMAT, strlen(CLOCK_FORMAT));
     struct origin origin = {INT64_MIN, INT64_MAX};
-    for (const struct tt_event *event; (event = tt_trace_next(trace)); audit->events++) {
+    for (const struct tt_event *event; (event = read_event(trace)); audit->events++) {
         gaps[event->thread->index] += !!event->gap;
         audit->gaps += !!event->gap;
         if ((int)event->site->name_index == item) {
@@ -99,10 +101,10 @@ static inline void audit_trace(struct audit *audit, struct tt_trace *trace) {
             audit->clock_checks++;
         }
     }
-    EXPECT_EQUAL(tt_trace_status(trace), 0);
+    EXPECT_EQUAL(reading_status(trace), 0);
     audit_notes(audit, trace);
     free(gaps);
-    tt_trace_close(trace);
+    stop_reading(trace);
 }
 
 static inline struct audit audit_self(void) {
@@ -116,7 +118,7 @@ static inline struct audit audit_file(const char *path) {
     struct tt_trace *trace = tt_trace_create();
     int fd = open(path, O_RDONLY);
     EXPECT(trace && fd >= 0);
-    EXPECT_EQUAL(tt_ttrace_add_file(trace, fd, path), 0);
+    EXPECT_EQUAL(tt_import_add_blocks(trace, fd, path), 0);
     audit_trace(&audit, trace);
     return audit;
 }

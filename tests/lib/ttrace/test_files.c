@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "ttrace/ttrace.h"
+#include "import/blocks.h"
+#include "ttrace/source.h"
 #include "write/text.h"
 #include "write/ttrace.h"
 
@@ -35,12 +36,12 @@ static void save_numbers(void) {
 static int add_bytes(struct tt_trace *trace, const void *bytes, size_t size) {
     int fd = memfd_create("trace", MFD_CLOEXEC);
     assert_int_equal(write(fd, bytes, size), size);
-    return tt_ttrace_add_file(trace, fd, "t.ttrace");
+    return tt_import_add_blocks(trace, fd, "t.ttrace");
 }
 
 static struct tt_trace *open_bytes(const void *bytes, size_t size) {
     struct tt_trace *trace = tt_trace_create();
-    if (add_bytes(trace, bytes, size) || tt_trace_start(trace))
+    if (add_bytes(trace, bytes, size) || start_reading(trace))
         fail_msg("%s", TimeTrace_errorMessage());
     return trace;
 }
@@ -57,7 +58,7 @@ static struct tt_block *find_block(enum tt_block_kind kind, int skipped) {
 static int count_numbers(struct tt_trace *trace) {
     int count = 0;
     uint64_t next = 0;
-    for (const struct tt_event *event; (event = tt_trace_next(trace)); count++) {
+    for (const struct tt_event *event; (event = read_event(trace)); count++) {
         if (strncmp(event->site->name, "number", 6) != 0) {
             assert_true(has_note(trace, "messages of some events are missing"));
             continue;
@@ -116,7 +117,7 @@ TEST(a_newer_version_or_half_a_header_is_refused_by_name) {
     memcpy((char *)file.blocks + offsetof(struct tt_file_header, version), &version, sizeof version);
     assert_int_not_equal(add_bytes(trace, file.blocks, file.size), 0);
     assert_contains(TimeTrace_errorMessage(), "format version 2, which is newer");
-    tt_trace_close(trace);
+    stop_reading(trace);
 }
 
 TEST(unknown_blocks_and_records_are_skipped) {
@@ -180,9 +181,9 @@ TEST(another_boot_is_merged_by_wall_clock) {
         block->checksum = tt_block_checksum(block);
     }
     assert_int_equal(add_bytes(trace, file.blocks, file.size), 0);
-    assert_int_equal(tt_trace_start(trace), 0);
+    assert_int_equal(start_reading(trace), 0);
     assert_true(has_note(trace, "merged by wall clock"));
-    assert_contains(expect_event(trace, "only")->thread->tag, "other-host:");
+    assert_contains(expect_event(trace, "only")->thread->label, "other-host:");
     assert_int_equal(expect_event(trace, "only")->time, INT64_C(1000000000) * TT_TIME_PER_NS);
     expect_end(trace);
 }
@@ -205,7 +206,7 @@ static void *record_variety(void *unused) {
 static char *text_of(struct tt_trace *trace) {
     struct tt_output output;
     assert_int_equal(tt_output_open_memory(&output), 0);
-    assert_int_equal(tt_text_write(trace, &output, 0), 0);
+    assert_int_equal(tt_text_write(cursor_of(trace), &output, 0), 0);
     /* The rate may differ in its last digit. */
     char *text = strdup(strchr(tt_output_text(&output), '\n'));
     tt_output_close(&output);
@@ -220,15 +221,15 @@ TEST(writing_a_trace_out_again_changes_nothing) {
     TimeTrace_recordAt(TimeTraceClock_now() + (UINT64_C(1) << 40), "far off");
     struct tt_trace *trace = recorded_trace();
     assert_int_equal(tt_output_open_memory(&copy), 0);
-    assert_int_equal(tt_ttrace_write(trace, &copy), 0);
+    assert_int_equal(tt_ttrace_write(cursor_of(trace), &copy), 0);
     struct tt_trace *again = open_bytes(copy.start, tt_output_size(&copy));
     char *before = text_of(trace), *after = text_of(again);
     assert_contains(before, "# kept [second]");
     assert_string_equal(before, after);
     free(before);
     free(after);
-    tt_trace_close(trace);
-    tt_trace_close(again);
+    stop_reading(trace);
+    stop_reading(again);
     tt_output_close(&copy);
 }
 

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "base/map.h"
 #include "analyze/periods.h"
 #include "analyze/samples.h"
+#include "base/map.h"
 #include "stats/stats.h"
 #include "support/unit.h"
 

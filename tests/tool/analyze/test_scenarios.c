@@ -5,10 +5,12 @@
 #include "analyze/diff.h"
 #include "analyze/slow.h"
 #include "read/source.h"
+#include "support/cursors.h"
 #include "support/unit.h"
 
 struct scene {
     struct tt_source source;
+    struct tt_feed feed;
     struct tt_trace *trace;
     struct tt_thread *threads[2];
     struct planned {
@@ -20,13 +22,14 @@ struct scene {
     tt_time now;
 };
 
-static int start_scene(struct tt_source *source) {
+static int start_scene(struct tt_source *source, struct tt_feed **feed) {
+    *feed = &((struct scene *)source)->feed;
     ((struct scene *)source)->next = 0;
     return 0;
 }
 
-static int next_in_scene(struct tt_source *source, struct tt_event *event) {
-    struct scene *scene = (struct scene *)source;
+static int next_in_scene(struct tt_feed *feed, struct tt_event *event) {
+    struct scene *scene = (struct scene *)((char *)feed - offsetof(struct scene, feed));
     if (scene->next == scene->count)
         return 0;
     *event = scene->events[scene->next++].event;
@@ -39,7 +42,8 @@ static void close_scene(struct tt_source *source) {
 
 static struct scene *open_scene(void) {
     struct scene *scene = calloc(1, sizeof *scene);
-    scene->source = (struct tt_source){start_scene, next_in_scene, close_scene};
+    scene->source = (struct tt_source){start_scene, close_scene};
+    scene->feed.next = next_in_scene;
     scene->trace = tt_trace_create();
     struct tt_process *process = tt_trace_add_process(scene->trace);
     process->has_events = process->has_switches = true;
@@ -103,7 +107,7 @@ TEST(the_recorders_own_time_is_in_no_figure) {
     add(scene, 0, 740, TT_EVENT_END, "", 0)->event.overhead = 7000;
 
     struct tt_summary summary;
-    assert_int_equal(tt_summary_make(&summary, scene->trace, &(struct tt_summary_options){0}), 0);
+    assert_int_equal(tt_summary_make(&summary, cursor_of(scene->trace), &(struct tt_summary_options){0}), 0);
     assert_ns(row_named(&summary, TT_ROW_STEP, "work")->time.max, 20);
     assert_ns(row_named(&summary, TT_ROW_SPAN, "inner")->time.max, 50);
     assert_ns(row_named(&summary, TT_ROW_SPAN, "outer")->time.max, 100);
@@ -111,17 +115,17 @@ TEST(the_recorders_own_time_is_in_no_figure) {
     assert_ns(summary.overhead, 5700);
     tt_summary_free(&summary);
 
-    assert_int_equal(tt_summary_make(&summary, scene->trace, &(struct tt_summary_options){.from = "outer"}),
-                     0);
+    assert_int_equal(
+        tt_summary_make(&summary, cursor_of(scene->trace), &(struct tt_summary_options){.from = "outer"}), 0);
     assert_ns(row_named(&summary, TT_ROW_STEP, "end outer")->since->max, 100);
     tt_summary_free(&summary);
 
     struct tt_slow slow;
     struct tt_slow_options options = {.span = "outer", .percentile = 99};
-    assert_int_equal(tt_slow_make(&slow, scene->trace, &options), 0);
+    assert_int_equal(tt_slow_make(&slow, cursor_of(scene->trace), &options), 0);
     assert_ns(slow.latency.max, 100);
     tt_slow_free(&slow);
-    tt_trace_close(scene->trace);
+    stop_reading(scene->trace);
 }
 
 TEST(counters_are_averaged_over_the_steps_and_spans_that_they_ran_in) {
@@ -145,7 +149,7 @@ TEST(counters_are_averaged_over_the_steps_and_spans_that_they_ran_in) {
     }
 
     struct tt_summary summary;
-    assert_int_equal(tt_summary_make(&summary, scene->trace, &(struct tt_summary_options){0}), 0);
+    assert_int_equal(tt_summary_make(&summary, cursor_of(scene->trace), &(struct tt_summary_options){0}), 0);
     const struct tt_summary_row *work = row_named(&summary, TT_ROW_STEP, "work");
     assert_float_equal(work->counter_means[0], 200, 0);
     assert_float_equal(work->counter_means[1], 500, 0);
@@ -155,7 +159,7 @@ TEST(counters_are_averaged_over_the_steps_and_spans_that_they_ran_in) {
     assert_float_equal(row_named(&summary, TT_ROW_STEP, "once")->counter_means[0], 5000, 0);
     assert_true(isnan(row_named(&summary, TT_ROW_STEP, "uncounted")->ipc));
     tt_summary_free(&summary);
-    tt_trace_close(scene->trace);
+    stop_reading(scene->trace);
 }
 
 static void assert_sentence(const struct tt_slow *slow, const char *expected) {
@@ -177,7 +181,7 @@ TEST(the_excess_is_split_into_on_and_off_the_cpu) {
     }
     struct tt_slow slow;
     struct tt_slow_options options = {.from = "start", .to = "spun", .percentile = 95};
-    assert_int_equal(tt_slow_make(&slow, scene->trace, &options), 0);
+    assert_int_equal(tt_slow_make(&slow, cursor_of(scene->trace), &options), 0);
     assert_ns(slow.steps.items[0].off_cpu, 6000);
     assert_ns(slow.steps.items[1].excess, 4000);
     assert_ns(slow.steps.items[1].off_cpu, 0);
@@ -185,7 +189,7 @@ TEST(the_excess_is_split_into_on_and_off_the_cpu) {
                     "The slowest 5% take 10.0 µs more; 60% of that is in `slept`, off the CPU, and 40% "
                     "is in `spun`.");
     tt_slow_free(&slow);
-    tt_trace_close(scene->trace);
+    stop_reading(scene->trace);
 }
 
 static bool is_the_programs(void *context, const struct tt_event *event) {
@@ -207,13 +211,13 @@ TEST(a_handover_counts_only_the_takers_time_off_the_cpu_since_it) {
     for (int is_filtered = 0; is_filtered < 2; is_filtered++) {
         struct tt_slow slow;
         if (is_filtered)
-            tt_trace_set_filter(scene->trace, is_the_programs, NULL);
-        assert_int_equal(tt_slow_make(&slow, scene->trace, &options), 0);
+            cursor_of(scene->trace)->keep = is_the_programs;
+        assert_int_equal(tt_slow_make(&slow, cursor_of(scene->trace), &options), 0);
         assert_ns(slow.steps.items[0].off_cpu, 2900);
         assert_ns(slow.worst.items[0].events.items[1].off_cpu, 3000);
         tt_slow_free(&slow);
     }
-    tt_trace_close(scene->trace);
+    stop_reading(scene->trace);
 }
 
 static double gaussian(uint64_t *seed) {
@@ -233,8 +237,8 @@ static bool trips(uint64_t *seed, int runs, double slowdown, double limit) {
             double time = 1e5 * (1 + 0.02 * gaussian(seed)) * (run % 2 && name[0] == 'a' ? slowdown : 1);
             add(scene, 0, (tt_time)time, TT_EVENT_POINT, name, 0);
         }
-        assert_int_equal(tt_diff_add_run(&diff, run % 2, scene->trace), 0);
-        tt_trace_close(scene->trace);
+        assert_int_equal(tt_diff_add_run(&diff, run % 2, cursor_of(scene->trace)), 0);
+        stop_reading(scene->trace);
     }
     tt_diff_finish(&diff);
     bool is_slower = diff.rows.items[0].verdict == TT_SLOWER && diff.rows.items[0].low > limit;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "import/import.h"
 #include "import/sites.h"
+#include "support/cursors.h"
 #include "support/unit.h"
 
 static struct tt_trace *trace;
@@ -13,7 +14,7 @@ static int file = -1;
 
 static int close_trace(void **state) {
     (void)state;
-    tt_trace_close(trace);
+    stop_reading(trace);
     close(file);
     return 0;
 }
@@ -30,7 +31,7 @@ static void open_file(FILE *stream) {
     assert_int_equal(lseek(file, 0, SEEK_SET), 0);
     trace = tt_trace_create();
     assert_int_equal(tt_import_add_descriptor(trace, dup(file), "made.txt"), 0);
-    assert_int_equal(tt_trace_start(trace), 0);
+    assert_int_equal(start_reading(trace), 0);
 }
 
 static void open_text(const char *text) {
@@ -40,7 +41,7 @@ static void open_text(const char *text) {
 }
 
 static const struct tt_event *next(const char *message) {
-    const struct tt_event *event = tt_trace_next(trace);
+    const struct tt_event *event = read_event(trace);
     assert_non_null(event);
     assert_int_equal(event->arguments_size, strlen(message));
     assert_memory_equal(event->arguments, message, strlen(message));
@@ -84,8 +85,8 @@ TEST(times_of_every_width_are_exact_across_refills) {
     for (int reading = 0; reading < 2; reading++) {
         for (size_t i = 0; i < LINES; i++)
             assert_int_equal(next("m")->time, times[i]);
-        assert_null(tt_trace_next(trace));
-        assert_int_equal(tt_trace_start(trace), 0);
+        assert_null(read_event(trace));
+        assert_int_equal(start_reading(trace), 0);
     }
 }
 
@@ -157,7 +158,7 @@ static void open_different_messages(size_t count) {
 
 static size_t count_rest(void) {
     size_t count = 0;
-    while (tt_trace_next(trace))
+    while (read_event(trace))
         count++;
     return count;
 }
@@ -186,7 +187,7 @@ TEST(a_file_that_is_cut_while_it_is_read_is_an_error) {
     next("aaaa");
     assert_int_equal(ftruncate(file, 100), 0);
     assert_in_range(count_rest(), 0, 9000);
-    assert_int_equal(tt_trace_status(trace), -EIO);
+    assert_int_equal(reading_status(trace), -EIO);
     assert_contains(TimeTrace_errorMessage(), "made.txt: the file was cut short");
 }
 
@@ -194,9 +195,9 @@ TEST(a_file_that_grows_is_read_as_it_was) {
     static const char more[] = "9.000 us (+9.000 us) [new] b\n";
     open_text("0.0 ns (+0.0 ns): a\n");
     assert_int_equal(pwrite(file, more, strlen(more), lseek(file, 0, SEEK_END)), strlen(more));
-    assert_int_equal(tt_trace_start(trace), 0);
+    assert_int_equal(start_reading(trace), 0);
     assert_int_equal(count_rest(), 1);
-    assert_int_equal(tt_trace_status(trace), 0);
+    assert_int_equal(reading_status(trace), 0);
 }
 
 int main(void) {

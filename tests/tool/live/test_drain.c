@@ -50,7 +50,7 @@ static void start(void) {
     memcpy(pool, &(struct tt_file_header){.blocks_in_use = BLOCKS}, sizeof(struct tt_file_header));
     tt_block_start(&pool[1], TT_BLOCK_PROCESS, 1);
     tt_drain_free(&drain);
-    drain = (struct tt_drain){.pool = pool, .capacity = BLOCKS, .sink = &sink};
+    assert_int_equal(tt_drain_open(&drain, pool, BLOCKS, &sink), 0);
 }
 
 static void assert_copies(int thread, uint32_t from, uint32_t to, int count) {
@@ -72,7 +72,7 @@ TEST(every_block_comes_once) {
     start();
     go_round(20, RING - 1 - 200);
     block_of(0, opened[0] - 5)->flags |= TT_BLOCK_KEPT;
-    assert_int_equal(tt_drain_finish(&drain), 0);
+    tt_drain_finish(&drain);
     for (int thread = 0; thread < THREADS; thread++)
         assert_copies(thread, 0, opened[thread], 1);
     assert_int_equal(descriptions, 1);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "read/source.h"
+#include "support/cursors.h"
 #include "write/ttrace.h"
 
 struct scripted_event {
@@ -103,14 +104,8 @@ static void add_event(void) {
     process->has_events = true;
 }
 
-static int start(struct tt_source *source) {
-    (void)source;
-    next_event = 0;
-    return 0;
-}
-
-static int next(struct tt_source *source, struct tt_event *event) {
-    (void)source;
+static int next(struct tt_feed *feed, struct tt_event *event) {
+    (void)feed;
     if (next_event == events.count)
         return 0;
     const struct scripted_event *scripted = &events.items[next_event++];
@@ -118,6 +113,14 @@ static int next(struct tt_source *source, struct tt_event *event) {
     event->time = tt_process_time(event->thread->process, scripted->ticks);
     event->counts = scripted->counts.counted ? &scripted->counts : NULL;
     return 1;
+}
+
+static int start(struct tt_source *source, struct tt_feed **feed) {
+    static struct tt_feed only = {.next = next};
+    (void)source;
+    next_event = 0;
+    *feed = &only;
+    return 0;
 }
 
 static void release(struct tt_source *source) {
@@ -132,7 +135,7 @@ int main(void) {
         void (*add)(void);
     } lines[] = {{"process", add_process}, {"thread", add_thread}, {"site", add_site},
                  {"counter", add_counter}, {"note", add_note},     {"event", add_event}};
-    static struct tt_source source = {start, next, release};
+    static struct tt_source source = {start, release};
     trace = checked(tt_trace_create());
     char *line = NULL;
     for (size_t size = 0; getline(&line, &size, stdin) > 0;) {
@@ -146,8 +149,8 @@ int main(void) {
     free(line);
     struct tt_output output;
     if (tt_trace_add_source(trace, &source) || tt_output_open_fd(&output, 1) ||
-        tt_ttrace_write(trace, &output) || tt_output_close(&output))
+        tt_ttrace_write(cursor_of(trace), &output) || tt_output_close(&output))
         checked(NULL);
-    tt_trace_close(trace);
+    stop_reading(trace);
     return 0;
 }

@@ -1,0 +1,58 @@
+#include "read/steps.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "read/spans.h"
+
+static tt_time add_up_to_limit(tt_time a, tt_time b) {
+    return a + b < TT_TIME_LIMIT ? a + b : TT_TIME_LIMIT;
+}
+
+void tt_steps_add_layer(struct tt_steps *steps, const struct tt_event *layer) {
+    steps->off_cpu = add_up_to_limit(steps->off_cpu, layer->duration);
+}
+
+int tt_steps_pass_over(struct tt_steps *steps, const struct tt_event *event) {
+    bool is_first = !steps->has_passed_over;
+    steps->has_passed_over = true;
+    steps->overhead = add_up_to_limit(steps->overhead, event->overhead);
+    if (is_first && event->counts && !steps->counts && !(steps->counts = malloc(sizeof *steps->counts)))
+        return tt_error_no_memory();
+    if (steps->counts && is_first)
+        *steps->counts = event->counts ? *event->counts : (struct tt_counts){0};
+    else if (steps->counts)
+        tt_counts_add(steps->counts, event->counts);
+    return 0;
+}
+
+/* A part of a step is never longer than the step, and a step that goes back in time has no parts. */
+static inline tt_time part_of(tt_time step, tt_time part) {
+    return part < step ? part : step > 0 ? step : 0;
+}
+
+int tt_steps_finish(struct tt_steps *steps, struct tt_event *event) {
+    int status = 0;
+    if (steps->has_passed_over) {
+        status = tt_steps_pass_over(steps, event);
+        event->overhead = steps->overhead;
+        event->counts = steps->counts;
+        steps->has_passed_over = false;
+        steps->overhead = 0;
+    }
+    if (steps->has_previous && !steps->gap) {
+        event->flags |= TT_EVENT_HAS_STEP;
+        event->step = event->time - steps->previous;
+        event->overhead = part_of(event->step, event->overhead);
+        event->off_cpu = part_of(event->step, steps->off_cpu);
+    } else {
+        event->gap = steps->gap;
+        event->step = event->overhead = event->off_cpu = 0;
+        event->counts = NULL;
+        steps->gap = TT_GAP_NONE;
+        steps->has_previous = true;
+    }
+    steps->previous = event->time;
+    steps->off_cpu = 0;
+    return status;
+}

@@ -1,0 +1,51 @@
+/* What process blocks and catalogs say of a process: its sites, counters, clock and losses. A description may
+ * come any number of times; what it adds to the trace is added once. */
+#ifndef TT_TTRACE_DESCRIPTIONS_H
+#define TT_TTRACE_DESCRIPTIONS_H
+
+#include "format/records.h"
+#include "read/source.h"
+
+enum { TT_CHECK_IN_FULL = INT32_MAX };
+
+struct tt_numbered_site {
+    uint32_t number;
+    uint32_t least_words; /* of an event, or TT_CHECK_IN_FULL if it has strings */
+    const struct tt_site *site;
+};
+
+/* A process, as its blocks know it. */
+struct tt_described_process {
+    struct tt_process *process;
+    struct tt_process_info info;
+    uint32_t resets;                         /* the most that any of its blocks tells of */
+    uint32_t threads_seen;                   /* that have a block, even a stale one */
+    TT_ARRAY(struct tt_numbered_site) sites; /* once settled: by number, each once */
+    TT_ARRAY(struct tt_anchor) anchors;
+    struct tt_anchor anchor;                 /* once settled: the latest */
+    uint8_t counter_places[TT_MAX_COUNTERS]; /* in the trace's labels, plus one */
+};
+
+/* Where descriptions go. */
+struct tt_descriptions {
+    struct tt_trace *trace;
+    const char *name;  /* of the input, for notes */
+    bool has_switches; /* context switches were recorded for every process */
+    struct tt_intern ids;
+    TT_ARRAY(struct tt_described_process *) processes; /* in order of first sight */
+};
+
+/* Returns the place of the process with this id, adding it if it is new, or -ENOMEM. */
+int tt_descriptions_find(struct tt_descriptions *descriptions, uint64_t id);
+
+/* Takes in a process block or a catalog. */
+int tt_descriptions_read(struct tt_descriptions *descriptions, const struct tt_block *block);
+
+void tt_descriptions_free(struct tt_descriptions *descriptions);
+
+static inline void tt_described_process_see_resets(struct tt_described_process *process, uint32_t resets) {
+    if ((int32_t)(resets - process->resets) > 0)
+        process->resets = resets;
+}
+
+#endif

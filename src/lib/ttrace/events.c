@@ -1,0 +1,129 @@
+#include "ttrace/events.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "ttrace/settle.h"
+#include "ttrace/switches.h"
+
+static const struct tt_site *add_site(struct tt_trace *trace, enum tt_event_kind kind, const char *name,
+                                      const char *message) {
+    return tt_trace_add_site(trace, kind, name, strlen(name),
+                             tt_message_compile(message, strlen(message), 0));
+}
+
+int tt_built_in_sites_add(struct tt_trace *trace, struct tt_built_in_sites *sites) {
+    static const char unknown[] = "(a call site that the file does not describe)";
+    bool has_all = (sites->unknown = add_site(trace, TT_EVENT_POINT, unknown, unknown)) &&
+                   (sites->blocked = add_site(trace, TT_EVENT_OFF_CPU, "blocked", "blocked")) &&
+                   (sites->preempted = add_site(trace, TT_EVENT_OFF_CPU, "preempted", "preempted")) &&
+                   (sites->end = add_site(trace, TT_EVENT_END, "end", ""));
+    return has_all ? 0 : -ENOMEM;
+}
+
+int tt_event_maker_update(struct tt_event_maker *maker) {
+    size_t count = maker->index->threads.count;
+    if (!tt_array_extend(&maker->threads, count))
+        return -ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        const struct tt_indexed_thread *indexed = maker->index->threads.items[i];
+        if (!maker->threads.items[i].thread)
+            maker->threads.items[i] = (struct tt_merged_thread){indexed->described, indexed->thread,
+                                                                .open_holes = indexed->holes_at_start};
+    }
+    return 0;
+}
+
+void tt_event_maker_free(struct tt_event_maker *maker) {
+    for (size_t i = 0; i < maker->threads.count; i++)
+        free(maker->threads.items[i].totals);
+    free(maker->threads.items);
+}
+
+/* A layer that falls in a gap explains no step, and is not shown. */
+static int make_off_cpu(const struct tt_event_maker *maker, struct tt_switch change, struct tt_event *event) {
+    const struct tt_merged_thread *thread =
+        change.thread ? &maker->threads.items[change.thread->place] : NULL;
+    if (!thread || thread->gap || thread->open_holes > 0)
+        return 0;
+    tt_time time = tt_process_time(thread->described->process, change.off_cpu.from),
+            end = tt_process_time(thread->described->process, change.off_cpu.to);
+    *event = (struct tt_event){.time = time,
+                               .site = change.is_preempted ? maker->sites.preempted : maker->sites.blocked,
+                               .thread = thread->thread,
+                               .arguments = (const uint8_t *)"",
+                               .kind = TT_EVENT_OFF_CPU,
+                               .flags = change.is_preempted ? TT_EVENT_PREEMPTED : 0,
+                               .duration = end > time ? end - time : 0};
+    return 1;
+}
+
+static int find_rare_site(struct tt_event_maker *maker, const struct tt_entry *entry, uint32_t tag,
+                          struct tt_event *event) {
+    const struct tt_numbered_site *found = tt_settled_site(entry->thread->described, tt_tag_number(tag));
+    const struct tt_message *message = found ? found->site->message : NULL;
+    bool is_line = message && tt_message_is_verbatim(message);
+    if (message && tt_message_accepts(is_line ? TT_TYPE_STRING : tt_message_types(message), event->arguments,
+                                      event->arguments_size)) {
+        event->site = found->site;
+        if (is_line) {
+            event->arguments_size = (event->arguments[0] | event->arguments[1] << 8) & TT_STRING_LENGTH;
+            event->arguments += 2;
+        }
+        return 0;
+    }
+    event->site = maker->sites.unknown;
+    if (maker->has_noted_unknown)
+        return 0;
+    maker->has_noted_unknown = true;
+    return tt_trace_note(maker->index->descriptions.trace, TT_NOTE_DAMAGE,
+                         "%s: the messages of some events are missing or damaged", entry->store->name);
+}
+
+static int take_prefixes(struct tt_event_maker *maker, struct tt_merged_thread *thread,
+                         const struct tt_block *block, const struct tt_item *item, struct tt_event *event) {
+    event->overhead = 0;
+    if (item->overhead_at)
+        event->overhead = tt_time_round((double)tt_get_wide(block->words + item->overhead_at) *
+                                        thread->described->process->time_per_tick);
+    int has_counts = item->counts_at ? tt_counts_read(thread->described, &thread->totals,
+                                                      block->words + item->counts_at, &maker->counts)
+                                     : 0;
+    event->counts = has_counts > 0 ? &maker->counts : NULL;
+    return has_counts < 0 ? has_counts : 0;
+}
+
+int tt_event_make(struct tt_event_maker *maker, const struct tt_entry *entry, const struct tt_block *block,
+                  const struct tt_item *item, bool is_last, tt_time key_time, struct tt_event *event) {
+    const uint32_t *words = block->words + item->at;
+    if (entry->kind == TT_ENTRY_SWITCHES)
+        return make_off_cpu(maker, tt_switch_read(maker->index, words + 1), event);
+
+    struct tt_merged_thread *thread = &maker->threads.items[entry->thread->place];
+    bool is_hidden = item->flags & TT_ITEM_HIDDEN;
+    if (item->gap || thread->open_holes > 0 || is_hidden) {
+        thread->gap = item->gap ? item->gap : TT_GAP_OVERWRITTEN;
+        thread->open_holes -= !!(item->flags & TT_ITEM_ENDS_HOLE);
+    }
+    thread->open_holes += entry->opens_hole && is_last;
+    if (is_hidden)
+        return 0;
+    if (words[0] & TT_TAG_RECORD)
+        return make_off_cpu(
+            maker,
+            (struct tt_switch){entry->thread, {tt_get_wide(words + 1), tt_get_wide(words + 3)}, words[5]},
+            event);
+
+    event->thread = thread->thread;
+    event->time =
+        item->ticks == item->key ? key_time : tt_process_time(thread->described->process, item->ticks);
+    tt_event_take_arguments(event, words);
+    event->site = tt_plain_site(maker, thread->described, words[0]);
+    int status = event->site ? 0 : find_rare_site(maker, entry, words[0], event);
+    event->kind = event->site->kind;
+    event->flags = item->flags & TT_ITEM_KEPT ? TT_EVENT_KEPT : 0;
+    event->gap = thread->gap;
+    thread->gap = thread->open_holes > 0 ? TT_GAP_OVERWRITTEN : TT_GAP_NONE;
+    status = status ? status : take_prefixes(maker, thread, block, item, event);
+    return status ? status : 1;
+}

@@ -1,0 +1,201 @@
+#include "ttrace/index.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "ttrace/settle.h"
+
+#define COMPARE(a, b)                  \
+    do {                               \
+        if ((a) != (b))                \
+            return (a) < (b) ? -1 : 1; \
+    } while (0)
+
+int tt_index_add_store(struct tt_index *index, struct tt_store *store, const char *name) {
+    store->name = tt_trace_string(index->descriptions.trace, name, strlen(name));
+    if (!store->name || !tt_array_reserve(&index->stores, index->stores.count + 1)) {
+        store->close(store);
+        return -ENOMEM;
+    }
+    index->stores.items[index->stores.count++] = store;
+    index->descriptions.name = store->name;
+    return 0;
+}
+
+void tt_index_free(struct tt_index *index) {
+    for (size_t i = 0; i < index->stores.count; i++)
+        index->stores.items[i]->close(index->stores.items[i]);
+    for (size_t i = 0; i < index->threads.count; i++) {
+        struct tt_indexed_thread *thread = index->threads.items[i];
+        for (struct tt_indexed_ring *ring = thread->rings, *next; ring; ring = next) {
+            next = ring->next;
+            free(ring);
+        }
+        free(thread->kept.items);
+        free(thread);
+    }
+    tt_descriptions_free(&index->descriptions);
+    tt_map_free(&index->thread_places);
+    free(index->stores.items);
+    free(index->entries.items);
+    free(index->threads.items);
+    free(index->threads_by_id.items);
+}
+
+static struct tt_entry *add_entry(struct tt_index *index) {
+    if (index->entries.count < INT32_MAX)
+        return tt_array_push(&index->entries);
+    tt_error_describe("%s: it holds more than 8 TiB of events", index->descriptions.name);
+    return NULL;
+}
+
+int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uint64_t offset) {
+    if (block->kind == TT_BLOCK_PROCESS || block->kind == TT_BLOCK_CATALOG)
+        return tt_descriptions_read(&index->descriptions, block);
+    bool has_events = block->kind == TT_BLOCK_EVENTS;
+    if (!has_events && block->kind != TT_BLOCK_SWITCHES)
+        return 0;
+    int process = has_events ? tt_descriptions_find(&index->descriptions, block->process) : 0;
+    struct tt_entry *entry = process < 0 ? NULL : add_entry(index);
+    if (!entry)
+        return -ENOMEM;
+    if (has_events)
+        tt_described_process_see_resets(index->descriptions.processes.items[process], block->resets);
+    *entry = (struct tt_entry){.store = index->stores.items[index->stores.count - 1],
+                               .place = {offset, block->checksum, block->used},
+                               .sequence = block->sequence,
+                               .process = process,
+                               .thread_number = block->thread,
+                               .ring = block->ring,
+                               .resets = block->resets,
+                               .flags = (uint8_t)block->flags,
+                               .kind = has_events ? TT_ENTRY_EVENTS : TT_ENTRY_SWITCHES};
+    return 0;
+}
+
+/* Of two copies of one block, the better comes first. */
+static int compare_entries(const void *left, const void *right) {
+    const struct tt_entry *a = left, *b = right;
+    COMPARE(a->kind, b->kind);
+    COMPARE(a->process, b->process);
+    COMPARE(a->thread_number, b->thread_number);
+    COMPARE(a->ring, b->ring);
+    COMPARE(a->sequence, b->sequence);
+    COMPARE(b->place.used, a->place.used);
+    COMPARE(a->flags & TT_BLOCK_KEPT, b->flags & TT_BLOCK_KEPT);
+    COMPARE(b->flags & TT_BLOCK_SEALED, a->flags & TT_BLOCK_SEALED);
+    COMPARE(a->place.offset, b->place.offset);
+    return 0;
+}
+
+static uint64_t thread_key(const struct tt_entry *entry) {
+    return (uint64_t)entry->process << 32 | entry->thread_number;
+}
+
+static bool same_thread(const struct tt_entry *a, const struct tt_entry *b) {
+    return a->kind == TT_ENTRY_EVENTS && b->kind == TT_ENTRY_EVENTS && thread_key(a) == thread_key(b);
+}
+
+/* Returns NULL when memory runs out. */
+static struct tt_indexed_thread *find_thread(struct tt_index *index, const struct tt_entry *entry) {
+    size_t known = tt_map_get(&index->thread_places, thread_key(entry)), place = index->threads.count;
+    if (known)
+        return index->threads.items[known - 1];
+    struct tt_indexed_thread *thread = calloc(1, sizeof *thread);
+    if (!thread || !tt_array_reserve(&index->threads, place + 1) ||
+        tt_map_set(&index->thread_places, thread_key(entry), place + 1)) {
+        free(thread);
+        (void)tt_error_no_memory();
+        return NULL;
+    }
+    thread->described = index->descriptions.processes.items[entry->process];
+    thread->described->threads_seen++;
+    thread->place = (uint32_t)place;
+    return index->threads.items[index->threads.count++] = thread;
+}
+
+/* A thread whose blocks are all stale is still listed, since it was not lost. */
+static int drop_stale_and_repeated(struct tt_index *index) {
+    struct tt_entry previous = {.kind = TT_ENTRY_HOLE_START};
+    size_t count = index->entries_ready;
+    for (size_t i = count; i < index->entries.count; i++) {
+        struct tt_entry entry = index->entries.items[i];
+        bool is_wanted = true;
+        if (entry.kind == TT_ENTRY_EVENTS) {
+            const struct tt_indexed_thread *thread = find_thread(index, &entry);
+            if (!thread)
+                return -ENOMEM;
+            bool is_repeat = same_thread(&previous, &entry) && previous.ring == entry.ring &&
+                             previous.sequence == entry.sequence;
+            bool is_stale = (int32_t)(entry.resets - thread->described->resets) < 0;
+            is_wanted = !is_repeat && !is_stale;
+        }
+        if (is_wanted)
+            index->entries.items[count++] = entry;
+        previous = entry;
+    }
+    index->entries.count = count;
+    return 0;
+}
+
+static int survey_threads(struct tt_index *index, struct tt_survey *survey) {
+    struct tt_entry *first = index->entries.items + index->entries_ready, *next;
+    const struct tt_entry *end = index->entries.items + index->entries.count;
+    for (; first < end && first->kind == TT_ENTRY_EVENTS; first = next) {
+        for (next = first + 1; next < end && same_thread(first, next);)
+            next++;
+        int status = tt_survey_thread(survey, find_thread(index, first), first, next);
+        if (status)
+            return status;
+    }
+    for (size_t i = 0; i < survey->hole_starts.count; i++) {
+        struct tt_entry *entry = add_entry(index);
+        if (!entry)
+            return -ENOMEM;
+        *entry = survey->hole_starts.items[i];
+    }
+    return tt_survey_add_notes(survey, index->descriptions.name);
+}
+
+static int compare_ids(const void *left, const void *right) {
+    const struct tt_indexed_thread *a = *(struct tt_indexed_thread *const *)left,
+                                   *b = *(struct tt_indexed_thread *const *)right;
+    COMPARE(a->described->info.pid, b->described->info.pid);
+    COMPARE(a->tid, b->tid);
+    COMPARE(a->place, b->place);
+    return 0;
+}
+
+static int sort_threads_by_id(struct tt_index *index) {
+    size_t count = index->threads.count, item_size = sizeof(struct tt_indexed_thread *);
+    if (!count)
+        return 0;
+    if (!tt_array_reserve(&index->threads_by_id, count))
+        return -ENOMEM;
+    index->threads_by_id.count = count;
+    qsort(memcpy(index->threads_by_id.items, index->threads.items, count * item_size), count, item_size,
+          compare_ids);
+    return 0;
+}
+
+int tt_index_update(struct tt_index *index) {
+    size_t added = index->entries.count - index->entries_ready;
+    if (!added)
+        return tt_settle_processes(&index->descriptions);
+    qsort(index->entries.items + index->entries_ready, added, sizeof *index->entries.items, compare_entries);
+    int status = drop_stale_and_repeated(index);
+    if (status || (status = tt_settle_processes(&index->descriptions)))
+        return status;
+    struct tt_survey *survey = calloc(1, sizeof *survey);
+    if (!survey)
+        return tt_error_no_memory();
+    survey->trace = index->descriptions.trace;
+    survey->entries = &index->entries;
+    survey->first_new = index->entries_ready;
+    survey->totals = &index->totals;
+    status = survey_threads(index, survey);
+    free(survey->hole_starts.items);
+    free(survey);
+    index->entries_ready = index->entries.count;
+    return status ? status : sort_threads_by_id(index);
+}

@@ -1,0 +1,34 @@
+/* An index orders the blocks of its stores, thread by thread and ring by ring, and knows where history is
+ * missing. It holds about 100 bytes for each block.
+ *
+ *     add a store -> add its blocks -> update -> read [-> add blocks -> update -> read on]...
+ *
+ * An update looks only at the blocks added since the last one, and never changes or moves an older entry's
+ * contents. Between updates nothing changes, so any number of merges may read the index at once. */
+#ifndef TT_TTRACE_INDEX_H
+#define TT_TTRACE_INDEX_H
+
+#include "base/map.h"
+#include "ttrace/survey.h"
+
+struct tt_index {
+    struct tt_descriptions descriptions;
+    TT_ARRAY(struct tt_store *) stores;
+    tt_entries entries;
+    size_t entries_ready;                               /* those that an update has dealt with */
+    TT_ARRAY(struct tt_indexed_thread *) threads;       /* by place */
+    TT_ARRAY(struct tt_indexed_thread *) threads_by_id; /* by pid and tid */
+    struct tt_map thread_places;                        /* process and thread number -> place + 1 */
+    struct tt_survey_totals totals;
+};
+
+/* The index closes the store, even if this fails. `name` is copied. */
+int tt_index_add_store(struct tt_index *index, struct tt_store *store, const char *name);
+
+/* Of the last store added. Of a block of events or switches only the header is read. */
+int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uint64_t offset);
+
+int tt_index_update(struct tt_index *index);
+void tt_index_free(struct tt_index *index);
+
+#endif

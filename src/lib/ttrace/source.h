@@ -1,0 +1,15 @@
+/* Blocks as a source of events. Stores give blocks to an index, and each cursor merges them for itself. */
+#ifndef TT_TTRACE_SOURCE_H
+#define TT_TTRACE_SOURCE_H
+
+#include "format/block.h"
+#include "ttrace/index.h"
+
+/* Adds a source with an empty index, which belongs to the trace. Returns NULL when memory runs out. */
+struct tt_index *tt_ttrace_add_index(struct tt_trace *trace);
+
+/* Adds a source with a copy of every block that `produce` hands to the sink. */
+int tt_ttrace_add_blocks(struct tt_trace *trace, int (*produce)(void *context, struct tt_block_sink *sink),
+                         void *context, const char *name);
+
+#endif

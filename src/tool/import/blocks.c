@@ -1,0 +1,77 @@
+#include "import/blocks.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "format/copier.h"
+#include "live/mapping.h"
+#include "ttrace/saved.h"
+#include "ttrace/source.h"
+
+static int copy_live(void *context, struct tt_block_sink *sink) {
+    struct tt_mapping *mapping = context;
+    struct tt_block scratch;
+    tt_mapping_guard(mapping);
+    const struct tt_file_header *header = (const struct tt_file_header *)mapping->pool;
+    if (__atomic_load_n(&header->magic, __ATOMIC_ACQUIRE) != TT_MAGIC)
+        return 0;
+    return tt_snapshot(mapping->pool, mapping->capacity, sink, &scratch);
+}
+
+static int add_live(struct tt_trace *trace, int fd, const char *name, uint64_t file_size, uint32_t in_use) {
+    /* Room for what the process may add meanwhile, without mapping all that it ever could. */
+    uint64_t whole = file_size / TT_BLOCK_SIZE, likely = 2 * (uint64_t)in_use + 16384;
+    struct tt_mapping mapping;
+    int status = tt_mapping_open(&mapping, fd, whole < likely ? whole : likely);
+    close(fd);
+    if (status)
+        return tt_error(-status, "%s: cannot map the live file: %s", name, tt_error_text(-status));
+    status = tt_ttrace_add_blocks(trace, copy_live, &mapping, name);
+    tt_mapping_close(&mapping);
+    if (!status && (mapping.is_cut || in_use > whole))
+        return tt_trace_note(trace, TT_NOTE_DAMAGE,
+                             "%s: the live file is cut short; whatever came after the cut is missing", name);
+    return status;
+}
+
+static int add_saved(struct tt_trace *trace, int fd, const char *name, uint64_t file_size) {
+    struct tt_index *index = tt_ttrace_add_index(trace);
+    if (!index) {
+        close(fd);
+        return -ENOMEM;
+    }
+    int status = tt_saved_add_to_index(index, fd, name, file_size);
+    return status ? status : tt_index_update(index);
+}
+
+int tt_import_add_blocks(struct tt_trace *trace, int fd, const char *name) {
+    struct tt_file_header header = {0};
+    struct stat file;
+    int status = 0;
+    if (fstat(fd, &file) || pread(fd, &header, sizeof header, 0) < 0)
+        status = tt_error(errno, "%s: cannot read: %s", name, tt_error_text(errno));
+    else if (header.magic != TT_MAGIC)
+        status = tt_error(EINVAL, "%s: not a .ttrace file", name);
+    else if (header.version > TT_FORMAT_VERSION)
+        status = tt_error(
+            ENOTSUP,
+            "%s: written in format version %u, which is newer than this timetrace's %d; upgrade timetrace",
+            name, header.version, TT_FORMAT_VERSION);
+    else if (file.st_size < TT_BLOCK_SIZE)
+        status = tt_error(EINVAL,
+                          "%s: the file is cut short at offset %lld, inside its header, and holds no events",
+                          name, (long long)file.st_size);
+    if (status) {
+        close(fd);
+        return status;
+    }
+    if (header.state == TT_FILE_LIVE)
+        return add_live(trace, fd, name, file.st_size, header.blocks_in_use);
+    if (header.state != TT_FILE_SAVED &&
+        (status = tt_trace_note(trace, TT_NOTE_DAMAGE, "%s: the header is damaged at offset 12", name))) {
+        close(fd);
+        return status;
+    }
+    return add_saved(trace, fd, name, file.st_size);
+}
