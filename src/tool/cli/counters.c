@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/stdout.h"
 #include "doctor/doctor.h"
 #include "pmu/builder.h"
+#include "report/stdout.h"
 
 #define OVERVIEW "ipc,ref-cycles,branch,cache,icache,LLC-loads,LLC-load-misses,dTLB-load-misses,software"
 

@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "cli/stdout.h"
 #include "doctor/doctor.h"
+#include "report/stdout.h"
 
 static const char *format_text, *sysroot;
 

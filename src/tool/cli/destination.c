@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/new_file.h"
 #include "base/parse.h"
-#include "cli/stdout.h"
+#include "report/stdout.h"
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
 static struct tt_new_file file = {.fd = -1, .folder = -1};

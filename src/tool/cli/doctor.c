@@ -1,6 +1,6 @@
 #include "doctor/doctor.h"
 #include "cli/command.h"
-#include "cli/stdout.h"
+#include "report/stdout.h"
 
 static const char *format_text, *sysroot;
 

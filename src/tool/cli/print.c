@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/input.h"
-#include "cli/stdout.h"
+#include "report/stdout.h"
 #include "write/text.h"
 
 static int write_trace(struct tt_cursor *cursor) {

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/percent.h"
 #include "base/warn.h"
-#include "cli/view.h"
+#include "report/view.h"
 
 struct tt_request_words tt_request_words;
 

@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "cli/format_option.h"
 #include "cli/input.h"
 #include "cli/requests.h"
-#include "cli/view.h"
 
 static const char *format;
 

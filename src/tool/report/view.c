@@ -1,28 +1,24 @@
-#include "cli/view.h"
+#include "report/view.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/terminal.h"
-#include "cli/command.h"
-#include "cli/stdout.h"
+#include "report/stdout.h"
 
-int tt_view_open(struct tt_view *view, const char *format) {
-    *view = (struct tt_view){.is_terminal = isatty(STDOUT_FILENO)};
-    if (tt_table_parse_format(format, &view->format))
-        return tt_command_misused("%s", TimeTrace_errorMessage());
-    view->is_for_people = view->format == TT_TABLE_TEXT;
+int tt_view_start(struct tt_view *view, enum tt_table_format format) {
+    *view = (struct tt_view){
+        .format = format, .is_for_people = format == TT_TABLE_TEXT, .is_terminal = isatty(STDOUT_FILENO)};
     view->has_colour = view->is_for_people && tt_terminal_has_colour(STDOUT_FILENO);
-    return tt_output_open_fd(&view->output, STDOUT_FILENO) ? tt_command_fail() : TT_EXIT_OK;
+    return tt_output_open_fd(&view->output, STDOUT_FILENO);
 }
 
-int tt_view_close(struct tt_view *view) {
+int tt_view_finish(struct tt_view *view) {
     free(view->styles.items);
-    return tt_stdout_close(&view->output, 0) ? tt_command_fail() : TT_EXIT_OK;
+    return tt_stdout_close(&view->output, 0);
 }
 
 static void write_line(struct tt_view *view, enum tt_style style, const char *text, size_t length) {

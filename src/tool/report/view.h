@@ -1,6 +1,6 @@
 /* How `summary`, `slow` and `diff` put their results on stdout: tables, in colour on a terminal. */
-#ifndef TT_CLI_VIEW_H
-#define TT_CLI_VIEW_H
+#ifndef TT_REPORT_VIEW_H
+#define TT_REPORT_VIEW_H
 
 #include "base/table.h"
 #include "read/event.h"
@@ -18,12 +18,9 @@ struct tt_view {
     TT_ARRAY(uint8_t) styles; /* by line */
 };
 
-#define TT_FORMAT_OPTION(word) \
-    { .name = "format", .value = "FORMAT", .help = "table, csv or json", .given = (word) }
-
-/* Both return an exit status, after saying on stderr what went wrong. `format` may be NULL. */
-int tt_view_open(struct tt_view *view, const char *format);
-int tt_view_close(struct tt_view *view);
+/* Both return 0, or -errno with the message set. */
+int tt_view_start(struct tt_view *view, enum tt_table_format format);
+int tt_view_finish(struct tt_view *view);
 
 /* Text of any kind, escaped, and a newline. */
 void tt_view_line(struct tt_view *view, enum tt_style style, const char *text);

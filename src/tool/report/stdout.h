@@ -1,5 +1,5 @@
-#ifndef TT_CLI_STDOUT_H
-#define TT_CLI_STDOUT_H
+#ifndef TT_REPORT_STDOUT_H
+#define TT_REPORT_STDOUT_H
 
 #include "base/error.h"
 #include "base/output.h"
