@@ -54,14 +54,14 @@ static inline bool take_number(struct tt_slice *text) {
     return text->start > first;
 }
 
-/* Steps past "[tag] ". Homa pads its tags with spaces. */
+/* Steps past "[tag] ". Homa pads its tags with spaces, inside the brackets or after them. */
 static bool take_tag(struct tt_slice *text, struct tt_slice *tag) {
     const char *close = *text->start == '[' ? memchr(text->start, ']', tt_slice_length(*text)) : NULL;
     if (!close)
         return false;
     *tag = tt_slice_trimmed((struct tt_slice){text->start + 1, close});
     text->start = close + 1;
-    tt_slice_take(text, " ");
+    tt_slice_skip_blanks(text);
     return true;
 }
 

@@ -8,6 +8,9 @@
 /* Times are below this: 10^17 ns, or three years. */
 #define TT_TEXT_TIME_LIMIT INT64_C(1000000000000000000)
 
+/* Homa dresses its header as an event with this message. */
+#define TT_HOMA_HEADER "First event has timestamp"
+
 enum tt_line_kind {
     TT_LINE_OTHER,
     TT_LINE_EVENT,
@@ -28,8 +31,10 @@ struct tt_line {
 struct tt_header {
     double ticks_per_second;
     uint64_t start_ticks;
+    tt_time shift; /* the time written for start_ticks, if a script has moved all the times */
     bool has_start;
-    bool is_raw; /* events have ticks, and there is no start */
+    bool is_raw;  /* events have ticks, and there is no start */
+    bool is_dump; /* raw, and from the kernel's log */
 };
 
 /* "TIME ns (+DELTA ns): message" and Homa's "TIME us (+DELTA us) [tag] message", after any prefix. */

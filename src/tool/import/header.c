@@ -12,7 +12,7 @@ static const struct form {
     {NULL, "CYCLES_PER_SECOND", 1, false},
     {"START_CYCLES", NULL, 0, false},
     {"Starting TSC", ", cyclesPerSec", 1, false},
-    {"First event has timestamp", "(cpu_ghz", 1e9, false},
+    {TT_HOMA_HEADER, "(cpu_ghz", 1e9, false},
     {NULL, "cpu_khz:", 1e3, true},
 };
 
@@ -49,6 +49,8 @@ static bool read_form(const struct form *form, struct tt_slice text, struct tt_h
     if (tt_is_alphanumeric(*text.start))
         return false;
     read.is_raw = form->is_raw;
+    read.is_dump = form->is_raw && take_after(&text, "start:");
+    read.shift = 0;
     *header = read;
     return true;
 }

@@ -9,11 +9,16 @@
 enum { FIRST_CAPACITY = 64 << 10, ESCAPE = 0x1b };
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-void tt_lines_rewind(struct tt_lines *lines) {
+void tt_lines_seek(struct tt_lines *lines, struct tt_lines_mark mark) {
     lines->next = lines->end = lines->buffer;
-    lines->offset = lines->number = 0;
+    lines->offset = mark.offset;
+    lines->number = mark.number;
     lines->needs_care = true;
     lines->is_unterminated = false;
+}
+
+void tt_lines_rewind(struct tt_lines *lines) {
+    tt_lines_seek(lines, (struct tt_lines_mark){0});
 }
 
 void tt_lines_release(struct tt_lines *lines) {

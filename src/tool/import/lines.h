@@ -24,6 +24,17 @@ struct tt_lines {
 /* Goes to the first line. Set fd, name and size, and zero the rest, before the first call. */
 void tt_lines_rewind(struct tt_lines *lines);
 
+/* A place between two lines. */
+struct tt_lines_mark {
+    uint64_t offset, number;
+};
+
+static inline struct tt_lines_mark tt_lines_tell(const struct tt_lines *lines) {
+    return (struct tt_lines_mark){lines->offset - (lines->end - lines->next), lines->number};
+}
+
+void tt_lines_seek(struct tt_lines *lines, struct tt_lines_mark mark);
+
 /* Frees the buffer. Rewinding makes the lines usable again. */
 void tt_lines_release(struct tt_lines *lines);
 

@@ -3,11 +3,18 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "import/dump.h"
 #include "import/usual.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+void tt_scanner_release(struct tt_scanner *scanner) {
+    tt_backwards_stop(&scanner->backwards);
+    tt_lines_release(&scanner->lines);
+}
+
 void tt_scanner_rewind(struct tt_scanner *scanner) {
+    tt_backwards_stop(&scanner->backwards);
     tt_lines_rewind(&scanner->lines);
     tt_text_threads_rewind(&scanner->threads);
     scanner->segments = (struct tt_segments){0};
@@ -53,9 +60,13 @@ static int read_other_line(struct tt_scanner *scanner, struct tt_slice text) {
         return status < 0 ? status : 0;
     if (scanner->lines.is_unterminated && tt_dialect_is_cut_event(text))
         return skip_event(scanner, "the event is cut short");
+    if (tt_segments_expect_raw(&scanner->segments) && tt_dump_tells_of_loss(text))
+        return skip_event(scanner, "the kernel's log lost messages here");
     int found = read_header(scanner, text);
     if (found > 0 || tt_slice_find(text, "No time trace events to print"))
         scanner->says_it_is_empty = true;
+    if (found > 0 && scanner->segments.header.is_dump && !scanner->backwards.is_active)
+        return tt_dump_start(&scanner->backwards, &scanner->lines);
     return found < 0 ? warn(scanner, "the header's number cannot be read") : 0;
 }
 
@@ -73,10 +84,10 @@ static int read_unusual_line(struct tt_scanner *scanner, struct tt_slice text, s
         return skip_event(scanner, line->problem);
     if (kind == TT_LINE_OTHER)
         return read_other_line(scanner, text);
-    /* Homa dresses its header as an event. */
     struct tt_slice message = line->message;
-    if (kind == TT_LINE_EVENT && line->time == 0 && tt_slice_take(&message, "First event has timestamp ") &&
+    if (kind == TT_LINE_EVENT && tt_slice_take(&message, TT_HOMA_HEADER) &&
         read_header(scanner, line->message) > 0) {
+        scanner->segments.header.shift = line->time;
         scanner->says_it_is_empty = true;
         return TT_LINE_OTHER;
     }
@@ -184,8 +195,9 @@ uint64_t tt_scanner_skip_plain_events(struct tt_scanner *scanner) {
     struct tt_line line;
     uint64_t count = 0;
     /* Times of the usual form are below a tenth of the limit, so with such a base they stay in range. */
-    if (!segments->is_settled || scanner->last_unusual_line == scanner->lines.number ||
-        segments->base > TT_TEXT_TIME_LIMIT / 2 || segments->base < -TT_TEXT_TIME_LIMIT / 2)
+    if (!segments->is_settled || scanner->backwards.is_active ||
+        scanner->last_unusual_line == scanner->lines.number || segments->base > TT_TEXT_TIME_LIMIT / 2 ||
+        segments->base < -TT_TEXT_TIME_LIMIT / 2)
         return 0;
     tt_time time = segments->previous;
     for (char *next; (next = tt_lines_peek(&scanner->lines, &text)); count++, time = line.time) {
@@ -203,7 +215,11 @@ uint64_t tt_scanner_skip_plain_events(struct tt_scanner *scanner) {
 int tt_scanner_next(struct tt_scanner *scanner, struct tt_event *event) {
     for (;;) {
         struct tt_slice text;
-        int status = tt_lines_next(&scanner->lines, &text);
+        int status = unlikely(scanner->backwards.is_active)
+                         ? tt_backwards_next(&scanner->backwards, &scanner->lines, &text)
+                         : 0;
+        if (!status)
+            status = tt_lines_next(&scanner->lines, &text);
         if (unlikely(status <= 0))
             return status;
         status = read_line(scanner, text, event);

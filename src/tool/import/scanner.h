@@ -2,7 +2,7 @@
 #ifndef TT_IMPORT_SCANNER_H
 #define TT_IMPORT_SCANNER_H
 
-#include "import/lines.h"
+#include "import/backwards.h"
 #include "import/segments.h"
 #include "import/threads.h"
 
@@ -10,6 +10,7 @@ enum { TT_SCANNER_MOST_WARNINGS = 20, TT_SCANNER_MOST_LOSSES = 100 };
 
 struct tt_scanner {
     struct tt_lines lines;
+    struct tt_backwards backwards; /* while it is active, it gives the lines */
     struct tt_text_threads threads;
     struct tt_segments segments;
 
@@ -26,6 +27,9 @@ struct tt_scanner {
 };
 
 void tt_scanner_rewind(struct tt_scanner *scanner);
+
+/* Frees the buffers. Rewinding makes the scanner usable again. */
+void tt_scanner_release(struct tt_scanner *scanner);
 
 /* Returns 1 with the event's time, thread, arguments, gap, flags and overhead; 0 at the end; or -errno. Times
  * are on the file's own timeline. */

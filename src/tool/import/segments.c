@@ -26,7 +26,7 @@ static bool share_a_clock(const struct tt_header *a, const struct tt_header *b) 
 /* A trace goes where its header says, unless time would then run backwards. */
 static void choose_base(struct tt_segments *segments, tt_time first_time) {
     if (share_a_clock(&segments->first, &segments->current)) {
-        segments->base = time_of(&segments->first, segments->current.start_ticks);
+        segments->base = time_of(&segments->first, segments->current.start_ticks) - segments->current.shift;
         if (segments->base + first_time >= segments->latest && segments->base < TT_TEXT_TIME_LIMIT / 2)
             return;
     }
@@ -57,6 +57,7 @@ bool tt_segments_settle(struct tt_segments *segments, struct tt_line *line, bool
         return true;
     }
     segments->first = segments->current;
-    segments->latest = line->time;
+    segments->base = -segments->current.shift;
+    segments->latest = segments->base + line->time;
     return false;
 }

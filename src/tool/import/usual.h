@@ -58,10 +58,11 @@ TT_USUAL_INLINE bool tt_usual_read_tag(struct tt_slice text, struct tt_line *lin
     while (tt_is_blank(line->tag.end[-1]))
         line->tag.end--;
     line->message = (struct tt_slice){close + 2, text.end};
+    tt_slice_skip_blanks(&line->message);
     return true;
 }
 
-/* Homa's "TIME us (+DELTA us) [tag] message". At time zero it may be a header. */
+/* Homa's "TIME us (+DELTA us) [tag] message", unless it is the header. */
 TT_USUAL_INLINE bool tt_usual_read_microseconds(const char *time, const char *point, const char *end,
                                                 struct tt_line *line) {
     size_t count = point - time;
@@ -72,7 +73,8 @@ TT_USUAL_INLINE bool tt_usual_read_microseconds(const char *time, const char *po
         return false;
     uint64_t nanoseconds = tt_usual_value(time, count) * 1000 + tt_dialect_digits_value(point + 1, 3);
     line->time = (tt_time)nanoseconds * TT_TIME_PER_NS;
-    return nanoseconds && tt_usual_read_tag((struct tt_slice){delta_point + 10, end}, line);
+    return tt_usual_read_tag((struct tt_slice){delta_point + 10, end}, line) &&
+           !tt_slice_take(&(struct tt_slice){line->message.start, end}, TT_HOMA_HEADER);
 }
 
 /* A log's "PREFIX T3 TIME ns (+DELTA ns): message", with or without the thread. */
