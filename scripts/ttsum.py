@@ -11,17 +11,24 @@ import shutil
 import signal
 import subprocess
 import sys
-from typing import Iterable, Iterator, NamedTuple
+from typing import BinaryIO, Iterable, Iterator, NamedTuple
 
 NOTE = re.compile(r"# (thread|gap|kept|recent|lost|counters)(?: (\[[^]]*\]))?")
 SPAN_END = re.compile(r"end .* \(-?[0-9]+\.[0-9] ns\)")
 DIGITS = re.compile("[0-9]+")
+PLAIN_EVENT = re.compile(r" *(-?[0-9]{1,16}\.[0-9]) ns \(\+ *(-?[0-9]{1,16}\.[0-9]) ns\): (.*)\n?")
+# What only `timetrace print` can deal with: a damaged or foreign event or a note, and characters to escape.
+NOT_PLAIN = re.compile(r"\(\+|[nu]s\)|^ *-?[0-9]+\.[0-9 ns(]*\Z|^# (thread|gap|kept|recent|counters)|cpu_khz:")
+UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffd]")
+HEADER_AT_END = re.compile(r"CYCLES_PER_SECOND [0-9.]+$")
+LINE_LIMIT = 1 << 20
 
 
 class Event(NamedTuple):
     time: float
-    delta: float | None  # None at the start of a trace, and where history is missing
+    delta: float | None
     message: str
+    follows_gap: bool  # it starts a trace, or history is missing before it
 
 
 def find_timetrace() -> str:
@@ -44,7 +51,7 @@ def parse(lines: Iterable[str]) -> Iterator[Event]:
             time, delta = figures.split(" ns (+")
             if tag not in kept:
                 yield Event(float(time), None if follows_gap else float(delta),
-                            message.partition("\t")[0] if has_counters else message)
+                            message.partition("\t")[0] if has_counters else message, follows_gap)
             follows_gap = False
         elif note := NOTE.match(line):
             word, tag = note.groups()
@@ -58,15 +65,60 @@ def parse(lines: Iterable[str]) -> Iterator[Event]:
                 sys.stderr.write("ttsum.py:" + line[1:])
 
 
+def read_plain(file: BinaryIO, consumed: list[bytes]) -> list[Event] | None:
+    """The events of a clean file in PerfUtils' layout, or None for any other. The deltas are the file's own,
+    which can be 0.1 ns from those that `timetrace print` works out from the rounded times."""
+    events: list[Event] = []
+    losses = []
+    follows_header = True
+    while raw := file.readline(LINE_LIMIT):
+        consumed.append(raw)
+        line = raw.decode(errors="replace").replace("\r\n", "\n")
+        event = PLAIN_EVENT.fullmatch(line)
+        if len(raw) == LINE_LIMIT or UNSAFE.search(line) or not event and NOT_PLAIN.search(line):
+            return None
+        if event:
+            time, delta = float(event[1]), float(event[2])
+            starts = follows_header or time < events[-1].time and delta >= 0
+            # After getTrace(), the next trace's header is on the last event's line.
+            message = HEADER_AT_END.sub("", event[3]) if "CYCLES_PER_SECOND" in line else event[3]
+            events.append(Event(time, None if starts and time == 0 else delta, message, starts))
+            follows_header = False
+        elif line.startswith("# lost:"):
+            losses.append("ttsum.py:" + line[1:])
+        else:
+            follows_header |= "START_CYCLES" in line
+    if events:
+        sys.stderr.writelines(losses)
+    return events or None
+
+
+def read_printed(path: str, consumed: list[bytes], rest: BinaryIO | None) -> Iterator[Event]:
+    """Input that can be read only once is passed on as what was consumed and the rest."""
+    # Open descriptors are passed on too, for paths such as /dev/fd/63.
+    with subprocess.Popen([find_timetrace(), "print", "--", "-" if rest else path], stdout=subprocess.PIPE,
+                          stdin=subprocess.PIPE if rest else None, close_fds=False) as printer:
+        if rest and printer.stdin:
+            # The command prints nothing before it has all its input, and stops reading what is no trace.
+            signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+            with contextlib.suppress(BrokenPipeError), printer.stdin:
+                printer.stdin.writelines(consumed)
+                shutil.copyfileobj(rest, printer.stdin)
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        yield from parse(line.decode() for line in printer.stdout or ())
+    if printer.returncode:
+        sys.exit(2)
+
+
 def read_events(paths: list[str]) -> Iterator[Event]:
     for path in paths:
-        # Open descriptors are passed on, for paths such as /dev/fd/63.
-        with subprocess.Popen([find_timetrace(), "print", "--", path], stdout=subprocess.PIPE,
-                              encoding="utf-8",
-                              close_fds=False) as printer:
-            yield from parse(printer.stdout or ())
-        if printer.returncode:
-            sys.exit(2)
+        if path != "-" and (os.path.isdir(path) or not os.access(path, os.R_OK)):
+            yield from read_printed(path, [], None)
+            continue
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            consumed: list[bytes] = []
+            is_rereadable = path != "-" and os.path.isfile(path) and not path.startswith(("/dev/", "/proc/"))
+            yield from read_plain(file, consumed) or read_printed(path, consumed, None if is_rereadable else file)
 
 
 def median(values: list[float]) -> float:
@@ -74,7 +126,8 @@ def median(values: list[float]) -> float:
 
 
 def spread(values: list[float]) -> list[float]:
-    return [median(values), min(values), max(values), sum(values) / len(values)]
+    # The order of the additions can decide the average's last digit.
+    return [median(values), min(values), max(values), sum(sorted(values)) / len(values)]
 
 
 def print_table(rows: list[tuple[str, list[float], int]], columns: str, above: str = "") -> None:
@@ -111,23 +164,27 @@ def is_start(event: Event, name: str, text: str) -> bool:
 def summarize_from(events: Iterable[Event], options: argparse.Namespace) -> None:
     times, deltas = collections.defaultdict(list), collections.defaultdict(list)
     seen: collections.Counter[str] = collections.Counter()
+    repeats: dict[str, list[str]] = collections.defaultdict(list)
     start = None
     for event in events:
         name = name_of(event, options)
         if is_start(event, name, options.start):
             start = event.time
             seen.clear()
-        elif event.delta is None:
+        elif event.follows_gap:
             start = None
         if start is not None:
             seen[name] += 1
-            name += f" (#{seen[name]})" if seen[name] > 1 else ""
-            times[name].append(event.time - start)
-            deltas[name].append(event.delta or 0.0)
+            row = f"{name} (#{seen[name]})" if seen[name] > 1 else name
+            if row not in times:
+                repeats[name].append(row)
+            times[row].append(event.time - start)
+            deltas[row].append(event.delta or 0.0)
     if not times:
         print(f'ttsum.py: no event contains "{options.start}"', file=sys.stderr)
         sys.exit(2)
-    names = sorted(times, key=lambda name: median(times[name]))
+    # Where medians tie, a message's repeats stay together.
+    names = sorted((row for rows in repeats.values() for row in rows), key=lambda row: median(times[row]))
     if options.alt:
         print_table([(name, spread(times[name]) + [median(deltas[name])], len(times[name]))
                      for name in names],

@@ -8,6 +8,8 @@ import harness
 import reading
 from reading import EVENTS, HEADER, events_in, lines, trace
 
+ORDER_MATTERS = [93.3, 68.7, 19.5, 31.1]  # added in this order, their average rounds the other way
+
 
 class Script(reading.Case):
     def setUp(self):
@@ -30,7 +32,7 @@ class Script(reading.Case):
 
 class Finding(Script):
     def test_in_a_checkout_in_a_prefix_and_on_the_path(self):
-        self.write("in.txt", trace(EVENTS))
+        self.write("in.txt", "\ufeff" + trace(EVENTS))  # A clean file would not need the command.
         for scripts, command, path in [("a/scripts", "a/build", ""), ("b/scripts", "b/bin", ""),
                                        ("c/d", "e", "e")]:
             self.install(scripts, command)
@@ -98,6 +100,38 @@ decoded ? bytes     280.0    120.4    280.0    200.2    280.0       2
 replied          3000120.4   2280.0 3000120.4 1501200.2 3000000.0       2
 """)
 
+    def test_deltas_are_the_files_own_not_differences_of_rounded_times(self):
+        text = HEADER + "0.0 ns (+ 0.0 ns): a\n9.8 ns (+ 9.8 ns): b\n19.7 ns (+ 9.8 ns): b\n"
+        self.assertEqual(self.rows(text), ["b 9.8 9.8 9.8 9.8 2"])
+        self.assertEqual(self.script("ttsum.py", "-", input=text).stdout, self.ttsum(text))
+
+    def test_the_first_line_of_part_of_a_trace_has_a_delta(self):
+        self.assertEqual(self.rows("70.0 ns (+ 4.0 ns): a\n75.0 ns (+ 5.0 ns): a\n"), ["a 5.0 4.0 5.0 4.5 2"])
+
+    def test_the_average_adds_the_smallest_first(self):
+        text = "".join(f"{i + 1}.0 ns (+ {delta} ns): a\n" for i, delta in enumerate(ORDER_MATTERS))
+        self.assertEqual(self.rows(text)[0].split()[4], f"{sum(sorted(ORDER_MATTERS)) / 4:.1f}")
+
+    def test_repeats_stay_together_where_medians_tie(self):
+        rows = self.rows(lines([(0, "go"), (1, "x"), (5, "y"), (5, "x")]), "-f", "go")
+        self.assertEqual([row.split(" 5.0")[0] for row in rows[2:]], ["x (#2)", "y"])
+
+    def test_untidy_files_give_the_clean_table_from_a_pipe_too(self):
+        clean = trace(EVENTS) + trace(EVENTS, start=6000000000)
+        for text in (clean.replace("\n", "\r\n"), clean.replace("\n", "\r"), clean.replace("\nCYCLES", "CYCLES"),
+                     clean.replace("200.0 ns (", "200,0 ns ("), clean.replace("96", "\033[1m96"),
+                     clean.replace("\n3000480", "\nlog: 3000480"), clean + "1.5 is our own output\n"):
+            with self.subTest(text):
+                self.assertEqual(self.ttsum(text), self.ttsum(clean))
+                self.assertEqual(self.script("ttsum.py", "-", input=text).stdout, self.ttsum(clean))
+
+    def test_damage_and_losses_are_reported(self):
+        for last, warning in ("3002490.", "cut short"), ("9.0 ns (+ x ns): a\n", "delta"), ("# lost: 7\n", "lost: 7"):
+            self.assertIn(warning, self.script("ttsum.py", self.write("in.txt", trace(EVENTS) + last)).stderr)
+
+    def test_endless_input_that_is_no_trace_is_refused(self):
+        self.script("ttsum.py", "/dev/zero", status=2)
+
     def test_repeats_are_numbered(self):
         self.assertEqual(self.rows(lines([(0, "x"), (1, "go"), (3, "x"), (7, "x")]), "-f", "go"),
                          ["go 0.0 1.0 1.0 1.0 1.0 1", "x 2.0 2.0 2.0 2.0 2.0 1",
@@ -139,6 +173,28 @@ class Merging(Script):
     def test_keeping_old_events_works_on_python_3(self):
         self.assertEqual(self.ttmerge("-k", "-", input=self.LATE),
                          trace([(0, "a"), (100, "b"), (200, "c"), (300, "d"), (700, "e"), (800, "f")]))
+
+    def test_the_lowest_rate_is_used_and_deltas_are_taken_before_rounding(self):
+        early = trace([(0, "a"), (100, "b"), (200, "d")], start=2**31, rate=2**31 * 1.0004)
+        late = self.write("late.txt", trace([(0, "c")], start=2**31 + 322, rate=2**31))
+        self.assertEqual(self.ttmerge("-k", late, early=early), """\
+CYCLES_PER_SECOND 2147483648.000000
+START_CYCLES 2147483648
+     0.0 ns (+   0.0 ns): a
+   100.0 ns (+ 100.0 ns): b
+   149.9 ns (+  49.9 ns): c
+   200.1 ns (+  50.1 ns): d
+""")
+
+    def test_untidy_files_merge_as_clean_ones_do(self):
+        late = self.write("late.txt", self.LATE)
+        for early in "\ufeff" + self.EARLY, self.EARLY.replace("\n", "\r\n"), self.EARLY.replace(".0 ns", ",0 ns"):
+            for flags in [], ["-k"]:
+                self.assertEqual(self.ttmerge(late, *flags, early=early), self.ttmerge(late, *flags))
+
+    def test_ties_go_to_the_file_named_first(self):
+        merged = self.ttmerge(self.write("same.txt", trace([(0, "A"), (100, "B")])))
+        self.assertEqual([message for _, message in events_in(merged)], ["a", "A", "b", "B", "d"])
 
     def test_tags_stay_if_a_file_had_them(self):
         early = HEADER + "# thread [x]\n# thread [y]\n" + lines([(0, "[x] a"), (250, "[y] b")])
