@@ -64,6 +64,8 @@ target_include_directories(PerfUtils SYSTEM INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cwrapper/include>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cwrapper/include/PerfUtils>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/PerfUtils>)
+target_compile_definitions(PerfUtils INTERFACE $<$<CONFIG:Debug>:TESTING>)
+target_compile_features(PerfUtils INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_11>)
 add_library(PerfUtils::PerfUtils ALIAS PerfUtils)
 
 if(TIMETRACE_COMMAND)
@@ -74,6 +76,7 @@ if(TIMETRACE_COMMAND)
     target_link_libraries(timetrace_command PRIVATE timetrace_static m)
 endif()
 
+include(packaging/cmake/export.cmake)
 if(TIMETRACE_INSTALL)
     include(packaging/cmake/install.cmake)
 endif()

@@ -106,7 +106,7 @@ fill packaging/cmake/timetrace.pc.in "$lib/pkgconfig/timetrace.pc"
 fill packaging/cmake/timetraceConfig.cmake.in "$lib/cmake/timetrace/timetraceConfig.cmake"
 fill packaging/cmake/version.cmake.in "$lib/cmake/timetrace/timetraceConfigVersion.cmake"
 fill packaging/cmake/PerfUtilsTargets.cmake.in "$lib/cmake/PerfUtils/PerfUtilsTargets.cmake"
-copy 644 "$lib/cmake/PerfUtils" packaging/cmake/PerfUtilsConfig.cmake
+copy 644 "$lib/cmake/PerfUtils" packaging/cmake/PerfUtilsConfig*.cmake
 
 # These two look for the command beside them; the others import modules that do not belong in bin.
 copy 755 bin scripts/tt*.py

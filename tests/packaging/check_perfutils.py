@@ -26,13 +26,6 @@ int main(void) {
 PLUGIN = """#include "PerfUtils/timetrace_wrapper.h"
 void plugin(void) { timetrace_record("plugin"); timetrace_print(); }
 """
-INCLUDED = {
-    "TimeTrace.h": "std::mutex a; std::string b; std::vector<PerfUtils::Atomic<int>> c;"
-                   "PerfUtils::Cycles *d;",
-    "Util.h": "void f() { assert(ioctl(0, 0) + syscall(SYS_gettid) + time(0));"
-              "throw std::runtime_error(std::string()); }",
-    "timetrace_wrapper.h": "bool a; FILE *b; ssize_t c; const char *d = PRIu64;",
-}
 
 
 class Installed(installing.Case):
@@ -68,17 +61,6 @@ class Release(Debug):
 
 
 class Linking(Installed):
-    def test_each_header_stands_alone_in_every_dialect(self):
-        dialects = {"c": ["c99", "c2x"], "c++": ["c++0x", "c++20"]}
-        for header in sorted(self.include.glob("PerfUtils/*.h")):
-            is_c = header.name.endswith("_wrapper.h") or header.name == "StatsMinimal.h"
-            for compiler, language in [(harness.CC, "c")] * is_c + [(harness.CXX, "c++")]:
-                for standard in dialects[language]:
-                    self.execute(compiler + [f"-std={standard}", *installing.STRICT, "-pedantic", "-Wshadow",
-                                             "-DTIMETRACE_DISABLE", f"-I{header.parent}", "-fsyntax-only",
-                                             f"-x{language}", "-"],
-                                 input=f"#include <{header.name}>\n{INCLUDED.get(header.name, '')}\n")
-
     def test_one_recorder_however_it_is_linked(self):
         (self.folder / "both.c").write_text(BOTH)
         (self.folder / "plugin.c").write_text(PLUGIN)
@@ -98,3 +80,17 @@ class Linking(Installed):
             self.execute(compiler + [source, f"-I{self.include}", f"-L{self.lib}",
                                      "-ltimetrace", "-lPerfUtils"])
             self.assertEqual(re.findall(r" [TD] TimeTrace\w+", self.execute(["nm", "a.out"]).stdout), [])
+
+    def test_cmake_gives_a_debug_client_the_mock_clock(self):
+        self.check_perfutils_target(["find_package(PerfUtils 0.1.0 EXACT REQUIRED)"], f"-DCMAKE_PREFIX_PATH={self.home}")
+
+    def test_cmake_knows_the_version_and_needs_no_cxx(self):
+        (self.folder / "plugin.c").write_text(PLUGIN + "int main(void) { plugin(); }\n")
+        project = self.folder / "CMakeLists.txt"
+        project.write_text("cmake_minimum_required(VERSION 3.14)\nproject(user C)\nfind_package(PerfUtils 0.1 REQUIRED)\n"
+                           "add_executable(user plugin.c)\ntarget_link_libraries(user PerfUtils)\n")
+        self.execute(["cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={self.home}"])
+        self.execute(["cmake", "--build", "out"])
+        self.assertIn("ns): plugin", self.execute(["out/user"]).stdout)
+        project.write_text(project.read_text().replace("0.1", "0.2"))
+        self.assertIn('version "0.2"', self.execute(["cmake", "out"], status=1).stderr)

@@ -39,6 +39,7 @@ class Sources(installing.Case):
         for path in "bin/timetrace", "lib/libtimetrace.so":
             self.assertRegex(self.execute(["readelf", "-dSW", prefix / path]).stdout,
                              r"(?s)\.GCC\.command\.line.*BIND_NOW")
+        self.use_as_perfutils_tree(source)
         self.make("clean", f"DESTDIR={prefix}", source=source)
         self.assertEqual(sorted(source.rglob("*")), before)
         self.shared_and_static(prefix, harness.CC)
@@ -54,12 +55,26 @@ class Sources(installing.Case):
         prefix = self.install(self.folder / "prefix", "BUILD=build", "CC=musl-gcc", "CFLAGS=-O0", "WERROR=1",
                               f"CPPFLAGS=-idirafter {kernel}", source=self.folder / "clone")
         self.shared_and_static(prefix, ["musl-gcc"])
+        self.assertTrue((self.folder / "clone/lib/libPerfUtils.a").exists())
+        self.assertEqual(self.execute(["git", "-C", "clone", "status", "--short"]).stdout, "")
+
+    def test_what_perfutils_left_in_the_tree_is_neither_used_nor_removed(self):
+        source = self.unpack()
+        theirs = [source / "include/PerfUtils/Cycles.h", source / "lib/libPerfUtils.a"]
+        for path in theirs:
+            path.parent.mkdir()
+            path.touch()
+        refusal = self.make("tree-links", "--old-file=build/libPerfUtils.a", "BUILD=build", source=source, status=2)
+        self.assertIn("include/PerfUtils is not timetrace's", refusal.stderr)
+        self.make("clean", source=source)
+        self.assertTrue(all(path.exists() for path in theirs))
 
     def test_add_subdirectory_in_a_project_that_exports_its_own_target(self):
         self.unpack().rename(self.folder / "third party")
         self.cmake_all_targets(['add_subdirectory("third party")', "add_library(mine STATIC old.cc)",
                                 "target_link_libraries(mine PerfUtils timetrace::timetrace)",
-                                "install(TARGETS mine EXPORT mine)", "install(EXPORT mine DESTINATION lib)"],
+                                "install(TARGETS mine EXPORT mine)", "install(EXPORT mine DESTINATION lib)",
+                                "export(EXPORT mine FILE mine.cmake)"],
                                "-DCMAKE_BUILD_TYPE=Debug")
         self.execute(["cmake", "--install", "out", "--prefix", self.folder / "prefix"])
         for archive in "libtimetrace.a", "libPerfUtils.a":
@@ -69,6 +84,25 @@ class Sources(installing.Case):
         for folder in "out", "third party":
             shutil.rmtree(self.folder / folder)
         self.find_packages(self.folder / "prefix")
+        self.check_perfutils_target(["find_package(PerfUtils 0.1.0 REQUIRED)"],
+                                    f"-DCMAKE_PREFIX_PATH={self.folder}/prefix", build_types=["Debug"])
+
+    def test_a_perfutils_client_vendors_the_tree_and_is_used_from_its_build_tree(self):
+        self.check_perfutils_target(
+            [f"add_subdirectory({self.unpack()} vendored EXCLUDE_FROM_ALL)", "add_library(mine STATIC mocked.cc)",
+             "target_link_libraries(mine PUBLIC PerfUtils)", "export(TARGETS mine FILE mine.cmake)"],
+            "-DTIMETRACE_INSTALL=OFF", build_types=["Debug"])
+        built = self.folder / "Debug"
+        self.check_perfutils_target(["find_package(PerfUtils 0.1.0 REQUIRED)", f"include({built}/mine.cmake)"],
+                                    f"-DPerfUtils_DIR={built}/vendored/PerfUtils", build_types=["MinSizeRel"])
+
+    def use_as_perfutils_tree(self, tree):
+        (self.folder / "Main.cc").write_text(installing.OLD_HELLO.replace("<TimeTrace.h>", '"PerfUtils/TimeTrace.h"'))
+        (self.folder / "main.c").write_text(installing.OLD_C_HELLO)
+        for compiler in harness.CXX + ["-std=c++0x", "Main.cc"], harness.CC + ["-std=gnu99", "main.c"]:
+            for library in [f"-L{tree}/lib", "-lPerfUtils"], [tree / "lib/libPerfUtils.a"]:
+                self.execute([*compiler, f"-I{tree}/include", *library])
+                self.says_hi("./a.out")
 
     def test_fetch_content_with_the_shared_library_and_the_command(self):
         commit = self.execute(["git", "-C", harness.ROOT, "rev-parse", "HEAD"]).stdout.strip()

@@ -13,6 +13,15 @@ OLD_HELLO = """#include <TimeTrace.h>
 #include "PerfUtils/Cycles.h"
 int main() { PerfUtils::TimeTrace::record("hi %d", 7); PerfUtils::TimeTrace::print(); }
 """
+OLD_C_HELLO = """#include "PerfUtils/timetrace_wrapper.h"
+int main(void) { timetrace_record("hi %d", 7); timetrace_print(); }
+"""
+MOCKED = """#include <Cycles.h>
+int main() {
+    PerfUtils::Cycles::mockTscValue = 977;
+    printf("%s\\n", PerfUtils::Cycles::rdtsc() == 977 ? "mock" : "real");
+}
+"""
 
 
 class Case(harness.Case):
@@ -56,6 +65,21 @@ class Case(harness.Case):
     def cmake_all_targets(self, lines, *options):
         self.cmake(lines, {"usual": "timetrace::timetrace", "archive": "timetrace::static",
                            "bare": "PerfUtils", "spaced": "PerfUtils::PerfUtils"}, *options)
+
+    def check_perfutils_target(self, lines, *options, build_types=("Debug", "Release")):
+        """In a project of C++ alone, and of an older C++ than the headers need."""
+        (self.folder / "mocked.cc").write_text(MOCKED)
+        (self.folder / "CMakeLists.txt").write_text("\n".join(
+            ["cmake_minimum_required(VERSION 3.14)", "project(user CXX)", "set(CMAKE_CXX_STANDARD 98)",
+             "add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-access-control>)", *lines,
+             "add_executable(bare mocked.cc)", "target_link_libraries(bare PerfUtils)",
+             "add_executable(spaced mocked.cc)", "target_link_libraries(spaced PerfUtils::PerfUtils)", ""]))
+        for build_type in build_types:
+            self.execute(["cmake", "-S.", f"-B{build_type}", f"-DCMAKE_BUILD_TYPE={build_type}", *options])
+            self.execute(["cmake", "--build", build_type, "-j", JOBS], timeout=900)
+            for program in "bare", "spaced":
+                self.assertEqual(self.execute([f"{build_type}/{program}"]).stdout,
+                                 "mock\n" if build_type == "Debug" else "real\n")
 
     def find_packages(self, prefix):
         lines = ["find_package(timetrace 1.0 REQUIRED)", "find_package(PerfUtils REQUIRED)"]

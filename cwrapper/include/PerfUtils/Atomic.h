@@ -81,8 +81,8 @@ template <class T> class Atomic {
         return amount * static_cast<ptrdiff_t>(sizeof(Element));
     }
 
-    static T scaled(int64_t amount, const void *) {
-        return static_cast<T>(amount);
+    template <class Integer> static Integer scaled(int64_t amount, const Integer *) {
+        return static_cast<Integer>(amount);
     }
 
     T fetchAdd(int64_t amount) {
