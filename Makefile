@@ -32,6 +32,13 @@ COMMAND_LIBRARY := $(BUILD)/libcommand.a
 # `make V=1` shows whole commands.
 show = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;) mkdir -p $(@D);
 
+# Before 2.34, glibc has threads and dlopen in libraries of their own. Each of our archives is then a linker script
+# that names those beside the real archive, so that users' link lines need no more.
+SPLIT_LIBC := $(shell echo '__GLIBC__ __GLIBC_MINOR__' | $(CC) $(CPPFLAGS) $(CFLAGS) -include features.h -E -xc - \
+	2>/dev/null | awk 'NF == 2 && $$1 == 2 && $$2 < 34')
+archive = rm -f $@ $(@:.a=-objects.a); $(AR) qcs $(if $(SPLIT_LIBC),$(@:.a=-objects.a),$@) $^ \
+	$(if $(SPLIT_LIBC),&& sh packaging/archive-script.sh "$$(cd $(@D) && pwd)" $(basename $(@F)) > $@)
+
 .PHONY: all clean
 .DELETE_ON_ERROR:
 all: $(STATIC_LIBRARY) $(SHARED_LIBRARY) $(COMMAND)
@@ -43,7 +50,7 @@ $(BUILD)/src/tool/%.o: src/tool/%.c
 	$(call show,CC) $(CC) -Isrc/tool $(SOURCE_CFLAGS) -c $< -o $@
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
-	$(call show,AR) rm -f $@; $(AR) qcs $@ $^
+	$(call show,AR) $(archive)
 
 $(COMMAND_LIBRARY): $(filter-out %/cli/main.o,$(COMMAND_OBJECTS))
 	$(call show,AR) rm -f $@; $(AR) qcs $@ $^
@@ -51,7 +58,7 @@ $(COMMAND_LIBRARY): $(filter-out %/cli/main.o,$(COMMAND_OBJECTS))
 # nodelete: thread destructors and exit handlers point into the library.
 $(SHARED_LIBRARY).$(VERSION): $(LIBRARY_OBJECTS) src/lib/timetrace.map
 	$(call show,LD) $(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(SONAME) -Wl,-z,nodelete -Wl,--gc-sections \
-		-Wl,--version-script=src/lib/timetrace.map $(LIBRARY_OBJECTS) -o $@
+		-Wl,--version-script=src/lib/timetrace.map $(LIBRARY_OBJECTS) -ldl -o $@
 
 $(SHARED_LIBRARY): $(SHARED_LIBRARY).$(VERSION)
 	$(call show,LN) ln -sf $(<F) $(BUILD)/$(SONAME); ln -sf $(<F) $@

@@ -8,7 +8,7 @@ $(CWRAPPER_OBJECTS): $(BUILD)/%.o: %.c
 	$(call show,CC) $(CC) -Icwrapper/include $(SOURCE_CFLAGS) -c $< -o $@
 
 $(CWRAPPER_LIBRARY): $(CWRAPPER_OBJECTS) $(LIBRARY_OBJECTS)
-	$(call show,AR) rm -f $@; $(AR) qcs $@ $^
+	$(call show,AR) $(archive)
 
 CWRAPPER_USERS := $(BUILD)/bench/bench_cwrapper \
 	$(filter $(BUILD)/tests/cwrapper/%,$(UNIT_TESTS) $(C_TEST_PROGRAMS) $(CXX_TEST_PROGRAMS))

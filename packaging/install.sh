@@ -80,6 +80,19 @@ link() { # TARGET PLACE
     fi
 }
 
+# The Makefile says why an archive can be a linker script.
+archive() { # NAME
+    if [ -f "$BUILD/$1-objects.a" ]; then
+        copy 644 "$lib" "$BUILD/$1-objects.a"
+        if clear_place "$lib/$1.a"; then
+            sh packaging/archive-script.sh "$prefix/$lib" "$1" >"$root/$lib/$1.a"
+        fi
+    else
+        rm -f "$root/$lib/$1-objects.a"
+        copy 644 "$lib" "$BUILD/$1.a"
+    fi
+}
+
 # As pkg-config reads a path, and then as sed reads a replacement.
 escaped() {
     printf '%s\n' "$1" | sed -e 's/[\\ "#'\'']/\\&/g' -e 's/[\\&|]/\\&/g'
@@ -97,7 +110,8 @@ copy 644 include include/timetrace.h
 copy 644 include/timetrace include/timetrace/*.h
 copy 644 include/timetrace/detail include/timetrace/detail/*.h
 copy 644 include/PerfUtils cwrapper/include/PerfUtils/*.h
-copy 644 "$lib" "$BUILD/libtimetrace.a" "$BUILD/libPerfUtils.a"
+archive libtimetrace
+archive libPerfUtils
 copy 755 "$lib" "$BUILD/libtimetrace.so.$VERSION"
 link "libtimetrace.so.$VERSION" "$lib/libtimetrace.so.$major"
 link "libtimetrace.so.$major" "$lib/libtimetrace.so"

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "PerfUtils/StatsMinimal.h"
+#include "base/compat.h"
 #include "stats/stats.h"
 #include "timetrace/clock.h"
 
@@ -87,7 +88,7 @@ struct Statistics tt_perfutils_bench(void (*timed)(void), void (*self_timed)(uin
         return (struct Statistics){0};
     }
     /* Faults the pages in; a memset would become calloc, which does not. */
-    explicit_bzero(times, count * sizeof *times);
+    tt_write_zeros(times, count * sizeof *times);
     for (size_t i = 0; self_timed && i < count; i++)
         self_timed(&times[i]);
     for (size_t i = 0; timed && i < count; i++) {

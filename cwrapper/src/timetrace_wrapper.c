@@ -11,6 +11,7 @@
 #include "timetrace/detail/record.h"
 
 #include "PerfUtils/timetrace_wrapper.h"
+#include "base/compat.h"
 #include "format/conversion.h"
 #include "record/sites.h"
 #include "timetrace.h"
@@ -61,7 +62,7 @@ static void prepare_tables(void) {
     if (__atomic_load_n(&has_begun, __ATOMIC_RELAXED) ||
         __atomic_exchange_n(&has_begun, true, __ATOMIC_RELAXED))
         return;
-    explicit_bzero(tables, sizeof tables);
+    tt_write_zeros(tables, sizeof tables);
     for (int i = 0; i <= MOST_ARGUMENTS; i++) {
         struct TimeTraceDetail_formats *none = &no_formats.table;
         tables[i].table.mask = (FIRST_SLOTS - 1) * sizeof *tables[i].entries;

@@ -7,7 +7,8 @@ import harness
 INCLUDE = harness.ROOT / "cwrapper/include/PerfUtils"
 HEADERS = sorted(path.name for path in INCLUDE.glob("*.h") if not path.name.startswith("perfutils_detail"))
 C_HEADERS = [name for name in HEADERS if name.endswith("_wrapper.h") or name == "StatsMinimal.h"]
-FLAGS = ["-Wall", "-Wextra", "-Wconversion", "-Wsign-conversion", "-Wshadow", "-pedantic", "-Werror", f"-I{INCLUDE}"]
+FLAGS = ["-Wall", "-Wextra", "-Wconversion", "-Wsign-conversion", "-Wshadow", "-pedantic", "-Werror", "-Wformat=2",
+         "-Wwrite-strings", "-Wmissing-format-attribute", "-Wcast-qual", "-Wcast-align", f"-I{INCLUDE}"]
 INCLUDED = {
     "TimeTrace.h": "std::mutex a; std::string b; std::vector<PerfUtils::Atomic<int>> c; PerfUtils::Cycles *d;",
     "Util.h": "void f() { assert(ioctl(0, 0) + syscall(SYS_gettid) + time(0));"

@@ -82,12 +82,14 @@ class Linking(Installed):
             self.assertEqual(re.findall(r" [TD] TimeTrace\w+", self.execute(["nm", "a.out"]).stdout), [])
 
     def test_cmake_gives_a_debug_client_the_mock_clock(self):
-        self.check_perfutils_target(["find_package(PerfUtils 0.1.0 EXACT REQUIRED)"], f"-DCMAKE_PREFIX_PATH={self.home}")
+        self.check_perfutils_target(["find_package(PerfUtils 0.1.0 EXACT REQUIRED)"],
+                                    f"-DCMAKE_PREFIX_PATH={self.home}")
 
     def test_cmake_knows_the_version_and_needs_no_cxx(self):
         (self.folder / "plugin.c").write_text(PLUGIN + "int main(void) { plugin(); }\n")
         project = self.folder / "CMakeLists.txt"
-        project.write_text("cmake_minimum_required(VERSION 3.14)\nproject(user C)\nfind_package(PerfUtils 0.1 REQUIRED)\n"
+        project.write_text("cmake_minimum_required(VERSION 3.14)\nproject(user C)\n"
+                           "find_package(PerfUtils 0.1 REQUIRED)\n"
                            "add_executable(user plugin.c)\ntarget_link_libraries(user PerfUtils)\n")
         self.execute(["cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={self.home}"])
         self.execute(["cmake", "--build", "out"])

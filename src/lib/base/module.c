@@ -5,9 +5,6 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Weak, so that neither a static program nor an old C library needs -ldl. */
-#pragma weak dlsym
-
 /* A static program has none. */
 extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak)); // NOLINT(readability-redundant-declaration)
 
@@ -37,7 +34,7 @@ static int find_own_name(struct dl_phdr_info *module, size_t size, void *name) {
 }
 
 void *tt_module_symbol(void *library, const char *name) {
-    return dlsym ? dlsym(library, name) : NULL;
+    return dlsym(library, name);
 }
 
 /* dlopen is looked up, because glibc warns at every static link that names it. */

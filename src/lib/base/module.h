@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* As dlopen and dlsym, but NULL where there are none: in a static program, or an old one without -ldl. */
+/* As dlopen and dlsym, but NULL where there are none: in a static program. */
 void *tt_module_open(const char *name, int flags);
 void *tt_module_symbol(void *library, const char *name);
 

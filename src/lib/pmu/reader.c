@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/compat.h"
 #include "pmu/arch.h"
 #include "pmu/reader.h"
 #include "pmu/state.h"
@@ -42,8 +43,9 @@ ALWAYS_INLINE uint64_t count_of(tt_pmu_page *page, uint32_t index) {
 static uint64_t age_of(tt_pmu_page *page) {
     uint64_t ticks = TimeTraceDetail_readCounter(), multiplier = page->time_mult;
     unsigned shift = page->time_shift;
-    if (page->cap_user_time_short)
-        ticks = page->time_cycles + ((ticks - page->time_cycles) & page->time_mask);
+    const struct tt_perf_page_5_9 *newer = (const void *)page;
+    if (newer->cap_user_time_short)
+        ticks = newer->time_cycles + ((ticks - newer->time_cycles) & newer->time_mask);
     return page->time_offset + (ticks >> shift) * multiplier +
            ((ticks & ((UINT64_C(1) << shift) - 1)) * multiplier >> shift);
 }

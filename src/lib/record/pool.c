@@ -8,11 +8,8 @@
 #include <unistd.h>
 
 #include "base/assert.h"
+#include "base/compat.h"
 #include "base/pages.h"
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 enum { PROCESS_BLOCK = 1, FIXED_BLOCKS = 2, SMALLEST_POOL = 8 };
 

@@ -1,0 +1,76 @@
+"""A whole build against the old C library and kernel headers in $SYSROOT, run with that library."""
+import ctypes.util
+import os
+import sys
+import unittest
+
+import harness
+
+sys.path.insert(0, os.path.dirname(__file__))
+import installing  # noqa: E402
+
+CC = [harness.ROOT / "tests/support/old-glibc-cc.sh"]
+HOST_LIBRARIES = f"/usr/lib/{os.uname().machine}-linux-gnu"
+MISSPELT = "mem_load_retired.l3_mis"
+COUNTING = """#include <timetrace.h>
+#include <timetrace/counters.h>
+int main(void) {
+    TimeTraceCounters *counters;
+    puts(TimeTraceCounters_open(&counters, "%s") ? TimeTrace_errorMessage() : "opened");
+}
+""" % MISSPELT
+
+
+@unittest.skipUnless(os.environ.get("SYSROOT"), "SYSROOT is not set; docs/install.md says how to get one")
+class OldGlibc(installing.Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.home = cls.lasting_folder()
+        cls.tree, cls.prefix = cls.home / f"timetrace-{installing.VERSION}", cls.home / "a prefix"
+        cls.include, cls.lib = f"-I{cls.prefix}/include", cls.prefix / "lib"
+
+    def setUp(self):
+        super().setUp()
+        if not self.prefix.exists():
+            self.execute(["tar", "xf", harness.BUILD / f"{self.tree.name}.tar.gz", "-C", self.home])
+            self.install(self.prefix, "BUILD=build", f"CC={CC[0]}", "CFLAGS=-O0", "WERROR=1", source=self.tree)
+            self.make("clean", source=self.tree)
+
+    def link_lines(self):
+        """Each way to the library, with nothing else on the line."""
+        return [[f"-L{self.lib}", f"-Wl,-rpath,{self.lib}", "-ltimetrace"], [self.lib / "libtimetrace.a"],
+                [f"-L{self.lib}", "-lPerfUtils"], [self.lib / "libPerfUtils.a"]]
+
+    def test_the_old_library_is_the_one_in_use(self):
+        (self.folder / "version.c").write_text("#include <gnu/libc-version.h>\n#include <stdio.h>\nint main(void) "
+                                               '{ printf("2.%d %s", __GLIBC_MINOR__, gnu_get_libc_version()); }')
+        self.execute(CC + ["version.c"])
+        built, running = self.execute(["./a.out"]).stdout.split()
+        self.assertEqual(built, running)
+        self.assertLess(int(built[2:]), 34)
+
+    def test_every_link_line_suffices(self):
+        for line in self.link_lines():
+            self.build_hello(self.include, *line, compiler=CC)
+        # The host's unwinder, which nothing here calls, wants a function of glibc 2.35.
+        static = ["-static", "-Wl,--defsym=_dl_find_object=abort"]
+        self.assertIn("no dynamic section",
+                      self.build_hello(self.include, *static, f"-L{self.lib}", "-ltimetrace", compiler=CC))
+
+    def test_the_command_keeps_the_trace_of_a_perfutils_client(self):
+        (self.folder / "old.c").write_text(installing.OLD_C_HELLO.replace("timetrace_print()", "__builtin_trap()"))
+        self.execute(CC + ["-std=gnu99", self.include, "old.c", f"-L{self.lib}", "-lPerfUtils"])
+        self.execute([self.prefix / "bin/timetrace", "run", "--", "./a.out"], status=None)
+        self.assertIn("ns): hi 7\n", self.execute([self.prefix / "bin/timetrace", "print", "timetrace.ttrace"]).stdout)
+
+    @unittest.skipUnless(ctypes.util.find_library("pfm"), "libpfm4 is not installed")
+    def test_vendor_names_reach_libpfm4(self):
+        """Only libpfm4 knows the name that is suggested."""
+        env = {"LIBPFM_FORCE_PMU": "skl", "LD_LIBRARY_PATH": HOST_LIBRARIES}
+        suggestion = "did you mean MEM_LOAD_RETIRED:L3_MISS?"
+        (self.folder / "counting.c").write_text(COUNTING)
+        for line in self.link_lines():
+            self.execute(CC + [self.include, "counting.c", "-Wl,--as-needed", *line])
+            self.assertIn(suggestion, self.execute(["./a.out"], env=env).stdout, line)
+        result = self.execute([self.prefix / "bin/timetrace", "counters", MISSPELT], env=env, status=2)
+        self.assertIn(suggestion, result.stderr)
