@@ -35,7 +35,9 @@ class Promises(harness.Case):
         self.assertIn("NODELETE", text)
 
     def test_the_static_library_keeps_to_its_prefixes(self):
-        text = self.execute(["readelf", "-W", "--syms", harness.BUILD / "libtimetrace.a"]).stdout
+        # Before glibc 2.34 the usual name is a linker script's.
+        archive = next(harness.BUILD.glob("libtimetrace-objects.a"), harness.BUILD / "libtimetrace.a")
+        text = self.execute(["readelf", "-W", "--syms", archive]).stdout
         defined = re.findall(r"GLOBAL +\w+ +\d+ (\S+)", text)
         self.assertIn("TimeTrace_print", defined)
         # Names that start with an underscore are the compiler's.

@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -17,6 +20,12 @@
         print_message("%s skipped: %s\n", __func__, reason); \
         skip();                                              \
     } while (0)
+
+/* glibc has it since 2.27. */
+#ifndef MFD_CLOEXEC
+#define MFD_CLOEXEC 1
+#define memfd_create(name, flags) ((int)syscall(SYS_memfd_create, name, flags))
+#endif
 
 /* cmocka 1.1.5's own takes NaN for equal to anything, and rounds to float. */
 #undef assert_float_equal

@@ -12,8 +12,7 @@ TEST(our_view_of_the_perf_page_is_the_kernels) {
     assert_int_equal(ours->time_cycles, 12);
     assert_int_equal(ours->time_mask, 34);
 #else
-    print_message("these kernel headers are too old to compare with\n");
-    skip();
+    skip_because("these kernel headers are too old to compare with");
 #endif
 }
 

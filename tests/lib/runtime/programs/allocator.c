@@ -49,8 +49,9 @@ void *realloc(void *old, size_t size) {
 
 /* The C library calls this for an exiting thread even after its destructors. */
 void free(void *memory) {
-    (void)memory;
-    allocate(0);
+    /* Old glibc's snprintf ends with free(NULL), which takes no allocator's lock. */
+    if (memory || !is_inside)
+        allocate(0);
 }
 #endif
 
