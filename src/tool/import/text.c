@@ -14,7 +14,7 @@
 struct text_source {
     struct tt_source source;
     struct tt_feed feed; /* the only one, since reading adds sites to the trace */
-    bool is_being_read;
+    bool is_being_read, is_shifted;
     struct tt_scanner scanner;
     struct tt_sites sites;
     uint64_t event_count, events_left;
@@ -29,6 +29,17 @@ static double stretch_to_common_rate(const struct tt_trace *trace, const struct 
     return fabs(stretch) < TT_RATE_TOLERANCE ? stretch : 0;
 }
 
+/* Homa's users shift times to align two machines, whose ticks cannot be compared. */
+static int note_undone_shift(const struct text_source *text) {
+    struct tt_trace *trace = text->sites.trace;
+    if (!text->is_shifted || trace->sources.count < 2)
+        return 0;
+    return tt_trace_note(trace, TT_NOTE_INFO,
+                         "%s has shifted times, and is lined up by the ticks in its header; if the traces "
+                         "are from different machines, delete their header lines",
+                         text->sites.file_name);
+}
+
 static struct text_source *source_of(struct tt_feed *feed) {
     return (struct text_source *)((char *)feed - offsetof(struct text_source, feed));
 }
@@ -37,6 +48,9 @@ static int open_feed(struct tt_source *source, struct tt_feed **feed) {
     struct text_source *text = (struct text_source *)source;
     if (text->is_being_read)
         return tt_error(EBUSY, "%s: a text trace has one reader at a time", text->sites.file_name);
+    int status = note_undone_shift(text);
+    if (status)
+        return status;
     text->is_being_read = true;
     *feed = &text->feed;
     tt_scanner_rewind(&text->scanner);
@@ -52,7 +66,7 @@ static int open_feed(struct tt_source *source, struct tt_feed **feed) {
 static int next(struct tt_feed *feed, struct tt_event *event) {
     struct text_source *text = source_of(feed);
     if (!text->events_left) {
-        tt_lines_release(&text->scanner.lines);
+        tt_scanner_release(&text->scanner);
         return 0;
     }
     int status = tt_scanner_next(&text->scanner, event);
@@ -76,7 +90,7 @@ static void close_feed(struct tt_feed *feed) {
 static void close_source(struct tt_source *source) {
     struct text_source *text = (struct text_source *)source;
     close(text->scanner.lines.fd);
-    tt_lines_release(&text->scanner.lines);
+    tt_scanner_release(&text->scanner);
     tt_text_threads_free(&text->scanner.threads);
     tt_sites_free(&text->sites);
     free(text);
@@ -93,7 +107,7 @@ static int count_events(struct tt_trace *trace, struct text_source *text) {
         if (scanner->lines.offset != offset && trace->progress)
             trace->progress(trace->progress_context, "checking lines", offset, scanner->lines.size);
     }
-    tt_lines_release(&scanner->lines);
+    tt_scanner_release(scanner);
     scanner->threads.is_complete = true;
     return status;
 }
@@ -165,6 +179,7 @@ int tt_import_add_text(struct tt_trace *trace, int fd, const char *name) {
     if (!text->event_count)
         return explain_no_events(&text->scanner);
     set_clocks(&text->scanner);
+    text->is_shifted = text->scanner.segments.first.shift != 0;
     trace->event_count += text->event_count;
     return add_notes(trace, &text->scanner);
 }

@@ -45,6 +45,13 @@ class Homa(reading.Case):
                 merged = self.print(first, self.write("later.txt", second)).stdout
                 self.assertEqual([time for time, _ in events_in(merged)], [0, 250, 250, 5000, 6000, 9000])
 
+    def test_a_merge_says_that_it_undid_a_shift_and_keeps_one_that_has_no_header(self):
+        other = printed([(0, "[C21] remote")], 99000000, 300)
+        merged = self.print(printed(), self.write("other.txt", other)).stdout
+        self.assertEqual((merged.count("has shifted times"), merged.count("other.txt has shifted")), (1, 1))
+        merged = self.print(printed().partition("\n")[2], self.write("other.txt", other.partition("\n")[2])).stdout
+        self.assertEqual([time for time, _ in events_in(merged)], [0, 250, 250, 300, 9000])
+
     def test_appended_traces_line_up_by_their_headers(self):
         for first in printed(shift=50000), dump():
             for second in printed(start=7020000, shift=-300), dump(start=7020000):
