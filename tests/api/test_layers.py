@@ -47,3 +47,9 @@ class Layers(harness.Case):
             else:
                 homes[symbol] = file
         self.assert_no_circle({file: {homes[symbol] for symbol in needed} for file, needed in needs.items()})
+
+    def test_no_two_members_of_an_archive_share_a_name(self):
+        """`ar x` would lose one of them."""
+        sources = [*harness.ROOT.glob("src/lib/*/*.c"), *harness.ROOT.glob("cwrapper/src/*.c")]
+        names = [path.name for path in sources]
+        self.assertEqual([str(path) for path in sources if names.count(path.name) > 1], [])
