@@ -11,17 +11,19 @@ import shutil
 import signal
 import subprocess
 import sys
-from typing import BinaryIO, Iterable, Iterator, NamedTuple
+import tempfile
+from typing import IO, Iterable, Iterator, NamedTuple, Sequence
 
 NOTE = re.compile(r"# (thread|gap|kept|recent|lost|counters)(?: (\[[^]]*\]))?")
 SPAN_END = re.compile(r"end .* \(-?[0-9]+\.[0-9] ns\)")
 DIGITS = re.compile("[0-9]+")
-PLAIN_EVENT = re.compile(r" *(-?[0-9]{1,16}\.[0-9]) ns \(\+ *(-?[0-9]{1,16}\.[0-9]) ns\): (.*)\n?")
-# What only `timetrace print` can deal with: a damaged or foreign event or a note, and characters to escape.
-NOT_PLAIN = re.compile(r"\(\+|[nu]s\)|^ *-?[0-9]+\.[0-9 ns(]*\Z|^# (thread|gap|kept|recent|counters)|cpu_khz:")
-UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffd]")
+PLAIN_EVENT = re.compile(r"^ *(-?[0-9]{1,16}\.[0-9]) ns \(\+ *(-?[0-9]{1,16}\.[0-9]) ns\): (.*)", re.MULTILINE)
 HEADER_AT_END = re.compile(r"CYCLES_PER_SECOND [0-9.]+$")
-LINE_LIMIT = 1 << 20
+# What only `timetrace print` can deal with: a damaged or foreign event or a note, and characters to escape.
+NOT_PLAIN = re.compile(r"\(\+|[nu]s\)|^ *-?[0-9]+\.[0-9 ns(]*\Z|^# (thread|gap|kept|recent|counters)|cpu_khz:",
+                       re.MULTILINE)
+UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffd]")
+HALF_LINE_LIMIT = 1 << 19
 
 
 class Event(NamedTuple):
@@ -65,60 +67,69 @@ def parse(lines: Iterable[str]) -> Iterator[Event]:
                 sys.stderr.write("ttsum.py:" + line[1:])
 
 
-def read_plain(file: BinaryIO, consumed: list[bytes]) -> list[Event] | None:
-    """The events of a clean file in PerfUtils' layout, or None for any other. The deltas are the file's own,
-    which can be 0.1 ns from those that `timetrace print` works out from the rounded times."""
-    events: list[Event] = []
-    losses = []
-    follows_header = True
-    while raw := file.readline(LINE_LIMIT):
-        consumed.append(raw)
-        line = raw.decode(errors="replace").replace("\r\n", "\n")
-        event = PLAIN_EVENT.fullmatch(line)
-        if len(raw) == LINE_LIMIT or UNSAFE.search(line) or not event and NOT_PLAIN.search(line):
-            return None
-        if event:
+def is_plain(file: IO[bytes], copy: IO[bytes] | None) -> bool:
+    """Whether it is a clean trace in PerfUtils' layout. It stops reading as soon as it is not."""
+    has_events = False
+    while block := file.read(HALF_LINE_LIMIT):
+        rest_of_line = file.readline(HALF_LINE_LIMIT)
+        if copy:
+            copy.write(block + rest_of_line)
+        text = (block + rest_of_line).decode(errors="replace").replace("\r\n", "\n")
+        others, events = PLAIN_EVENT.subn("", text)
+        if len(rest_of_line) == HALF_LINE_LIMIT or UNSAFE.search(text) or NOT_PLAIN.search(others):
+            return False
+        has_events |= events > 0
+    return has_events
+
+
+def parse_plain(file: IO[bytes]) -> Iterator[Event]:
+    """The deltas are the file's own, which can be 0.1 ns from those that `timetrace print` works out from the
+    rounded times."""
+    follows_header, previous = True, 0.0
+    for raw in file:
+        line = raw.decode(errors="replace").rstrip("\r\n")
+        if event := PLAIN_EVENT.match(line):
             time, delta = float(event[1]), float(event[2])
-            starts = follows_header or time < events[-1].time and delta >= 0
+            starts = follows_header or time < previous and delta >= 0
             # After getTrace(), the next trace's header is on the last event's line.
             message = HEADER_AT_END.sub("", event[3]) if "CYCLES_PER_SECOND" in line else event[3]
-            events.append(Event(time, None if starts and time == 0 else delta, message, starts))
-            follows_header = False
+            yield Event(time, None if starts and time == 0 else delta, message, starts)
+            follows_header, previous = False, time
         elif line.startswith("# lost:"):
-            losses.append("ttsum.py:" + line[1:])
+            print("ttsum.py:" + line[1:], file=sys.stderr)
         else:
             follows_header |= "START_CYCLES" in line
-    if events:
-        sys.stderr.writelines(losses)
-    return events or None
 
 
-def read_printed(path: str, consumed: list[bytes], rest: BinaryIO | None) -> Iterator[Event]:
-    """Input that can be read only once is passed on as what was consumed and the rest."""
-    # Open descriptors are passed on too, for paths such as /dev/fd/63.
-    with subprocess.Popen([find_timetrace(), "print", "--", "-" if rest else path], stdout=subprocess.PIPE,
-                          stdin=subprocess.PIPE if rest else None, close_fds=False) as printer:
-        if rest and printer.stdin:
+def read_printed(path: str, pieces: Sequence[IO[bytes]] = ()) -> Iterator[Event]:
+    """`pieces` make up the input, if `path` is "-"."""
+    with subprocess.Popen([find_timetrace(), "print", "--", path], stdout=subprocess.PIPE,
+                          stdin=subprocess.PIPE if pieces else None) as printer:
+        if printer.stdin:
             # The command prints nothing before it has all its input, and stops reading what is no trace.
             signal.signal(signal.SIGPIPE, signal.SIG_IGN)
             with contextlib.suppress(BrokenPipeError), printer.stdin:
-                printer.stdin.writelines(consumed)
-                shutil.copyfileobj(rest, printer.stdin)
+                for piece in pieces:
+                    shutil.copyfileobj(piece, printer.stdin)
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         yield from parse(line.decode() for line in printer.stdout or ())
     if printer.returncode:
         sys.exit(2)
 
 
-def read_events(paths: list[str]) -> Iterator[Event]:
-    for path in paths:
-        if path != "-" and (os.path.isdir(path) or not os.access(path, os.R_OK)):
-            yield from read_printed(path, [], None)
-            continue
-        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            consumed: list[bytes] = []
-            is_rereadable = path != "-" and os.path.isfile(path) and not path.startswith(("/dev/", "/proc/"))
-            yield from read_plain(file, consumed) or read_printed(path, consumed, None if is_rereadable else file)
+def read_events(path: str) -> Iterator[Event]:
+    if path != "-" and (os.path.isdir(path) or not os.access(path, os.R_OK)):
+        yield from read_printed(path)  # for its error
+    elif path != "-" and os.path.isfile(path) and not path.startswith(("/dev/", "/proc/")):
+        with open(path, "rb") as file:
+            plain = is_plain(file, None)
+            file.seek(0)
+            yield from parse_plain(file) if plain else read_printed(path)
+    else:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file, tempfile.TemporaryFile() as copy:
+            plain = is_plain(file, copy)
+            copy.seek(0)
+            yield from parse_plain(copy) if plain else read_printed("-", [copy, file])
 
 
 def median(values: list[float]) -> float:
@@ -209,7 +220,8 @@ def main() -> None:
         signal.signal(quiet_end, signal.SIG_DFL)
     try:
         with open(1, "w", encoding="utf-8", closefd=False) as output, contextlib.redirect_stdout(output):
-            (summarize_from if options.start else summarize_steps)(read_events(options.files), options)
+            events = (event for path in options.files for event in read_events(path))
+            (summarize_from if options.start else summarize_steps)(events, options)
     except OSError as error:
         print(f"ttsum.py: {error.filename or 'cannot write to stdout'}: {error.strerror}", file=sys.stderr)
         sys.exit(2)
