@@ -52,7 +52,8 @@ static int add_row(struct tt_diff *diff, enum tt_side which, const struct tt_sum
 
 int tt_diff_add_run(struct tt_diff *diff, enum tt_side side, struct tt_cursor *cursor) {
     struct tt_summary summary;
-    int status = tt_summary_make(&summary, cursor, &(struct tt_summary_options){.slices = true});
+    int status = tt_summary_make(&summary, cursor,
+                                 &(struct tt_summary_options){.grouping = diff->grouping, .slices = true});
     for (size_t i = 0; !status && i < summary.rows.count; i++)
         if (summary.rows.items[i].time.count)
             status = add_row(diff, side, &summary.rows.items[i]);

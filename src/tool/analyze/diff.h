@@ -31,8 +31,10 @@ struct tt_diff_row {
     double p99_change;
 };
 
-/* A zeroed one is empty. Add each run, then finish. */
+/* A zeroed one is empty. Set the options, add each run, then finish. */
 struct tt_diff {
+    struct tt_grouping grouping;
+
     TT_ARRAY(struct tt_diff_row) rows; /* by verdict, and then largest change first */
     size_t runs[2];
     size_t compared; /* rows on both sides */

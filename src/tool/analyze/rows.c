@@ -60,6 +60,7 @@ static bool finish_row(const struct tt_rows *rows, struct tt_gathered_row *gathe
                                    .site = gathered->site,
                                    .self = gathered->self,
                                    .unfinished = gathered->unfinished,
+                                   .has_several_lines = gathered->has_several_lines,
                                    .ipc = NAN};
     if (rows->slices) {
         if (!(row->slices = calloc(TT_SUMMARY_SLICES, sizeof *row->slices)))

@@ -18,6 +18,7 @@ struct tt_gathered_row {
     struct tt_counter_sum *counters; /* or NULL */
     double self;
     uint64_t unfinished;
+    bool has_several_lines;
     enum tt_row_kind kind;
     uint32_t name;
     uint32_t repeat; /* on a timeline, from 1; else 0 */

@@ -31,8 +31,7 @@ struct job {
     struct tt_rows rows;
     struct timeline *timelines; /* by thread */
 
-    struct tt_intern messages; /* the names, with --numbers */
-    struct tt_output scratch;
+    struct tt_names names;
 
     struct line above;
     struct timeline merged_timeline;
@@ -41,15 +40,6 @@ struct job {
     struct tt_map repeats;       /* timeline's owner and name -> its number and how often the name has come */
     struct tt_map timeline_rows; /* name and repeat -> row + 1 */
 };
-
-static int number_message(struct job *job, const struct tt_event *event) {
-    const char *message = tt_message_of(event, &job->scratch);
-    return message ? tt_intern_add(&job->messages, message, strlen(message)) : -ENOMEM;
-}
-
-static inline int name_of(struct job *job, const struct tt_event *event) {
-    return job->options.numbers ? number_message(job, event) : (int)event->site->name_index;
-}
 
 static inline struct step thread_step(const struct tt_event *event) {
     if (!(event->flags & TT_EVENT_HAS_STEP))
@@ -119,7 +109,7 @@ static int add_to_timeline(struct job *job, const struct tt_event *event) {
     if (!timeline->number)
         return 0;
 
-    int name = name_of(job, event);
+    int name = tt_names_of_event(&job->names, event);
     struct tt_gathered_row *row = name < 0 ? NULL : timeline_row(job, event, name, timeline);
     if (!row || tt_samples_add(&row->since, timeline->since))
         return -ENOMEM;
@@ -133,8 +123,7 @@ static int add_orphan(struct job *job, const struct tt_event *event) {
         job->summary->nameless_ends++;
         return 0;
     }
-    int name = job->options.numbers ? tt_intern_add(&job->messages, begin->name, strlen(begin->name))
-                                    : (int)begin->name_index;
+    int name = tt_names_of(&job->names, begin, event->arguments, event->arguments_size);
     struct tt_gathered_row *row = name < 0 ? NULL : tt_rows_find(&job->rows, TT_ROW_SPAN, name, begin);
     if (!row)
         return -ENOMEM;
@@ -159,11 +148,16 @@ static int add_cut_spans(struct job *job, const struct tt_span *span) {
     return 0;
 }
 
+static bool are_one_line(const struct tt_site *a, const struct tt_site *b) {
+    return a->line == b->line && strcmp(a->file, b->file) == 0;
+}
+
 static int add_span(struct job *job, const struct tt_span *span, tt_time duration) {
     tt_time time = tt_time_subtract(duration, span->overhead);
     struct tt_gathered_row *row = span_row(job, span);
     if (!row || tt_samples_add(&row->time, time))
         return -ENOMEM;
+    row->has_several_lines |= span->site != row->site && !are_one_line(span->site, row->site);
     row->self += (double)time - span->inner_time;
     /* Long spans are the likeliest to hold the recorder's work, so leaving those out would bias more. */
     return span->counts
@@ -193,7 +187,7 @@ static int add_event(struct job *job, const struct tt_event *event) {
     if (job->options.from)
         return add_to_timeline(job, event);
 
-    int name = name_of(job, event);
+    int name = tt_names_of_event(&job->names, event);
     if (name < 0)
         return name;
     struct step step = job->options.merged ? merged_step(job, event) : thread_step(event);
@@ -207,7 +201,8 @@ static int add_event(struct job *job, const struct tt_event *event) {
 
 /* Nearly every event is a plain step, and that needs far less than add_event() does. */
 static inline int add_plain_step(struct job *job, const struct tt_event *event) {
-    struct tt_gathered_row *row = tt_rows_find(&job->rows, TT_ROW_STEP, event->site->name_index, event->site);
+    int name = tt_names_of_event(&job->names, event);
+    struct tt_gathered_row *row = name < 0 ? NULL : tt_rows_find(&job->rows, TT_ROW_STEP, name, event->site);
     job->summary->events++;
     return row ? tt_samples_add(&row->time, event->step) : -ENOMEM;
 }
@@ -215,7 +210,7 @@ static inline int add_plain_step(struct job *job, const struct tt_event *event) 
 static int gather(struct job *job, struct tt_cursor *cursor) {
     const struct tt_trace *trace = cursor->trace;
     const struct tt_summary_options *options = &job->options;
-    bool is_simple = !options->from && !options->numbers && !options->merged && !trace->counters.keys.count;
+    bool is_simple = !options->from && !options->merged && !trace->counters.keys.count;
     int status = 0;
     for (const struct tt_event *event; !status && (event = tt_cursor_next(cursor));) {
         bool is_plain = is_simple && event->kind == TT_EVENT_POINT && event->flags == TT_EVENT_HAS_STEP &&
@@ -237,19 +232,18 @@ int tt_summary_make(struct tt_summary *summary, struct tt_cursor *cursor,
     if (status)
         return status;
     struct job job = {.summary = summary, .options = *options};
-    job.rows = (struct tt_rows){.names = options->numbers ? &job.messages : &trace->names,
-                                .counters = &trace->counters,
-                                .slices = options->slices};
+    job.rows =
+        (struct tt_rows){.names = &job.names.texts, .counters = &trace->counters, .slices = options->slices};
     if (!(job.timelines = calloc(trace->threads.count + 1, sizeof *job.timelines)))
         return tt_error_no_memory();
-    if (!(status = tt_output_open_memory(&job.scratch))) {
-        if (!options->from || !(status = tt_match_open(&job.from, options->from)))
-            status = gather(&job, cursor);
-        tt_output_close(&job.scratch);
-    }
+    status = tt_names_open(&job.names, cursor->trace, &options->grouping);
+    if (!status && options->from)
+        status = tt_match_open(&job.from, options->from);
+    if (!status)
+        status = gather(&job, cursor);
     free(job.timelines);
     tt_rows_free(&job.rows);
-    tt_intern_free(&job.messages);
+    tt_names_close(&job.names);
     tt_match_close(&job.from);
     tt_map_free(&job.repeats);
     tt_map_free(&job.timeline_rows);

@@ -3,6 +3,7 @@
 #define TT_ANALYZE_SUMMARY_H
 
 #include "analyze/distribution.h"
+#include "analyze/names.h"
 #include "read/cursor.h"
 
 /* On a timeline, later repeats of a step share the row of this one. */
@@ -13,9 +14,9 @@ enum tt_row_kind { TT_ROW_SPAN, TT_ROW_STEP };
 /* Zeroed, it gives each thread's steps and spans. */
 struct tt_summary_options {
     const char *from; /* or NULL: give the timeline that follows each event with this text, and no spans */
-    bool numbers;     /* rows are named by whole messages */
-    bool merged;      /* a step is the time since the line above, on whatever thread */
-    bool slices;      /* fill in each row's `slices` and `grain` */
+    struct tt_grouping grouping;
+    bool merged; /* a step is the time since the line above, on whatever thread */
+    bool slices; /* fill in each row's `slices` and `grain` */
 };
 
 enum { TT_SUMMARY_SLICES = 10 };
@@ -28,6 +29,7 @@ struct tt_summary_row {
     struct tt_distribution *since; /* on a timeline, the time since its start; else NULL */
     double self;                   /* of a span: its total less that of the spans inside it */
     uint64_t unfinished;           /* of a span: how often its begin or its end is missing */
+    bool has_several_lines;        /* of a span: it begins at more than one line of code */
     double *counter_means;         /* by the trace's counters, NaN where none was counted; or NULL */
     double ipc;                    /* or NaN */
     /* The medians of consecutive, equal parts of its times. They show how it drifted during the run. */

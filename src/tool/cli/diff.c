@@ -8,10 +8,11 @@
 #include "base/percent.h"
 #include "base/warn.h"
 #include "cli/format_option.h"
+#include "cli/group_option.h"
 #include "cli/input.h"
 #include "report/diff_table.h"
 
-static const char *fail_above, *format;
+static const char *fail_above, *group_by, *format;
 
 struct paths {
     TT_ARRAY(char *) all;
@@ -100,9 +101,11 @@ static int run(int count, char **paths) {
     if (fail_above && (!tt_parse_percent(fail_above, &limit) || limit < 0))
         return tt_command_misused("--fail-above takes a percentage from 0 up, such as 5, not \"%s\"",
                                   fail_above);
+    struct tt_diff diff = {0};
+    if (tt_grouping_parse(&diff.grouping, group_by))
+        return tt_command_misused("%s", TimeTrace_errorMessage());
     if (tt_view_open(&view, format))
         return TT_EXIT_ERROR;
-    struct tt_diff diff = {0};
     bool failed = add_side(&diff, TT_BEFORE, paths[0]) || add_side(&diff, TT_AFTER, paths[1]);
     if (!failed) {
         tt_diff_finish(&diff);
@@ -121,6 +124,7 @@ static const struct tt_option options[] = {
      .value = "PERCENT",
      .help = "exit with 1 if a median is slower by more than this, beyond noise",
      .given = &fail_above},
+    TT_GROUP_OPTION(&group_by),
     TT_FORMAT_OPTION(&format),
     {0}};
 

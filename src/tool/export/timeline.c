@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyze/names.h"
 #include "base/error.h"
 #include "export/tracks.h"
 
@@ -25,6 +26,7 @@ struct timeline {
     struct tt_canvas *canvas;
     struct tt_flows *flows;
     struct tt_tracks tracks;
+    struct tt_names names;
     struct thread_state *threads;
 };
 
@@ -51,9 +53,13 @@ static inline struct tt_mark mark_on(struct timeline *timeline, const struct tt_
         .track = tt_tracks_lane(&timeline->tracks, thread, lane), .category = category, .time = time};
 }
 
-static inline void name_after(struct tt_mark *mark, const struct tt_site *site) {
-    mark->name = site->name;
-    mark->name_id = FIRST_SITE_NAME + site->name_index;
+static inline void name_after(struct timeline *timeline, struct tt_mark *mark, const struct tt_site *site,
+                              const struct tt_event *event) {
+    int number = tt_names_of(&timeline->names, site, event->arguments, event->arguments_size);
+    if (number < 0)
+        timeline->canvas->output->status = number;
+    mark->name = number < 0 ? site->name : tt_names_text(&timeline->names, number);
+    mark->name_id = number < 0 ? 0 : FIRST_SITE_NAME + number;
 }
 
 static void close_unfinished(struct timeline *timeline, const struct tt_thread *thread,
@@ -104,7 +110,7 @@ static void draw_counts(struct timeline *timeline, const struct tt_event *event,
 static void draw_step(struct timeline *timeline, struct thread_state *state, const struct tt_event *event,
                       int64_t time) {
     struct tt_mark mark = mark_on(timeline, event->thread, TT_LANE_STEPS, TT_CATEGORY_STEP, state->previous);
-    name_after(&mark, event->site);
+    name_after(timeline, &mark, event->site, event);
     struct tt_details details;
     details.count = 0;
     if (event->step < 0 || state->previous < state->floors[TT_LANE_STEPS])
@@ -138,7 +144,7 @@ static inline void follow_request(struct timeline *timeline, const struct tt_eve
 static inline struct tt_mark mark_event(struct timeline *timeline, const struct tt_event *event,
                                         enum tt_category category, int64_t time) {
     struct tt_mark mark = mark_on(timeline, event->thread, TT_LANE_THREAD, category, time);
-    name_after(&mark, event->site);
+    name_after(timeline, &mark, event->site, event);
     mark.event = event;
     follow_request(timeline, event, &mark.flow);
     return mark;
@@ -181,7 +187,7 @@ static void draw_orphan(struct timeline *timeline, struct thread_state *state, c
     mark.name = "span whose name is lost";
     mark.name_id = NAME_LOST;
     if (event->site->begin) {
-        name_after(&mark, event->site->begin);
+        name_after(timeline, &mark, event->site->begin, event);
         mark.event = event;
     }
     mark.details = &details;
@@ -275,7 +281,9 @@ int tt_timeline_draw(struct tt_cursor *cursor, struct tt_canvas *canvas, struct 
     timeline.threads = calloc(trace->threads.count + 1, sizeof *timeline.threads);
     int status = timeline.threads ? tt_tracks_open(&timeline.tracks, trace, canvas) : tt_error_no_memory();
     status = status ? status : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    status = status ? status : tt_names_open(&timeline.names, cursor->trace, NULL);
     status = status ? status : draw_all(&timeline, cursor);
+    tt_names_close(&timeline.names);
     tt_tracks_close(&timeline.tracks);
     free(timeline.threads);
     return status;

@@ -133,6 +133,13 @@ void tt_summary_show(struct tt_view *view, const struct tt_summary *summary, con
         tt_view_line(view, TT_STYLE_PLAIN, "");
     if (!spans || spans < summary->rows.count)
         show_table(view, layout, summary, spans, summary->rows.count);
+    for (size_t i = 0; i < spans; i++) {
+        if (summary->rows.items[i].has_several_lines) {
+            tt_warn("spans named \"%.80s\" begin at several lines; --group-by line tells them apart",
+                    summary->rows.items[i].name);
+            break;
+        }
+    }
 }
 
 void tt_summary_report_notes(const struct tt_summary *summary) {
