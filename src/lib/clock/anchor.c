@@ -1,7 +1,10 @@
+#include <stdlib.h>
+
 #include "clock/clock.h"
 
-enum { BRACKETS = 16 };
+enum { BRACKETS = 16, NOISE_NS = 10000 };
 
+/* Its raw time is the namespace's, since looking that up at load would slow every start. */
 static struct tt_anchor at_load;
 
 static uint64_t fenced_counter(void) {
@@ -47,15 +50,22 @@ static int64_t wall_minus_raw(void) {
     return difference;
 }
 
-struct tt_anchor tt_clock_anchor_of(bool counter) {
+static struct tt_anchor take_in_namespace(bool counter) {
     int64_t offset = wall_minus_raw();
-    struct tt_anchor anchor;
-    if (counter)
-        anchor = bracket();
-    else
-        anchor.ticks = anchor.raw_ns = tt_clock_raw_ns();
+    struct tt_anchor anchor = counter ? bracket() : (struct tt_anchor){.raw_ns = tt_clock_raw_ns()};
     anchor.wall_ns = (int64_t)anchor.raw_ns + offset;
     return anchor;
+}
+
+static struct tt_anchor on_machine_clock(struct tt_anchor anchor, bool counter) {
+    anchor.raw_ns -= (uint64_t)tt_clock_namespace_ns();
+    if (!counter)
+        anchor.ticks = anchor.raw_ns;
+    return anchor;
+}
+
+struct tt_anchor tt_clock_anchor_of(bool counter) {
+    return on_machine_clock(take_in_namespace(counter), counter);
 }
 
 struct tt_anchor tt_clock_anchor(void) {
@@ -65,20 +75,27 @@ struct tt_anchor tt_clock_anchor(void) {
 /* Also called on demand, for a constructor that runs before this one. */
 __attribute__((constructor(101))) static void anchor_at_load(void) {
     if (!at_load.raw_ns)
-        at_load = tt_clock_anchor_of(true);
+        at_load = take_in_namespace(true);
 }
 
 struct tt_anchor tt_clock_first_anchor(void) {
     anchor_at_load();
-    struct tt_anchor anchor = at_load;
-    if (tt_clock_fallback_reason())
-        anchor.ticks = anchor.raw_ns;
-    return anchor;
+    return on_machine_clock(at_load, !tt_clock_fallback_reason());
+}
+
+/* NTP slews the wall clock by less than a thousandth, so a larger drift is another namespace's raw clock, or
+ * a jump. Either way the parent's anchor is of no use to the child. */
+void tt_clock_after_fork(void) {
+    tt_clock_forget_namespace();
+    int64_t age = (int64_t)(tt_clock_raw_ns() - at_load.raw_ns);
+    int64_t drift = wall_minus_raw() - (at_load.wall_ns - (int64_t)at_load.raw_ns);
+    if (llabs(drift) > NOISE_NS + age / 1000)
+        at_load = take_in_namespace(true);
 }
 
 struct tt_anchor tt_clock_anchor_at_age(uint64_t age_ns) {
     uint64_t first = tt_clock_first_anchor().raw_ns;
-    while (!tt_clock_fallback_reason() && tt_clock_raw_ns() - first < age_ns)
+    while (!tt_clock_fallback_reason() && tt_clock_machine_ns() - first < age_ns)
         TimeTraceDetail_relax();
     return tt_clock_anchor();
 }

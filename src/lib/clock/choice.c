@@ -107,5 +107,5 @@ const char *tt_clock_fallback_reason(void) {
 }
 
 uint64_t TimeTraceDetail_readClock_v1(void) {
-    return tt_clock_fallback_reason() ? tt_clock_raw_ns() : TimeTraceDetail_readCounter();
+    return tt_clock_fallback_reason() ? tt_clock_machine_ns() : TimeTraceDetail_readCounter();
 }

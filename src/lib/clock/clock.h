@@ -14,7 +14,7 @@ bool tt_clock_parse_choice(const char *text, enum tt_clock_choice *choice);
 /* The clock is settled at its first use. Returns false if it is settled on another one already. */
 bool tt_clock_choose(enum tt_clock_choice choice);
 
-/* Why ticks are nanoseconds of CLOCK_MONOTONIC_RAW, as a clause; NULL if they come from the cycle counter. */
+/* Why ticks are tt_clock_machine_ns(), as a clause; NULL if they come from the cycle counter. */
 const char *tt_clock_fallback_reason(void);
 
 /* Why the cycle counter should not be used, whatever was chosen; NULL if it is sound. `folder` is the
@@ -25,6 +25,17 @@ const char *tt_clock_distrust(const char *folder);
 /* CLOCK_MONOTONIC_RAW and CLOCK_REALTIME. */
 uint64_t tt_clock_raw_ns(void);
 uint64_t tt_clock_wall_ns(void);
+
+/* The raw clock as it reads outside any time namespace. Anchors, the fallback clock and the kernel's context
+ * switches are on this one, so that all processes of a machine line up. */
+uint64_t tt_clock_machine_ns(void);
+
+/* What the process's time namespace adds to that. It is looked up once, and again after it is forgotten. */
+int64_t tt_clock_namespace_ns(void);
+void tt_clock_forget_namespace(void);
+
+/* In a forked child, which may be in another time namespace than its parent. */
+void tt_clock_after_fork(void);
 
 /* An anchor of the clock in use, and one of either clock. */
 struct tt_anchor tt_clock_anchor(void);

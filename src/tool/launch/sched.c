@@ -105,7 +105,7 @@ void tt_sched_start(struct tt_sched *sched, struct tt_result *result, bool strea
 
 bool tt_sched_read(struct tt_sched *sched) {
     if (sched->result)
-        tt_pairing_read(&sched->pairing, tt_clock_raw_ns);
+        tt_pairing_read(&sched->pairing, tt_clock_machine_ns);
     return sched->pairing.switches.count >= MOST_WAITING;
 }
 
@@ -148,7 +148,7 @@ void tt_sched_finish(struct tt_sched *sched) {
         write_block(sched);
     if (first) {
         char text[TT_NUMBER_ROOM];
-        uint64_t kept_ns = tt_clock_raw_ns() - sched->history[first % TT_SCHED_HISTORY].back_ns;
+        uint64_t kept_ns = tt_clock_machine_ns() - sched->history[first % TT_SCHED_HISTORY].back_ns;
         tt_result_note(
             sched->result, TT_NOTE_LOSS,
             "only the context switches of the last %s were kept, so earlier steps show no time off "
