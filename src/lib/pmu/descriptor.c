@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -12,6 +13,20 @@
 /* A program that closes every descriptor gets the lowest numbers for its next files. Ours stay clear of
  * those, so that a read finds them closed instead of taking the program's data. */
 enum { FIRST_DESCRIPTOR = 512 };
+
+/* All counters together take at most this share of the limit, and leave the rest to the program. */
+enum { LIMIT_DIVISOR = 4 };
+static unsigned descriptors_held;
+
+static bool is_over_share(void) {
+    struct rlimit limit;
+    unsigned held = __atomic_add_fetch(&descriptors_held, 1, __ATOMIC_RELAXED);
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && held > limit.rlim_cur / LIMIT_DIVISOR;
+}
+
+static void return_to_share(void) {
+    __atomic_sub_fetch(&descriptors_held, 1, __ATOMIC_RELAXED);
+}
 
 static int move_high(int fd) {
     int high = fd < FIRST_DESCRIPTOR ? fcntl(fd, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR) : -1;
@@ -27,7 +42,7 @@ int tt_pmu_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int lead
     return fd < 0 ? -errno : fd;
 }
 
-int tt_pmu_member_open(struct tt_pmu_member *member, pid_t tid, int leader) {
+static int open_member(struct tt_pmu_member *member, pid_t tid, int leader) {
     const struct tt_pmu_event *event = &member->event;
     uint64_t wants_user_reads = event->flags & TT_PMU_CORE && !tid && !member->is_inherited;
     struct perf_event_attr attr = {
@@ -56,6 +71,13 @@ int tt_pmu_member_open(struct tt_pmu_member *member, pid_t tid, int leader) {
     return 0;
 }
 
+int tt_pmu_member_open(struct tt_pmu_member *member, pid_t tid, int leader) {
+    int status = is_over_share() ? -EMFILE : open_member(member, tid, leader);
+    if (status)
+        return_to_share();
+    return status;
+}
+
 int tt_pmu_member_enable(const struct tt_pmu_member *leader) {
     return syscall(SYS_ioctl, leader->fd, PERF_EVENT_IOC_ENABLE, 0) == 0 ? 0 : -errno;
 }
@@ -76,7 +98,10 @@ void tt_pmu_member_unmap(struct tt_pmu_member *member) {
 
 void tt_pmu_member_close(struct tt_pmu_member *member) {
     uint64_t id = 0;
-    if (member->fd >= 0 && syscall(SYS_ioctl, member->fd, PERF_EVENT_IOC_ID, &id) == 0 && id == member->id)
+    if (member->fd < 0)
+        return;
+    return_to_share();
+    if (syscall(SYS_ioctl, member->fd, PERF_EVENT_IOC_ID, &id) == 0 && id == member->id)
         syscall(SYS_close, member->fd);
     member->fd = -1;
 }

@@ -8,7 +8,7 @@
 #include "base/file.h"
 
 #define NO_SUCH_EVENT "this CPU or kernel does not have this event; `perf list` shows those that it has"
-#define NO_DESCRIPTORS "each counter of each thread takes a file descriptor, and none is left"
+#define NO_DESCRIPTORS "each counter of each thread takes a file descriptor"
 
 static const char no_pmu[] = "this machine has no hardware counters (no PMU), as is usual in a virtual "
                              "machine; turn on its virtual PMU, or use the `software` counters";
@@ -23,8 +23,8 @@ static const struct {
     {EINVAL,
      "the kernel does not accept this event for one thread on this CPU; check it against `perf list`"},
     {ENOSYS, "this kernel, sandbox or emulator has no perf_event_open; use a kernel with CONFIG_PERF_EVENTS"},
-    {EMFILE, NO_DESCRIPTORS "; raise the limit with `ulimit -n`"},
-    {ENFILE, NO_DESCRIPTORS "; raise fs.file-max"},
+    {EMFILE, NO_DESCRIPTORS ", and counters get at most a quarter of the limit; raise it with `ulimit -n`"},
+    {ENFILE, NO_DESCRIPTORS ", and none is left; raise fs.file-max"},
     {EBUSY, "others hold the counters that it needs; stop them, or run `sudo sysctl kernel.nmi_watchdog=0`"},
     {EBADF, "the program closed the descriptor that it was counted through; leave those from 512 up open"},
     {ESRCH, "the thread has ended"},
