@@ -4,14 +4,16 @@
  * included: beside the shared library, that would link in a second recorder. */
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "PerfUtils/perfutils_detail.h"
-#include "base/warn.h"
+#include "base/shield.h"
 
 void tt_perfutils_warn(const char *format, ...) {
+    TT_SHIELD_WRITES();
     char text[1024];
     int saved_errno = errno;
     va_list arguments;
@@ -21,7 +23,10 @@ void tt_perfutils_warn(const char *format, ...) {
     for (char *next = text; *next; next++)
         if ((unsigned char)*next < ' ' || *next == 0x7f)
             *next = '?';
-    fprintf(stderr, "timetrace: %s\n", text);
+    /* fprintf takes 8 KiB of stack for an unbuffered stream. */
+    char line[sizeof text + 16];
+    snprintf(line, sizeof line, "timetrace: %s\n", text);
+    fputs(line, stderr);
     errno = saved_errno;
 }
 
@@ -29,21 +34,33 @@ const char *tt_perfutils_cause(void) {
     return strerror(errno ? errno : EIO);
 }
 
-static void warn_unwritten(const char *path) {
-    tt_perfutils_warn("cannot write %.800s: %s", path ? path : "to stdout", tt_perfutils_cause());
-}
+/* Up while this thread has a stream from tt_perfutils_open(). */
+static __thread struct tt_shield stream_shield;
 
 FILE *tt_perfutils_open(const char *path, const char *mode) {
+    stream_shield = tt_shield_raise();
     FILE *stream = path ? fopen(path, mode) : stdout;
     if (!stream)
-        warn_unwritten(path);
+        tt_perfutils_abandon(NULL, path, tt_perfutils_cause());
     return stream;
+}
+
+void tt_perfutils_abandon(FILE *stream, const char *path, const char *cause) {
+    tt_perfutils_warn("cannot write %.800s: %s", path ? path : "to stdout", cause);
+    if (stream && path)
+        fclose(stream);
+    tt_shield_lower(&stream_shield);
+    pthread_testcancel();
 }
 
 void tt_perfutils_close(FILE *stream, const char *path) {
     bool has_failed = ferror(stream);
-    if ((path ? fclose(stream) : fflush(stream)) || has_failed)
-        warn_unwritten(path);
+    if ((path ? fclose(stream) : fflush(stream)) || has_failed) {
+        tt_perfutils_abandon(NULL, path, tt_perfutils_cause());
+        return;
+    }
+    tt_shield_lower(&stream_shield);
+    pthread_testcancel();
 }
 
 static int make_folder(const char *path, mode_t mode) {

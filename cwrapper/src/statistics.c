@@ -1,10 +1,10 @@
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "PerfUtils/StatsMinimal.h"
 #include "base/compat.h"
+#include "base/shield.h"
 #include "stats/stats.h"
 #include "timetrace/clock.h"
 
@@ -36,6 +36,7 @@ void printStatistics(struct Statistics stats, const char *label) {
     static bool has_header;
     const uint64_t row[] = {stats.count, stats.average, stats.stddev, stats.median, stats.min,
                             stats.P99,   stats.P999,    stats.P9999,  stats.max};
+    tt_perfutils_open(NULL, "w");
     flockfile(stdout);
     if (!__atomic_exchange_n(&has_header, true, __ATOMIC_RELAXED))
         puts("Benchmark,Count,Avg,Stddev,Median,Min,99%,99.9%,99.99%,Max");
@@ -44,11 +45,11 @@ void printStatistics(struct Statistics stats, const char *label) {
         printf(",%" PRIu64, row[i]);
     putchar('\n');
     funlockfile(stdout);
+    tt_perfutils_close(stdout, NULL);
 }
 
-void tt_perfutils_save_values(const char *folder, const char *name, const uint64_t *data, size_t count) {
-    char path[PATH_MAX + 1]; /* one that is cut to fit is still too long to open */
-    snprintf(path, sizeof path, "%s/%s", folder, name);
+static void write_values(const char *path, const uint64_t *data, size_t count) {
+    TT_HOLD_CANCELLATION();
     tt_perfutils_make_folders(path, S_IRWXU, true);
     FILE *stream = tt_perfutils_open(path, "we");
     if (!stream)
@@ -56,6 +57,16 @@ void tt_perfutils_save_values(const char *folder, const char *name, const uint64
     for (size_t i = 0; i < count; i++)
         fprintf(stream, "%" PRIu64 "\n", data[i]);
     tt_perfutils_close(stream, path);
+}
+
+void tt_perfutils_save_values(const char *folder, const char *name, const uint64_t *data, size_t count) {
+    char *path;
+    if (asprintf(&path, "%s/%s", folder, name) < 0) {
+        tt_perfutils_warn("cannot write %.800s: out of memory", name);
+        return;
+    }
+    write_values(path, data, count);
+    free(path);
 }
 
 void tt_perfutils_histogram(const uint64_t *data, size_t count, uint64_t lower, uint64_t upper,
@@ -74,10 +85,12 @@ void tt_perfutils_histogram(const uint64_t *data, size_t count, uint64_t lower, 
             above -= data[i] < upper;
         counts[buckets - 1] -= above;
     }
+    tt_perfutils_open(NULL, "w");
     for (uint64_t i = 0, low = lower; i < buckets; i++, low += step)
         printf("%" PRIu64 "-%" PRIu64 ": %zu\n", low, i + 1 < buckets ? low + step : upper, counts[i]);
     printf("%" PRIu64 "+: %zu\n", upper, above);
     free(counts);
+    tt_perfutils_close(stdout, NULL);
 }
 
 struct Statistics tt_perfutils_bench(void (*timed)(void), void (*self_timed)(uint64_t *), int iterations) {

@@ -142,13 +142,10 @@ void tt_perfutils_print(const void *events, size_t count) {
     FILE *stream = tt_perfutils_open(path, "ae");
     if (!stream)
         return;
-    if (write_trace(stream, events, count) >= 0) {
+    if (write_trace(stream, events, count) >= 0)
         tt_perfutils_close(stream, path);
-        return;
-    }
-    tt_perfutils_warn("cannot write %.800s: %s", path ? path : "to stdout", TimeTrace_errorMessage());
-    if (path)
-        fclose(stream);
+    else
+        tt_perfutils_abandon(stream, path, TimeTrace_errorMessage());
 }
 
 char *tt_perfutils_text(const void *events, size_t count) {

@@ -30,8 +30,9 @@ class CacheTrace {
 
     void print() const {
         const char *name = hasPath ? path.c_str() : nullptr;
+        std::string text = getTrace() + (count ? "\n" : "");
         if (FILE *stream = tt_perfutils_open(name, "ae")) {
-            fprintf(stream, "%s%s", getTrace().c_str(), count ? "\n" : "");
+            fputs(text.c_str(), stream);
             tt_perfutils_close(stream, name);
         }
     }

@@ -28,9 +28,11 @@ TIMETRACE_API char *tt_perfutils_text(const void *events, size_t count);
 TIMETRACE_API void tt_perfutils_reset(void);
 TIMETRACE_API void tt_perfutils_set_output(const char *path);
 
-/* A NULL path is stdout. Both report their failures. */
+/* A NULL path is stdout. Failures are reported. Until the stream is closed, or abandoned for some cause, the
+ * thread cannot be cancelled and its writes raise no signal. */
 TIMETRACE_API FILE *tt_perfutils_open(const char *path, const char *mode);
 TIMETRACE_API void tt_perfutils_close(FILE *stream, const char *path);
+TIMETRACE_API void tt_perfutils_abandon(FILE *stream, const char *path, const char *cause);
 
 TIMETRACE_API int tt_perfutils_make_folders(const char *path, mode_t mode, bool only_parents);
 

@@ -31,6 +31,13 @@ inline std::vector<int> members(const TimeTraceCpuSet &set) {
     return cpus;
 }
 
+struct FileCloser {
+    FILE *file;
+    ~FileCloser() {
+        fclose(file);
+    }
+};
+
 /* Calls `read` with the opened file, or gives an empty result. */
 template <class Result> Result withFile(const char *path, Result (*read)(FILE *)) {
     FILE *file = fopen(path, "re");
@@ -38,9 +45,8 @@ template <class Result> Result withFile(const char *path, Result (*read)(FILE *)
         tt_perfutils_warn("cannot read %s: %s", path, tt_perfutils_cause());
         return Result();
     }
-    Result result = read(file);
-    fclose(file);
-    return result;
+    FileCloser closer = {file}; /* also if the thread is cancelled */
+    return read(closer.file);
 }
 
 /* Reads to the end, since files in /proc and /sys do not know their sizes. */

@@ -10,6 +10,9 @@
  * text. Returns its length or -errno, and sets no message. */
 ssize_t tt_file_read_text(const char *path, char *text, size_t size);
 
+/* The same, but of a file that does not fit it keeps the end: at least half of `size`, less one. */
+ssize_t tt_file_read_end(const char *path, char *text, size_t size);
+
 /* Returns 0 or -errno, and sets no message. A file-size limit gives -EFBIG rather than SIGXFSZ. */
 int tt_file_write_all(int fd, const void *data, size_t size);
 

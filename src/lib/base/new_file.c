@@ -34,7 +34,8 @@ static int step_to(struct tt_new_file *file, char *path) {
     return status;
 }
 
-static int find_target(struct tt_new_file *file) {
+/* Apart, so that its buffer is off the stack before any message is made. */
+__attribute__((noinline)) static int find_target(struct tt_new_file *file) {
     char path[PATH_MAX];
     size_t size = strlen(file->path) + 1;
     if (size > sizeof path)
@@ -62,8 +63,7 @@ static int create_temporary(struct tt_new_file *file) {
     return file->fd < 0 ? -errno : 0;
 }
 
-/* /dev/stdout may lead to a regular file, which the shell has open and must not be replaced. */
-static bool names_descriptor(const char *path) {
+bool tt_new_file_names_descriptor(const char *path) {
     return !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) ||
            !strncmp(path, "/proc/self/fd/", 14);
 }
@@ -72,7 +72,7 @@ int tt_new_file_open(struct tt_new_file *file, const char *path) {
     *file = (struct tt_new_file){.fd = -1, .folder = -1, .path = path};
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || names_descriptor(path))) {
+    if (exists && (!S_ISREG(old.st_mode) || tt_new_file_names_descriptor(path))) {
         file->fd = open(path, O_WRONLY | O_CLOEXEC | (S_ISREG(old.st_mode) ? O_APPEND : 0));
         return file->fd < 0 ? cannot_write(path, errno) : 0;
     }

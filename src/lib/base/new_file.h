@@ -3,6 +3,7 @@
 #define TT_BASE_NEW_FILE_H
 
 #include <limits.h>
+#include <stdbool.h>
 
 /* A file that takes the place of `path` only when committed. Devices and pipes are written directly, and a
  * symbolic link is followed. */
@@ -13,6 +14,9 @@ struct tt_new_file {
     char name[NAME_MAX + 1];
     char temporary[48];
 };
+
+/* /dev/stdout and the like may lead to a regular file, which the shell has open and must not be replaced. */
+bool tt_new_file_names_descriptor(const char *path);
 
 /* `path` must outlast the file. These set the error message. */
 int tt_new_file_open(struct tt_new_file *file, const char *path);

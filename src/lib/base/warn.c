@@ -6,8 +6,10 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/shield.h"
 
 void tt_warn(const char *format, ...) {
+    TT_SHIELD_WRITES();
     static const char prefix[] = "timetrace: ";
     int saved_errno = errno;
     char message[TT_ERROR_SIZE], line[TT_ERROR_SIZE + 128];

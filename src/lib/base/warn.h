@@ -1,4 +1,4 @@
-/* Lines on stderr. Safe in a signal handler. */
+/* Lines on stderr. Safe in a signal handler; they raise no signal and are no cancellation point. */
 #ifndef TT_BASE_WARN_H
 #define TT_BASE_WARN_H
 

@@ -1,8 +1,10 @@
 /* Reports: `label : value` lines, CSV and JSON. */
 #include <inttypes.h>
+#include <pthread.h>
 
 #include "base/error.h"
 #include "base/escape.h"
+#include "base/shield.h"
 #include "base/table.h"
 #include "counters/result.h"
 
@@ -102,6 +104,7 @@ static int write_table(struct tt_output *output, struct tt_result *result, const
 }
 
 static int write_report(FILE *stream, struct tt_result *result, const struct tt_pmu_plan *plan, int options) {
+    TT_SHIELD_WRITES();
     struct tt_output output;
     int status = tt_output_open_stream(&output, stream);
     if (status)
@@ -126,5 +129,6 @@ int TimeTraceCounters_report(TimeTraceCounters *counters, FILE *stream, int opti
         return status;
     status = write_report(stream, &result, counters->plan, options);
     tt_result_end(&result);
+    pthread_testcancel();
     return status;
 }

@@ -1,6 +1,7 @@
 #include "counters/result.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -83,7 +84,12 @@ int tt_result_begin(struct tt_result *result, TimeTraceCounters *counters, int o
         return status;
     struct tt_tally *tally = result->tally;
     result->was_running = tt_tally_pause(tally);
-    if (options & TIMETRACE_COUNTERS_NET && (status = tt_tally_calibrate(tally))) {
+    result->lines = malloc((2 * TT_PMU_MAX_COUNTERS + TT_PMU_MAX_FIGURES + 5) * sizeof *result->lines);
+    if (!result->lines)
+        status = tt_error_no_memory();
+    else if (options & TIMETRACE_COUNTERS_NET)
+        status = tt_tally_calibrate(tally);
+    if (status) {
         tt_result_end(result);
         return status;
     }
@@ -101,6 +107,7 @@ int tt_result_begin(struct tt_result *result, TimeTraceCounters *counters, int o
 }
 
 void tt_result_end(const struct tt_result *result) {
+    free(result->lines);
     tt_tally_resume(result->tally, result->was_running);
 }
 

@@ -21,7 +21,7 @@ struct tt_result {
     bool was_running;
     char problem[TT_PMU_PROBLEM_SIZE];
     int count;
-    struct tt_result_line lines[2 * TT_PMU_MAX_COUNTERS + TT_PMU_MAX_FIGURES + 5];
+    struct tt_result_line *lines; /* on the heap, since a thread's stack may be small */
 };
 
 /* Returns 0, or -errno with the message set. After a success, counting is paused until tt_result_end(). */

@@ -48,8 +48,10 @@ void TimeTraceCounters_enable(void) {
  * two callers inside scopes would wait for each other. */
 void TimeTraceCounters_disable(void) {
     is_off = true;
-    open_scopes -= own_scopes;
+    int set_aside = own_scopes;
+    tt_switch_leave_all(); /* or a thread that is cancelled here would leave them twice */
     while (open_scopes > 0 && is_off)
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-    open_scopes += own_scopes;
+    own_scopes = set_aside;
+    open_scopes += set_aside;
 }

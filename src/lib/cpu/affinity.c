@@ -1,5 +1,6 @@
 #include "cpu/affinity.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,31 +36,43 @@ int tt_cpu_save(struct tt_cpu_machine *machine, TimeTraceCpuSet *mask) {
     return 0;
 }
 
-int tt_cpu_allowed(struct tt_cpu_machine *machine, TimeTraceCpuSet *allowed) {
-    TimeTraceCpuSet mask, usable, other;
+/* Sets to work in. They are on the heap, since these calls nest and a thread's stack may be small. */
+enum { ROOM_SETS = 3 };
+
+static int find_allowed(struct tt_cpu_machine *machine, TimeTraceCpuSet *allowed,
+                        TimeTraceCpuSet room[ROOM_SETS]) {
+    TimeTraceCpuSet *mask = &room[0], *usable = &room[1], *other = &room[2];
     /* Every time, since someone may have moved the process or brought CPUs online. */
     remember_main_thread(machine);
-    int status = tt_cpu_save(machine, &mask);
+    int status = tt_cpu_save(machine, mask);
     if (status)
         return status;
-    tt_cpu_online(machine->root, &usable);
-    if (tt_cpu_cpuset(machine->root, &other))
-        tt_cpu_set_keep(&usable, &other);
+    tt_cpu_online(machine->root, usable);
+    if (tt_cpu_cpuset(machine->root, other))
+        tt_cpu_set_keep(usable, other);
     /* The kernel's word outweighs the files, which a container may hide or replace. */
-    tt_cpu_set_join(&usable, &mask);
+    tt_cpu_set_join(usable, mask);
     for (int i = 0; i < TT_CPU_WORDS; i++)
         allowed->private_[i] = __atomic_load_n(&machine->seen.private_[i], __ATOMIC_RELAXED);
     if (machine->add_former_cpus)
         machine->add_former_cpus(allowed);
-    tt_cpu_set_keep(allowed, &usable);
+    tt_cpu_set_keep(allowed, usable);
 
     /* isolcpus= takes CPUs out of the default mask, for programs to pin themselves to. */
-    tt_cpu_isolated(machine->root, &other);
-    TimeTraceCpuSet default_mask = usable;
-    tt_cpu_set_drop(&default_mask, &other);
-    if (TimeTraceCpuSet_count(&default_mask) && tt_cpu_set_first_outside(&default_mask, allowed) < 0)
-        *allowed = usable;
+    tt_cpu_isolated(machine->root, other);
+    TimeTraceCpuSet *default_mask = mask;
+    *default_mask = *usable;
+    tt_cpu_set_drop(default_mask, other);
+    if (TimeTraceCpuSet_count(default_mask) && tt_cpu_set_first_outside(default_mask, allowed) < 0)
+        *allowed = *usable;
     return 0;
+}
+
+int tt_cpu_allowed(struct tt_cpu_machine *machine, TimeTraceCpuSet *allowed) {
+    TimeTraceCpuSet *room = malloc(ROOM_SETS * sizeof *room);
+    int status = room ? find_allowed(machine, allowed, room) : tt_error_no_memory();
+    free(room);
+    return status;
 }
 
 int tt_cpu_check_online(const char *root, int cpu, const char *action) {
@@ -121,23 +134,31 @@ int tt_cpu_restore(struct tt_cpu_machine *machine, const TimeTraceCpuSet *mask) 
                      : explain_refusal(machine, first, true);
 }
 
-int tt_cpu_pin_set(struct tt_cpu_machine *machine, const TimeTraceCpuSet *cpus) {
-    TimeTraceCpuSet allowed, before, after;
-    int status = tt_cpu_allowed(machine, &allowed);
+static int pin_exactly(struct tt_cpu_machine *machine, const TimeTraceCpuSet *cpus,
+                       TimeTraceCpuSet room[ROOM_SETS]) {
+    TimeTraceCpuSet *allowed = &room[0], *before = &room[1], *after = &room[2];
+    int status = tt_cpu_allowed(machine, allowed);
     if (status)
         return status;
-    int outside = tt_cpu_set_first_outside(cpus, &allowed);
+    int outside = tt_cpu_set_first_outside(cpus, allowed);
     if (outside >= 0)
         return explain_refusal(machine, outside, false);
-    if ((status = tt_cpu_save(machine, &before)) || (status = tt_cpu_restore(machine, cpus)) ||
-        (status = tt_cpu_save(machine, &after)))
+    if ((status = tt_cpu_save(machine, before)) || (status = tt_cpu_restore(machine, cpus)) ||
+        (status = tt_cpu_save(machine, after)))
         return status;
     /* The kernel leaves out what it does not permit, in silence, as long as one CPU remains. */
-    outside = tt_cpu_set_first_outside(cpus, &after);
+    outside = tt_cpu_set_first_outside(cpus, after);
     if (outside < 0)
         return 0;
-    machine->set_mask(machine, &before);
+    machine->set_mask(machine, before);
     return explain_refusal(machine, outside, true);
+}
+
+int tt_cpu_pin_set(struct tt_cpu_machine *machine, const TimeTraceCpuSet *cpus) {
+    TimeTraceCpuSet *room = malloc(ROOM_SETS * sizeof *room);
+    int status = room ? pin_exactly(machine, cpus, room) : tt_error_no_memory();
+    free(room);
+    return status;
 }
 
 int tt_cpu_pin(struct tt_cpu_machine *machine, int cpu) {

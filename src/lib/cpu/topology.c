@@ -10,18 +10,28 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/shield.h"
 
 #define CGROUP_FOLDER "/sys/fs/cgroup"
 #define CACHE_FOLDER TT_CPU_FOLDER "/cpu%d/cache/index%d"
 
+/* To be freed; or NULL. A cgroup's path may be too long for a small stack. */
+static char *path_under(const char *root, const char *file) {
+    char *path;
+    return asprintf(&path, "%s%s", root, file) < 0 ? NULL : path;
+}
+
 __attribute__((format(printf, 4, 0))) static ssize_t read_text(char *text, size_t size, const char *root,
                                                                const char *format, va_list arguments) {
-    char path[PATH_MAX];
+    char *file;
     text[0] = '\0';
-    size_t length = snprintf(path, sizeof path, "%s", root);
-    if (length < sizeof path)
-        length += vsnprintf(path + length, sizeof path - length, format, arguments);
-    return length < sizeof path ? tt_file_read_text(path, text, size) : -ENAMETOOLONG;
+    if (vasprintf(&file, format, arguments) < 0)
+        return -ENOMEM;
+    char *path = path_under(root, file);
+    ssize_t length = path ? tt_file_read_text(path, text, size) : -ENOMEM;
+    free(path);
+    free(file);
+    return length;
 }
 
 ssize_t tt_cpu_read_text(char *text, size_t size, const char *root, const char *format, ...) {
@@ -60,9 +70,10 @@ bool tt_cpu_read_list(TimeTraceCpuSet *set, const char *root, const char *format
 /* Gives the first line in which `match` finds something, from that point on, to be freed. */
 static char *find_in_lines(const char *root, const char *file, char *(*match)(char *line, const char *key),
                            const char *key) {
-    char path[PATH_MAX], *line = NULL, *found = NULL;
-    snprintf(path, sizeof path, "%s%s", root, file);
-    FILE *stream = fopen(path, "re");
+    TT_HOLD_CANCELLATION();
+    char *path = path_under(root, file), *line = NULL, *found = NULL;
+    FILE *stream = path ? fopen(path, "re") : NULL;
+    free(path);
     if (!stream)
         return NULL;
     for (size_t size = 0; !found && getline(&line, &size, stream) > 0;) {

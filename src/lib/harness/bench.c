@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/shield.h"
 #include "base/warn.h"
 #include "harness/publish.h"
 #include "harness/rounds.h"
@@ -195,6 +196,7 @@ static int report_problems(TimeTraceBench *bench, const struct tt_bench_case *ca
 }
 
 int TimeTraceBench_run(TimeTraceBench *bench, const char *group) {
+    TT_HOLD_CANCELLATION();
     int status = earlier_failure(bench);
     if (status)
         return status;
@@ -250,6 +252,7 @@ static void destroy(TimeTraceBench *bench) {
 }
 
 int TimeTraceBench_finish(TimeTraceBench *bench) {
+    TT_HOLD_CANCELLATION();
     if (bench)
         complete(bench);
     int status = earlier_failure(bench);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
+#include "base/shield.h"
 
 static int set_count(uint64_t *count, const char *name, const char *value, uint64_t least, uint64_t most) {
     if (tt_parse_is_word(value, "auto"))
@@ -103,11 +104,13 @@ static const struct setting *find(const char *name, size_t length) {
 }
 
 static int print_help(const char *program) {
+    TT_SHIELD_WRITES();
     printf("Usage: %s [OPTION]...\n\nRuns this program's benchmarks.\n\nOptions:\n", program);
     for (const struct setting *setting = known; setting < known + TT_COUNT(known); setting++)
         printf("  --%s %-*s %s\n", setting->name, 14 - (int)strlen(setting->name),
                setting->placeholder ? setting->placeholder : "", setting->help);
     printf("\nExample:\n  %s --cpu 1 --counters ipc --format csv > results.csv\n", program);
+    fflush(stdout);
     return tt_error(ECANCELED, "only the help was asked for");
 }
 

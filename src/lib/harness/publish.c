@@ -1,8 +1,10 @@
 #include "harness/publish.h"
 
 #include "base/error.h"
+#include "base/shield.h"
 
 int tt_bench_report_print(const struct tt_bench_report *report, enum tt_table_format format) {
+    TT_SHIELD_WRITES();
     static void (*const writers[])(const struct tt_bench_report *,
                                    struct tt_output *) = {[TT_TABLE_TEXT] = tt_bench_write_text,
                                                           [TT_TABLE_CSV] = tt_bench_write_csv,

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/shield.h"
 #include "pmu/list.h"
 #include "pmu/schedule.h"
 
@@ -53,6 +54,7 @@ static int parse_variable(struct tt_pmu_plan *plan, const struct tt_pmu_machine 
 }
 
 int tt_pmu_plan_create(struct tt_pmu_plan **result, const char *list) {
+    TT_HOLD_CANCELLATION();
     struct tt_pmu_plan *plan = calloc(1, sizeof *plan);
     *result = NULL;
     if (!plan)

@@ -88,11 +88,14 @@ static enum tt_pmu_family family_of(const char *cpuinfo) {
     return other;
 }
 
+/* Enough for any name in sysfs, and small enough for any thread's stack. */
+enum { PATH_SIZE = 640 };
+
 ssize_t tt_pmu_machine_read(const struct tt_pmu_machine *machine, const char *pmu, const char *folder,
                             const char *name, char *text, size_t size) {
-    char path[PATH_MAX];
+    char path[PATH_SIZE];
     if (strchr(name, '/') ||
-        snprintf(path, sizeof path, "%s" DEVICES "/%s/%s/%s", machine->root, pmu, folder, name) >= PATH_MAX)
+        snprintf(path, sizeof path, "%s" DEVICES "/%s/%s/%s", machine->root, pmu, folder, name) >= PATH_SIZE)
         return -ENOENT;
     return tt_file_read_text(path, text, size);
 }
@@ -109,7 +112,7 @@ bool tt_pmu_machine_type_of(const struct tt_pmu_machine *machine, const char *pm
 
 void tt_pmu_machine_list(const struct tt_pmu_machine *machine, const char *pmu, const char *folder,
                          void (*visit)(void *context, const char *name), void *context) {
-    char path[PATH_MAX];
+    char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s" DEVICES "/%s/%s", machine->root, pmu, folder);
     DIR *entries = opendir(path);
     if (!entries)
@@ -140,7 +143,7 @@ static void add_if_core(void *context, const char *name) {
 }
 
 void tt_pmu_machine_detect(struct tt_pmu_machine *machine, const char *root) {
-    char path[PATH_MAX], cpuinfo[2048];
+    char path[PATH_SIZE], cpuinfo[2048];
     *machine = (struct tt_pmu_machine){.root = root, .family = TT_PMU_UNKNOWN_CPU};
     snprintf(path, sizeof path, "%s/proc/cpuinfo", root);
     if (tt_file_read_text(path, cpuinfo, sizeof cpuinfo) > 0)

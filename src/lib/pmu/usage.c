@@ -29,7 +29,7 @@ bool tt_pmu_usage_is_switches(const struct tt_pmu_plan *plan, uint32_t mask) {
 static bool read_task_file(pid_t tid, const char *name, char *text, size_t size) {
     char path[64 + TT_NUMBER_ROOM];
     stpcpy(tt_put_u64(stpcpy(path, "/proc/self/task/"), tid), name);
-    return tt_file_read_text(path, text, size) > 0;
+    return tt_file_read_end(path, text, size) > 0;
 }
 
 /* The number that stands `words` words after the last `mark`. */
@@ -49,7 +49,7 @@ static bool add_number_after(const char *text, const char *mark, int words, uint
 }
 
 static __attribute__((noinline)) bool read_other_thread(pid_t tid, struct usage *usage) {
-    char text[8192];
+    char text[1536]; /* all of stat, and the end of status */
     *usage = (struct usage){0};
     return read_task_file(tid, "/stat", text, sizeof text) &&
            add_number_after(text, ")", 8, &usage->minor_faults) &&

@@ -1,10 +1,12 @@
 #include "write/plain.h"
 
 #include "base/error.h"
+#include "base/shield.h"
 #include "read/source.h"
 #include "write/text.h"
 
 static int write_trace(struct tt_cursor *cursor, FILE *stream, unsigned options) {
+    TT_SHIELD_WRITES();
     struct tt_output output;
     int status = tt_cursor_start(cursor, 0);
     if (status || !tt_cursor_next(cursor))
