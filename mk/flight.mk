@@ -1,11 +1,15 @@
 FLIGHT := $(BUILD)/tests/lib/runtime
 
-$(FLIGHT)/programs/stepping: EXTRA_LIBS = -Wl,-z,now,--wrap=pthread_sigmask,--wrap=tt_clock_anchor,--wrap=tt_clock_raw_ns
+$(FLIGHT)/programs/stepping: EXTRA_LIBS = -Wl,-z,now,--wrap=pthread_sigmask,--wrap=madvise,--wrap=tt_clock_anchor,--wrap=tt_clock_raw_ns
 $(FLIGHT)/programs/starved: EXTRA_LIBS = -Wl,--wrap=madvise
 # The compiler must not assume what malloc does in the file that defines it.
 $(FLIGHT)/programs/allocator: EXTRA_FLAGS = -fno-builtin
 $(FLIGHT)/programs/loader: EXTRA_LIBS = -ldl
 $(FLIGHT)/programs/loader: | $(FLIGHT)/shared_plugin.so $(FLIGHT)/static_plugin.so
+
+$(FLIGHT)/programs/guest: $(BUILD)/libPerfUtils.a
+$(FLIGHT)/programs/guest: private EXTRA_FLAGS = -Icwrapper/include
+$(FLIGHT)/programs/guest: private EXTRA_LIBS = $(BUILD)/libPerfUtils.a
 
 link_plugin = $(CC) -shared -fPIC -Itests $(USER_CFLAGS) $(LDFLAGS) $< $(1) -o $@
 

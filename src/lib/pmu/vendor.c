@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/module.h"
+#include "base/stack.h"
 
 /* The parts of libpfm4's ABI that we use, so that building needs no header of its. */
 enum { USER_LEVEL = 8, PERF_EVENT_OS = 1, UMASK_ATTRIBUTE = 1, CORE_PMU = 1, MOST_PMUS = 2048 };
@@ -56,7 +57,7 @@ static void load(void) {
             return;
         memcpy(symbols[i].function, &address, sizeof address);
     }
-    pfm.is_ready = pfm.initialize() == 0;
+    pfm.is_ready = tt_stack_call(pfm.initialize) == 0;
 }
 
 bool tt_pmu_vendor_is_available(void) {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/assert.h"
-#include "base/pages.h"
 #include "clock/clock.h"
 
 static bool add_block(struct tt_pool *pool, uint32_t full) {
@@ -56,7 +55,7 @@ void tt_catalog_commit(struct tt_catalog_entry entry, enum tt_record_kind kind) 
     __atomic_store_n(entry.record, tt_record_tag(kind, entry.words), __ATOMIC_RELEASE);
 }
 
-static bool add_record(struct tt_pool *pool, enum tt_record_kind kind, const void *contents, size_t size) {
+bool tt_catalog_add(struct tt_pool *pool, enum tt_record_kind kind, const void *contents, size_t size) {
     struct tt_catalog_entry entry;
     uint32_t *words = tt_catalog_reserve(pool, tt_words_for(size), &entry);
     if (words) {
@@ -85,7 +84,7 @@ bool tt_catalog_add_anchor(struct tt_pool *pool, struct tt_anchor anchor) {
     if (interval > __atomic_load_n(&pool->anchor_interval, __ATOMIC_RELAXED))
         __atomic_store_n(&pool->anchor_interval, interval, __ATOMIC_RELAXED);
     __atomic_store_n(&pool->anchor_ticks, anchor.ticks, __ATOMIC_RELAXED);
-    return add_record(pool, TT_RECORD_ANCHOR, &anchor, sizeof anchor);
+    return tt_catalog_add(pool, TT_RECORD_ANCHOR, &anchor, sizeof anchor);
 }
 
 bool tt_catalog_renew_anchor(struct tt_pool *pool, uint64_t now) {
@@ -100,29 +99,4 @@ bool tt_catalog_renew_anchor(struct tt_pool *pool, uint64_t now) {
     __atomic_store_n(&pool->anchor_interval, interval + interval / 8, __ATOMIC_RELAXED);
     tt_catalog_add_anchor(pool, tt_clock_anchor());
     return true;
-}
-
-struct tt_site_records tt_catalog_copy_sites(const struct tt_pool *pool, uint32_t limit) {
-    struct tt_site_records sites = {.mapped_size = sizeof(struct tt_block)};
-    for (uint32_t index = pool->catalog; index; index = pool->links[index].previous)
-        sites.mapped_size += sizeof(struct tt_block);
-    sites.words = tt_map_pages(sites.mapped_size);
-    for (uint32_t index = pool->catalog; index && sites.words; index = pool->links[index].previous) {
-        const struct tt_block *block = &pool->blocks[index];
-        for (uint32_t at = 0, used = __atomic_load_n(&block->used, __ATOMIC_ACQUIRE); at < used;) {
-            uint32_t tag = __atomic_load_n(&block->words[at], __ATOMIC_ACQUIRE), words = tt_tag_words(tag);
-            if (tt_tag_number(tag) == TT_RECORD_SITE && block->words[at + 1] < limit) {
-                memcpy(sites.words + sites.count, block->words + at, words * sizeof *sites.words);
-                sites.count += words;
-            }
-            at += words ? words : used;
-        }
-    }
-    return sites;
-}
-
-void tt_catalog_add_sites(struct tt_pool *pool, struct tt_site_records sites) {
-    for (size_t at = 0; at < sites.count; at += tt_tag_words(sites.words[at]))
-        add_record(pool, TT_RECORD_SITE, sites.words + at + 1,
-                   (tt_tag_words(sites.words[at]) - 1) * sizeof *sites.words);
 }

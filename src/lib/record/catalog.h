@@ -19,6 +19,8 @@ struct tt_catalog_entry {
 uint32_t *tt_catalog_reserve(struct tt_pool *pool, uint32_t words, struct tt_catalog_entry *entry);
 void tt_catalog_commit(struct tt_catalog_entry entry, enum tt_record_kind kind);
 
+bool tt_catalog_add(struct tt_pool *pool, enum tt_record_kind kind, const void *contents, size_t size);
+
 /* A record of one number and a text. */
 bool tt_catalog_add_text(struct tt_pool *pool, enum tt_record_kind kind, uint32_t number, const char *text);
 
@@ -27,15 +29,5 @@ bool tt_catalog_add_anchor(struct tt_pool *pool, struct tt_anchor anchor);
 /* Adds an anchor if one is due, and says whether it did. They grow sparser with age, so that years need only
  * a hundred or so. */
 bool tt_catalog_renew_anchor(struct tt_pool *pool, uint64_t now);
-
-/* Site records that a forked child takes along, one after another. */
-struct tt_site_records {
-    uint32_t *words;
-    size_t count, mapped_size;
-};
-
-/* Copies the sites numbered below `limit`. The parent may still be adding to a live pool. */
-struct tt_site_records tt_catalog_copy_sites(const struct tt_pool *pool, uint32_t limit);
-void tt_catalog_add_sites(struct tt_pool *pool, struct tt_site_records sites);
 
 #endif

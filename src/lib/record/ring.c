@@ -265,11 +265,11 @@ static void discard(struct tt_pool *pool, uint32_t index) {
     tt_block_withdraw(&pool->blocks[index]);
     STORE(pool->blocks[index].sequence, 0);
     tt_block_publish(&pool->blocks[index]);
-    tt_queue_put(&pool->unused, index);
+    tt_pool_put(pool, &pool->unused, index);
 }
 
 static void retire(struct tt_pool *pool, uint32_t index) {
-    tt_queue_put(&pool->retired, index);
+    tt_pool_put(pool, &pool->retired, index);
 }
 
 void tt_ring_unpin(struct tt_ring *ring, struct tt_pin pin) {
@@ -290,6 +290,6 @@ void tt_ring_retire(struct tt_ring *ring) {
     }
     for (uint32_t index = ring->spare, next; index; index = next) {
         next = pool->links[index].next;
-        tt_queue_put(&pool->unused, index);
+        tt_pool_put(pool, &pool->unused, index);
     }
 }

@@ -6,6 +6,7 @@
 #include "format/site.h"
 #include "record/arena.h"
 #include "record/catalog.h"
+#include "record/heritage.h"
 
 _Static_assert((int)TIMETRACE_INT32_ == TT_TYPE_INT32 && (int)TIMETRACE_POINTER_ == TT_TYPE_POINTER &&
                    (int)TIMETRACE_BEGIN_ == TT_SITE_BEGIN && (int)TIMETRACE_VALUE_ == TT_SITE_VALUE,
@@ -234,6 +235,10 @@ struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail
         return (struct tt_site_key){0};
     }
     tt_site_record_encode(&record, words);
+    if (!tt_heritage_keep(key.number, words, slot.words - 1)) {
+        tt_pool_flag(pool, TT_PROCESS_SITES_FULL);
+        return (struct tt_site_key){0};
+    }
     tt_catalog_commit(slot, TT_RECORD_SITE);
     if (key.tag && site->kind == TIMETRACE_STAMPED_)
         key.tag |= TT_TAG_STAMPED;

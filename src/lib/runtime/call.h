@@ -5,10 +5,10 @@
 
 #include <errno.h>
 
+#include "base/signals.h"
 #include "runtime/fork.h"
 #include "runtime/lifetime.h"
 #include "runtime/process.h"
-#include "runtime/signals.h"
 #include "runtime/thread.h"
 #include "timetrace/detail/record.h"
 
@@ -35,6 +35,7 @@ static inline bool tt_call_start(struct tt_call *call, enum tt_call_condition co
     if (tt_fork_parent)
         tt_fork_notice();
     tt_process_enter();
+    tt_fork_check();
     call->saved_errno = errno;
     call->work_start = 0;
     call->control = TimeTraceDetail_control();

@@ -4,10 +4,14 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pages.h"
+#include "base/shield.h"
 #include "base/warn.h"
 #include "record/ring.h"
 #include "runtime/control.h"
+#include "runtime/destination.h"
 #include "runtime/process.h"
+#include "runtime/reminder.h"
 #include "runtime/settings.h"
 
 static int apply(enum tt_setting setting, union tt_setting_value *value) {
@@ -17,9 +21,13 @@ static int apply(enum tt_setting setting, union tt_setting_value *value) {
         return tt_error(EBUSY, "recording has begun; set it before the first event");
     switch (setting) {
     case TT_SETTING_OUTPUT:
+        memcpy(tt_process.output, value->path, strlen(value->path) + 1);
+        tt_destination_remember();
+        if (tt_process.pool)
+            tt_reminder_leave();
+        break;
     case TT_SETTING_LIVE:
-        memcpy(setting == TT_SETTING_LIVE ? tt_process.live : tt_process.output, value->path,
-               strlen(value->path) + 1);
+        memcpy(tt_process.live, value->path, strlen(value->path) + 1);
         break;
     case TT_SETTING_RING:
         tt_ring_set_size((uint32_t)((value->number + TT_BLOCK_SIZE - 1) / TT_BLOCK_SIZE));
@@ -46,11 +54,11 @@ static int apply(enum tt_setting setting, union tt_setting_value *value) {
 }
 
 void tt_configure_from_environment(void) {
+    static union tt_setting_value value; /* too large for a small stack; the lock guards it */
     tt_process.memory = 256 << 20;
     tt_process.keep = 8;
     for (enum tt_setting setting = 0; setting < TT_SETTING_COUNT; setting++) {
         const char *variable = tt_setting_variable(setting), *text = secure_getenv(variable);
-        union tt_setting_value value;
         if (!text || !*text)
             continue;
         if (tt_setting_parse(setting, text, &value) || apply(setting, &value)) {
@@ -63,26 +71,34 @@ void tt_configure_from_environment(void) {
     }
 }
 
-int tt_configure_set(const char *name, const char *text) {
-    int setting = tt_setting_find(name ? name : "(null)");
-    if (setting < 0)
-        return setting;
-    text = text ? text : "";
-    union tt_setting_value value;
+static int set(enum tt_setting setting, const char *text, union tt_setting_value *value) {
     sigset_t signals;
-    int status = tt_setting_parse(setting, text, &value);
-    bool has_plan = !status && setting == TT_SETTING_COUNTERS,
-         applies = !status && !(tt_process.from_environment >> setting & 1);
+    int status = tt_setting_parse(setting, text, value);
+    bool has_plan = !status && setting == TT_SETTING_COUNTERS;
+    bool applies = !status && !(tt_process.from_environment >> setting & 1);
     if (applies && tt_process_lock(&signals)) {
-        status = apply(setting, &value);
+        status = apply(setting, value);
         tt_process_unlock(&signals);
     } else if (applies) {
         status = tt_error(EDEADLK, "the recorder is starting on this thread");
     }
     if (applies && setting == TT_SETTING_ENABLED)
-        (value.number ? tt_control_resume : tt_control_freeze)();
+        (value->number ? tt_control_resume : tt_control_freeze)();
     if (has_plan && (!applies || status))
-        free(value.plan);
+        free(value->plan);
+    return status;
+}
+
+int tt_configure_set(const char *name, const char *text) {
+    TT_HOLD_CANCELLATION();
+    int setting = tt_setting_find(name ? name : "(null)");
+    if (setting < 0)
+        return setting;
+    text = text ? text : "";
+    union tt_setting_value *value = tt_map_pages(sizeof *value);
+    int status = value ? set(setting, text, value) : tt_error_no_memory();
+    if (value)
+        munmap(value, sizeof *value);
     return status ? tt_error(-status, "cannot set %s to \"%.200s\": %s", tt_setting_name(setting), text,
                              TimeTrace_errorMessage())
                   : 0;

@@ -1,17 +1,15 @@
 #include "runtime/dump.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/module.h"
 #include "base/new_file.h"
 #include "base/pages.h"
-#include "base/warn.h"
+#include "base/shield.h"
 #include "clock/clock.h"
 #include "format/copier.h"
-#include "runtime/path.h"
 #include "runtime/process.h"
 #include "ttrace/source.h"
 #include "write/plain.h"
@@ -45,9 +43,11 @@ static int dump(struct tt_block_sink *sink, struct tt_block *scratch) {
 }
 
 static int produce_blocks(void *unused, struct tt_block_sink *sink) {
-    struct tt_block scratch;
+    struct tt_block *scratch = malloc(sizeof *scratch);
+    int status = scratch ? dump(sink, scratch) : tt_error_no_memory();
     (void)unused;
-    return dump(sink, &scratch);
+    free(scratch);
+    return status;
 }
 
 struct tt_trace *tt_dump_snapshot(void) {
@@ -69,6 +69,7 @@ static int write_text(struct tt_output *output) {
 }
 
 int tt_dump_print(FILE *stream) {
+    TT_SHIELD_WRITES();
     struct tt_output output;
     if (!stream)
         return tt_error(EINVAL, "cannot print the trace to a NULL stream");
@@ -87,65 +88,64 @@ int tt_dump_print_plain(FILE *stream, double ticks_per_second, int keeps_old) {
     return tt_plain_write(tt_dump_snapshot(), stream, ticks_per_second, keeps_old);
 }
 
-/* Writes in batches. All of it lives in mapped memory, since a crash handler's stack may be small. */
 struct file_saver {
     struct tt_saver saver;
-    struct tt_new_file file;
-    uint32_t waiting, batch_size;
-    struct tt_block scratch, *batch;
+    int fd;
+    uint32_t waiting;
+    struct tt_block *batch; /* NULL if there is no memory for one */
 };
 
 static int flush_batch(struct file_saver *saver) {
     size_t size = saver->waiting * sizeof *saver->batch;
     saver->waiting = 0;
-    return tt_file_write_all(saver->file.fd, saver->batch, size);
+    return tt_file_write_all(saver->fd, saver->batch, size);
 }
 
 static int write_block(struct tt_saver *base, const struct tt_block *block) {
     struct file_saver *saver = (struct file_saver *)base;
-    if (!saver->batch_size)
-        return tt_file_write_all(saver->file.fd, block, sizeof *block);
+    if (!saver->batch)
+        return tt_file_write_all(saver->fd, block, sizeof *block);
     saver->batch[saver->waiting++] = *block;
-    return saver->waiting == saver->batch_size ? flush_batch(saver) : 0;
+    return saver->waiting == BATCH_BLOCKS ? flush_batch(saver) : 0;
 }
 
-static int save_with(struct file_saver *saver, const char *path) {
-    saver->saver.write = write_block;
-    int status = tt_new_file_open(&saver->file, path);
-    if (status)
-        return status;
-    status = tt_saver_start(&saver->saver, &saver->scratch);
-    status = status ? status : dump(&saver->saver.sink, &saver->scratch);
-    status = status ? status : tt_saver_end(&saver->saver, &saver->scratch);
-    return tt_new_file_finish(&saver->file, status ? status : flush_batch(saver));
+static int write_blocks(int fd, struct tt_block *scratch, struct tt_block *batch) {
+    struct file_saver saver = {.saver.write = write_block, .fd = fd, .batch = batch};
+    int status = tt_saver_start(&saver.saver, scratch);
+    status = status ? status : dump(&saver.saver.sink, scratch);
+    status = status ? status : tt_saver_end(&saver.saver, scratch);
+    return status ? status : flush_batch(&saver);
 }
 
-/* Apart, so that the saver is on the stack only when there is no other memory. */
-__attribute__((noinline)) static int save_on_stack(const char *path) {
-    struct file_saver saver = {0};
-    return save_with(&saver, path);
+/* Apart, so that a block is on the stack only when there is no other memory. */
+__attribute__((noinline)) static int write_blocks_from_stack(int fd) {
+    struct tt_block scratch;
+    return write_blocks(fd, &scratch, NULL);
+}
+
+static int write_binary(int fd) {
+    const size_t size = (1 + BATCH_BLOCKS) * sizeof(struct tt_block);
+    struct tt_block *blocks = tt_map_pages(size);
+    if (!blocks)
+        return write_blocks_from_stack(fd);
+    int status = write_blocks(fd, blocks, blocks + 1);
+    munmap(blocks, size);
+    return status;
 }
 
 int tt_dump_save(const char *path) {
-    const size_t size = sizeof(struct file_saver) + BATCH_BLOCKS * sizeof(struct tt_block);
-    int status = path ? check_pool() : tt_error(EINVAL, "cannot save the trace to a NULL path"),
-        saved_errno = errno;
-    if (status)
-        return status;
-    struct file_saver *saver = tt_map_pages(size);
-    if (saver) {
-        saver->batch = (struct tt_block *)(saver + 1);
-        saver->batch_size = BATCH_BLOCKS;
-        status = save_with(saver, path);
-        munmap(saver, size);
-    } else {
-        status = save_on_stack(path);
-    }
+    TT_SHIELD_WRITES();
+    struct tt_new_file file;
+    int saved_errno = errno;
+    int status = path ? check_pool() : tt_error(EINVAL, "cannot save the trace to a NULL path");
+    status = status ? status : tt_new_file_open(&file, path);
+    status = status ? status : tt_new_file_finish(&file, write_binary(file.fd));
     errno = saved_errno;
     return status;
 }
 
-static int save_text(const char *path) {
+int tt_dump_save_text(const char *path) {
+    TT_SHIELD_WRITES();
     struct tt_new_file file;
     struct tt_output output;
     int status = tt_new_file_open(&file, path);
@@ -157,35 +157,4 @@ static int save_text(const char *path) {
         return status;
     }
     return tt_new_file_finish(&file, output.status);
-}
-
-static int write_output_file(unsigned serial) {
-    static const char extension[] = ".ttrace";
-    char path[PATH_MAX];
-    struct stat old;
-    /* A device or a pipe keeps its name, even for a forked child. */
-    bool is_shared = tt_path_expand(path, tt_process.output, false, 0) &&
-                     (strncmp(path, "/dev/std", 8) == 0 || (stat(path, &old) == 0 && !S_ISREG(old.st_mode)));
-    if (!is_shared && !tt_path_expand(path, tt_process.output, tt_process.is_forked, serial))
-        return tt_error(ENAMETOOLONG, "cannot write the trace: its path is too long");
-    size_t length = strlen(path);
-    bool is_binary =
-        length >= strlen(extension) && strcasecmp(path + length - strlen(extension), extension) == 0;
-    return is_binary ? tt_dump_save(path) : save_text(path);
-}
-
-void tt_dump_at_exit(void) {
-    bool to_stdout =
-        __atomic_load_n(&tt_process.prints_at_exit, __ATOMIC_RELAXED) || strcmp(tt_process.output, "-") == 0;
-    bool to_file = tt_process.output[0] && strcmp(tt_process.output, "-") != 0;
-    if (!to_stdout && !to_file)
-        return;
-    /* An empty trace is worth writing only to replace an old one, and only once. */
-    struct tt_module_copies copies = tt_module_find_copies();
-    if (!tt_process_pool() && (tt_process.is_forked || copies.recording || !copies.is_first))
-        return;
-    if (to_stdout && tt_dump_print(stdout))
-        tt_warn("%s", TimeTrace_errorMessage());
-    if (to_file && write_output_file(copies.recording_before))
-        tt_warn("%s", TimeTrace_errorMessage());
 }

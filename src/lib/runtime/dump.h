@@ -14,7 +14,7 @@ int tt_dump_print(FILE *stream);
 int tt_dump_print_plain(FILE *stream, double ticks_per_second, int keeps_old);
 int tt_dump_save(const char *path);
 
-/* Writes what the `output` setting and TimeTrace_printAtExit() ask for. */
-void tt_dump_at_exit(void);
+/* The same file as text. */
+int tt_dump_save_text(const char *path);
 
 #endif

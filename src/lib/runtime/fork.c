@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 #include "base/module.h"
-#include "record/sites.h"
+#include "base/signals.h"
 #include "runtime/control.h"
 #include "runtime/process.h"
-#include "runtime/signals.h"
 #include "runtime/thread.h"
 
 __thread pid_t tt_fork_parent;
@@ -36,23 +35,47 @@ static void after_fork(void) {
     tt_signals_restore(&mask);
 }
 
-static void leave_parent(void) {
-    int saved_errno = errno;
-    tt_fork_parent = 0;
+/* `may_return` says that some thread may yet finish a call into the parent's pool. */
+static void leave_parents_pool(bool may_return) {
     struct tt_pool *pool = tt_process.pool;
-    bool is_inside = tt_process_depth || TimeTraceDetail_thread_v1.gate == TIMETRACE_BUSY_;
     tt_process_forget_lock();
-    tt_process.pool = NULL;
     tt_process.pool_failure = 0;
     tt_process.unstored = 0;
+    tt_process.pid = getpid();
     tt_process.is_forked = true;
     tt_module_set_recording(false);
     tt_control_touch();
-    tt_threads_forget(is_inside);
-    if (pool) {
-        tt_process.inherited = tt_catalog_copy_sites(pool, tt_site_limit());
-        (is_inside ? tt_pool_disconnect : tt_pool_destroy)(pool);
+    tt_threads_forget(may_return);
+    if (pool)
+        (may_return ? tt_pool_disconnect : tt_pool_destroy)(pool);
+    /* Last, since another thread of a child may then make a new one. */
+    __atomic_store_n(&tt_process.pool, NULL, __ATOMIC_SEQ_CST);
+}
+
+static void leave_parent(void) {
+    int saved_errno = errno;
+    tt_fork_parent = 0;
+    leave_parents_pool(tt_process_depth || TimeTraceDetail_thread_v1.gate == TIMETRACE_BUSY_);
+    tt_thread_forget_own();
+    errno = saved_errno;
+}
+
+/* By now the child may have several threads. Any of them may be first, and only the one that forked has a
+ * recorder of the parent's. */
+void tt_fork_catch_up(void) {
+    int saved_errno = errno;
+    sigset_t signals;
+    tt_signals_block(&signals);
+    struct tt_pool *pool = tt_process_pool();
+    if (pool && !tt_pool_is_ours(pool)) {
+        tt_lock_take(&pool->claim->leaving);
+        if (pool == tt_process_pool())
+            leave_parents_pool(true);
+        tt_lock_release(&pool->claim->leaving);
     }
+    if (tt_thread_recorder && !tt_pool_is_ours(tt_thread_recorder->thread.pool))
+        tt_thread_forget_own();
+    tt_signals_restore(&signals);
     errno = saved_errno;
 }
 

@@ -1,10 +1,14 @@
 #include "runtime/lifetime.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
 
 #include "runtime/configure.h"
 #include "runtime/control.h"
+#include "runtime/destination.h"
 #include "runtime/dump.h"
+#include "runtime/exit.h"
 #include "runtime/fork.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
@@ -20,6 +24,7 @@ __attribute__((constructor(102))) void tt_lifetime_start(void) {
         return;
     if (!started) {
         int saved_errno = errno;
+        tt_process.pid = getpid();
         tt_threads_start();
         tt_fork_watch();
         tt_configure_from_environment();
@@ -29,13 +34,21 @@ __attribute__((constructor(102))) void tt_lifetime_start(void) {
     tt_process_unlock(&signals);
 }
 
+static void leave_any_parent(void) {
+    tt_process_enter();
+    tt_fork_check();
+    tt_process_leave();
+}
+
 /* A destructor rather than atexit(), so that events from exit handlers and other destructors are in. */
 __attribute__((destructor(102))) static void finish(void) {
-    tt_dump_at_exit();
+    leave_any_parent();
+    tt_exit_write_output();
 }
 
 int TimeTrace_set(const char *name, const char *text) {
     tt_lifetime_start();
+    leave_any_parent();
     return tt_configure_set(name, text);
 }
 
@@ -49,11 +62,19 @@ void TimeTrace_resume(void) {
 }
 
 void TimeTrace_reset(void) {
+    leave_any_parent();
     tt_control_reset();
 }
 
+/* A cancellation has waited while the call held things. Acting on it here lets a loop of such calls end. */
+static int cancellation_point(int status) {
+    pthread_testcancel();
+    return status;
+}
+
 int TimeTrace_printTo(FILE *stream) {
-    return tt_dump_print(stream);
+    leave_any_parent();
+    return cancellation_point(tt_dump_print(stream));
 }
 
 int TimeTrace_print(void) {
@@ -61,6 +82,7 @@ int TimeTrace_print(void) {
 }
 
 int TimeTraceDetail_printPlain_v1(FILE *stream, double ticks_per_second, int keeps_old) {
+    leave_any_parent();
     return tt_dump_print_plain(stream, ticks_per_second, keeps_old);
 }
 
@@ -69,5 +91,9 @@ void TimeTrace_printAtExit(void) {
 }
 
 int TimeTrace_save(const char *path) {
-    return tt_dump_save(path);
+    leave_any_parent();
+    int status = tt_dump_save(path);
+    if (!status)
+        tt_destination_saved(path);
+    return cancellation_point(status);
 }

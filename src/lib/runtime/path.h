@@ -14,4 +14,10 @@ int tt_path_prepare(char pattern[PATH_MAX], const char *text);
  * too. Both go before the extension. Returns false if the result is too long. */
 bool tt_path_expand(char path[PATH_MAX], const char *pattern, bool is_forked, unsigned serial);
 
+/* Puts a dot and `word` before the extension. Returns false if the result would be too long. */
+bool tt_path_add_word(char path[PATH_MAX], const char *word);
+
+/* Whether the name asks for a .ttrace file rather than text. */
+bool tt_path_is_binary(const char *path);
+
 #endif

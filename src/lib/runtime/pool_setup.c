@@ -1,11 +1,9 @@
 #include "runtime/pool_setup.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
@@ -16,10 +14,12 @@
 #include "base/module.h"
 #include "base/warn.h"
 #include "clock/clock.h"
+#include "record/heritage.h"
 #include "record/sites.h"
 #include "runtime/control.h"
 #include "runtime/path.h"
 #include "runtime/process.h"
+#include "runtime/reminder.h"
 
 enum { MOST_NAMES = 100000, LIVE_CALIBRATION_NS = 1000000 };
 
@@ -75,7 +75,7 @@ static int create_live_pool(struct tt_pool **pool, uint64_t memory) {
     if (status) {
         unlink(live_path);
     } else {
-        tt_queue_put(&(*pool)->unused, first);
+        tt_pool_put(*pool, &(*pool)->unused, first);
         if (!is_in_memory(fd) && !tt_process.is_forked)
             tt_warn(
                 "\"%s\" is on a disk, where writeback slows events down; put it on tmpfs, such as /dev/shm",
@@ -101,7 +101,7 @@ static void read_cpu_model(struct tt_process_info *info) {
 static void describe_process(struct tt_pool *pool, struct tt_anchor now) {
     struct tt_process_info *info = pool->info;
     struct utsname system;
-    info->pid = (uint32_t)getpid();
+    info->pid = (uint32_t)tt_process.pid;
     tt_file_read_text("/proc/sys/kernel/random/boot_id", info->boot_id, sizeof info->boot_id);
     if (tt_file_read_text("/proc/self/comm", info->name, sizeof info->name) <= 0)
         copy_text(info->name, sizeof info->name, program_invocation_short_name,
@@ -152,7 +152,10 @@ static int build_pool(struct tt_pool **result) {
     describe_process(pool, tt_clock_anchor_at_age(pool->is_file ? LIVE_CALIBRATION_NS : 0));
     if (tt_process.counters)
         describe_counters(pool, tt_process.counters);
-    tt_catalog_add_sites(pool, tt_process.inherited);
+    if (!tt_heritage_start(pool, tt_site_limit())) {
+        tt_pool_destroy(pool);
+        return -ENOMEM;
+    }
     tt_sites_warm_up();
     tt_pool_publish(pool);
     *result = pool;
@@ -161,6 +164,12 @@ static int build_pool(struct tt_pool **result) {
 
 static void create_pool(void) {
     struct tt_pool *pool;
+    /* A fork without handlers, before the parent's first event, shows only in the pid. */
+    pid_t pid = tt_process_id();
+    tt_process.is_forked |= pid != tt_process.pid;
+    tt_process.pid = pid;
+    if (tt_process.is_forked)
+        tt_clock_after_fork();
     int status = build_pool(&pool);
     if (status) {
         __atomic_store_n(&tt_process.pool_failure, status, __ATOMIC_RELAXED);
@@ -173,22 +182,16 @@ static void create_pool(void) {
     tt_control_publish(pool);
     __atomic_fetch_add(&pool->info->dropped, __atomic_exchange_n(&tt_process.unstored, 0, __ATOMIC_RELAXED),
                        __ATOMIC_RELAXED);
-    struct tt_site_records inherited = tt_process.inherited;
-    tt_process.inherited = (struct tt_site_records){0};
-    if (inherited.words)
-        munmap(inherited.words, inherited.mapped_size);
+    if (tt_process.output[0])
+        tt_reminder_leave();
 }
 
 struct tt_pool *tt_pool_setup(void) {
     sigset_t signals;
     if (!tt_process_pool() && !__atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED) &&
         tt_process_lock(&signals)) {
-        /* Opening files would let a pending cancellation end the thread with the lock held. */
-        int cancellation;
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
         if (!tt_process.pool && !tt_process.pool_failure)
             create_pool();
-        pthread_setcancelstate(cancellation, NULL);
         tt_process_unlock(&signals);
     }
     return tt_process_pool();

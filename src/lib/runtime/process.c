@@ -1,7 +1,11 @@
 #include "runtime/process.h"
 
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
 #include "base/assert.h"
-#include "runtime/signals.h"
+#include "base/signals.h"
 
 struct tt_process_state tt_process;
 __thread uint32_t tt_process_depth;
@@ -28,4 +32,27 @@ void tt_process_unlock(const sigset_t *signals) {
 
 void tt_process_forget_lock(void) {
     pthread_mutex_init(&lock, NULL);
+}
+
+/* The C library renews this in fork() and _Fork(), but not in vfork() or a bare clone. The kernel numbers a
+ * thread's CPU clock with the complement of its id, above three bits of type. */
+static pid_t tid_known_to_libc(void) {
+    clockid_t clock;
+    return pthread_getcpuclockid(pthread_self(), &clock) ? 0 : ~(clock >> 3);
+}
+
+/* Where kcmp() is not allowed, vfork() is the likelier. */
+static bool shares_memory_with_parent(void) {
+    const int compare_memory = 1; /* KCMP_VM */
+    return syscall(SYS_kcmp, getpid(), getppid(), compare_memory, 0L, 0L) <= 0;
+}
+
+struct tt_caller tt_process_caller(void) {
+    pid_t tid = (pid_t)syscall(SYS_gettid), known = tid_known_to_libc();
+    bool is_vfork_child = known && known != tid && getpid() != tt_process.pid && shares_memory_with_parent();
+    return (struct tt_caller){is_vfork_child ? known : tid, is_vfork_child};
+}
+
+pid_t tt_process_id(void) {
+    return tt_process_caller().is_vfork_child ? getppid() : getpid();
 }

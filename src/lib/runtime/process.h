@@ -14,9 +14,9 @@ struct tt_process_state {
     struct tt_pool *pool; /* NULL until the first event; read it with tt_process_pool() */
     int pool_failure;     /* -errno, if there can be none */
     uint64_t unstored;    /* events that came when there was none */
+    pid_t pid;            /* as of the load, or the last fork that was noticed */
     bool is_forked;
     bool prints_at_exit;
-    struct tt_site_records inherited;
 
     uint32_t from_environment; /* a bit for each tt_setting */
     uint32_t keep;
@@ -39,6 +39,16 @@ void tt_process_forget_lock(void);
 static inline struct tt_pool *tt_process_pool(void) {
     return __atomic_load_n(&tt_process.pool, __ATOMIC_SEQ_CST);
 }
+
+/* Whom the caller's events belong to. A child of vfork() runs on its parent's thread, in its parent's memory,
+ * so whatever it sets up is the parent's and must bear the parent's ids. */
+struct tt_caller {
+    pid_t tid;
+    bool is_vfork_child;
+};
+
+struct tt_caller tt_process_caller(void);
+pid_t tt_process_id(void);
 
 /* Between these the pool's memory stays mapped, even in the child of a signal handler that forks. */
 extern __thread uint32_t tt_process_depth __attribute__((tls_model("initial-exec")));

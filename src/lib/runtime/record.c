@@ -5,12 +5,13 @@
  * and it equals the control word only if the thread's block is current and no gap is waiting to be marked. An
  * event that reaches this file is either stored or counted as dropped. */
 #include "base/assert.h"
+#include "base/signals.h"
+#include "record/heritage.h"
 #include "record/store.h"
 #include "record/strings.h"
 #include "runtime/call.h"
 #include "runtime/control.h"
 #include "runtime/process.h"
-#include "runtime/signals.h"
 #include "runtime/thread.h"
 #include "timetrace.h"
 
@@ -96,7 +97,8 @@ static inline void write_event(const struct tt_call *call, struct tt_new_event *
         self->block = ring->block ? (struct TimeTraceDetail_block *)ring->block : &tt_full_block;
         tt_signal_fence();
         bool is_settled = __atomic_load_n(&TimeTraceDetail_usesCounter_v1, __ATOMIC_RELAXED) &&
-                          recorder->drops == recorder->drops_marked && !tt_fork_parent;
+                          recorder->drops == recorder->drops_marked && !tt_fork_parent &&
+                          !tt_heritage_is_pending(recorder->thread.pool);
         tt_signal_fence();
         uint64_t open_gate = recorder->thread.counters ? counting_gate(call->control) : call->control;
         self->gate = is_settled ? open_gate : TT_GATE_SHUT;
@@ -143,6 +145,9 @@ __attribute__((noinline)) static void record_anything(struct TimeTraceDetail_sit
         format = format ? format : "(null)";
         if (site && call.recorder && !(key = tt_site_find(site, format)).number)
             key = register_site(&call, site, format, types);
+        else if (call.recorder && tt_heritage_is_pending(call.recorder->thread.pool) &&
+                 !tt_heritage_adopt(call.recorder->thread.pool, key.number, &call.work_start))
+            key.number = 0;
         struct tt_new_event event = {.tag = key.tag,
                                      .arguments = packed,
                                      .stamp = stamp,
@@ -167,7 +172,8 @@ __attribute__((noinline)) static bool record_counted(uint64_t gate, uint32_t tag
     struct tt_block *block = (struct tt_block *)self->block;
     const struct tt_recorder *recorder = tt_thread_recorder;
     uint32_t words = tt_tag_words(tag), high;
-    bool fits = recorder &&
+    /* A child that was forked without handlers lacks the counters' pages. */
+    bool fits = recorder && tt_pool_is_ours(recorder->thread.pool) &&
                 block->used + tt_most_count_words(recorder->thread.counter_count) + words <= TT_BLOCK_WORDS;
     if (fits) {
         uint32_t *to = tt_store_counts(block->words + block->used, recorder->thread.counters,

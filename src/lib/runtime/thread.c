@@ -1,5 +1,6 @@
 #include "runtime/thread.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -7,13 +8,12 @@
 
 #include "base/assert.h"
 #include "base/error.h"
+#include "base/shield.h"
+#include "base/signals.h"
 #include "record/arena.h"
 #include "runtime/control.h"
 #include "runtime/pool_setup.h"
 #include "runtime/process.h"
-#include "runtime/signals.h"
-
-enum { MOST_THREADS = 1 << 16 };
 
 __thread struct TimeTraceDetail_thread TimeTraceDetail_thread_v1;
 __thread struct tt_recorder *tt_thread_recorder;
@@ -32,16 +32,17 @@ static __thread struct {
     bool has_had_block;
 } identity __attribute__((tls_model("initial-exec")));
 
-/* Recorders are reused through slots, which count from 1. */
-static uint32_t vacant_slots[MOST_THREADS + 1];
+/* Recorders are never freed. The lock guards the lists. */
 static struct {
-    uint32_t slots_used, last_number, last_checked;
+    struct tt_lock lock;
+    struct tt_recorder *newest;        /* all the others follow from `older` */
+    struct tt_recorder *vacant;        /* more follow from `next_vacant` */
+    struct tt_recorder *next_to_check; /* for having been abandoned */
+    uint32_t last_number;
     bool has_counter_note;
-    struct tt_queue vacant;
     pthread_key_t exit_key;
     bool has_exit_key;
-} threads = {.vacant = {.slots = vacant_slots, .capacity = MOST_THREADS + 1}};
-static struct tt_recorder *recorders[MOST_THREADS + 1];
+} threads;
 
 static void release(struct tt_recorder *recorder) {
     __atomic_store_n(&recorder->owner, 0, __ATOMIC_RELAXED);
@@ -49,17 +50,25 @@ static void release(struct tt_recorder *recorder) {
     for (int i = 0; i < TT_RINGS; i++)
         tt_ring_retire(&recorder->rings[i]);
     tt_pmu_reader_close(__atomic_exchange_n(&recorder->thread.counters, NULL, __ATOMIC_SEQ_CST));
-    tt_queue_put(&threads.vacant, recorder->slot);
+    tt_lock_take(&threads.lock);
+    recorder->next_vacant = threads.vacant;
+    threads.vacant = recorder;
+    tt_lock_release(&threads.lock);
+}
+
+static struct tt_recorder *next_to_check(void) {
+    tt_lock_take(&threads.lock);
+    struct tt_recorder *recorder = threads.next_to_check ? threads.next_to_check : threads.newest;
+    threads.next_to_check = recorder ? recorder->older : NULL;
+    tt_lock_release(&threads.lock);
+    return recorder;
 }
 
 /* A thread can record after its last destructor, in a signal handler or in the program's own free(), and then
  * never detaches. Checking two recorders for each new one keeps those to a fraction of all. */
 static void release_abandoned(const struct tt_pool *pool) {
-    uint32_t used = __atomic_load_n(&threads.slots_used, __ATOMIC_RELAXED);
-    used = used < MOST_THREADS ? used : MOST_THREADS;
-    for (uint32_t i = 0; i < 2 && i < used; i++) {
-        uint32_t slot = 1 + __atomic_fetch_add(&threads.last_checked, 1, __ATOMIC_RELAXED) % used;
-        struct tt_recorder *recorder = __atomic_load_n(&recorders[slot], __ATOMIC_ACQUIRE);
+    for (int i = 0; i < 2; i++) {
+        struct tt_recorder *recorder = next_to_check();
         uint32_t tid = recorder ? __atomic_load_n(&recorder->owner, __ATOMIC_RELAXED) : 0;
         bool is_gone = tid && syscall(SYS_tgkill, pool->info->pid, tid, 0) && errno == ESRCH;
         /* The acquire pairs with the release in attach(); the kernel orders the rest of a dead thread. */
@@ -78,7 +87,8 @@ static void detach(void *unused) {
         tt_thread_recorder = NULL;
         TimeTraceDetail_thread_v1 = (struct TimeTraceDetail_thread){.block = &tt_full_block};
         identity.has_had_block = recorder->thread.has_had_block;
-        release(recorder);
+        if (tt_pool_is_ours(recorder->thread.pool))
+            release(recorder);
     }
     tt_signals_restore(&signals);
 }
@@ -87,37 +97,46 @@ void tt_threads_start(void) {
     threads.has_exit_key = pthread_key_create(&threads.exit_key, detach) == 0;
 }
 
-void tt_threads_forget(bool is_inside) {
-    for (uint32_t slot = 1; slot <= threads.slots_used && slot <= MOST_THREADS; slot++) {
-        struct tt_recorder *recorder = recorders[slot];
-        if (recorder && recorder->thread.counters && !(is_inside && recorder == tt_thread_recorder))
-            tt_pmu_reader_forget(recorder->thread.counters);
-        recorders[slot] = NULL;
-    }
-    memset(vacant_slots, 0,
-           (threads.vacant.tail < MOST_THREADS ? threads.vacant.tail : MOST_THREADS + 1) *
-               sizeof *vacant_slots);
-    threads.vacant.head = threads.vacant.tail = 0;
-    threads.slots_used = threads.last_number = 0;
+void tt_threads_forget(bool may_return) {
+    for (struct tt_recorder *recorder = threads.newest; recorder; recorder = recorder->older)
+        if (!(may_return && recorder == tt_thread_recorder))
+            tt_pmu_reader_forget(__atomic_exchange_n(&recorder->thread.counters, NULL, __ATOMIC_RELAXED));
+    threads.lock = (struct tt_lock){0};
+    threads.newest = threads.vacant = threads.next_to_check = NULL;
+    threads.last_number = 0;
     threads.has_counter_note = false;
+}
+
+void tt_thread_forget_own(void) {
     memset(&identity, 0, sizeof identity);
     tt_thread_recorder = NULL;
     TimeTraceDetail_thread_v1.block = &tt_full_block;
     TimeTraceDetail_thread_v1.keepAbove = 0;
 }
 
-static uint32_t take_slot(const struct tt_pool *pool) {
-    if (tt_queue_is_empty(&threads.vacant))
+static struct tt_recorder *take_vacant(void) {
+    tt_lock_take(&threads.lock);
+    struct tt_recorder *recorder = threads.vacant;
+    if (recorder)
+        threads.vacant = recorder->next_vacant;
+    tt_lock_release(&threads.lock);
+    return recorder;
+}
+
+static struct tt_recorder *take_recorder(const struct tt_pool *pool) {
+    struct tt_recorder *recorder = take_vacant();
+    if (!recorder) {
         release_abandoned(pool);
-    uint32_t slot = tt_queue_take(&threads.vacant);
-    if (slot || __atomic_load_n(&threads.slots_used, __ATOMIC_RELAXED) >= MOST_THREADS)
-        return slot;
-    struct tt_recorder *recorder = tt_arena_take(sizeof *recorder);
-    slot = recorder ? __atomic_add_fetch(&threads.slots_used, 1, __ATOMIC_RELAXED) : 0;
-    if (!slot || slot > MOST_THREADS)
-        return 0;
-    __atomic_store_n(&recorders[slot], recorder, __ATOMIC_RELEASE);
-    return slot;
+        recorder = take_vacant();
+    }
+    if (!recorder && (recorder = tt_arena_take(sizeof *recorder))) {
+        tt_lock_take(&threads.lock);
+        recorder->older = threads.newest;
+        /* Ordered for a child that another thread forks just now, which walks the list. */
+        __atomic_store_n(&threads.newest, recorder, __ATOMIC_RELEASE);
+        tt_lock_release(&threads.lock);
+    }
+    return recorder;
 }
 
 /* A name from pthread_setname_np() is worth showing; one inherited from the process is not. */
@@ -127,34 +146,46 @@ static void adopt_name(struct tt_thread_info *thread) {
         tt_thread_info_set_name(thread, name);
 }
 
-static void open_counters(struct tt_thread_info *thread, const struct tt_pmu_plan *plan) {
+static void note_uncounted(struct tt_pool *pool, const char *cause) {
+    char note[TT_PMU_SENTENCE_SIZE];
+    if (__atomic_exchange_n(&threads.has_counter_note, true, __ATOMIC_RELAXED))
+        return;
+    snprintf(note, sizeof note, "some threads lack counts: %s", cause);
+    tt_catalog_add_text(pool, TT_RECORD_NOTE, TT_NOTE_INFO, note);
+}
+
+static void open_counters(struct tt_thread_info *thread, const struct tt_pmu_plan *plan,
+                          struct tt_caller caller) {
+    /* The descriptors would be the child's. */
+    if (caller.is_vfork_child) {
+        note_uncounted(thread->pool, "a thread's first event was in a child of vfork()");
+        return;
+    }
     thread->counters = tt_pmu_reader_open(plan, UINT32_MAX, 0);
     thread->counter_count = plan->count;
-    if ((!thread->counters || tt_pmu_reader_status(thread->counters)) &&
-        !__atomic_exchange_n(&threads.has_counter_note, true, __ATOMIC_RELAXED))
-        tt_catalog_add_text(thread->pool, TT_RECORD_NOTE, TT_NOTE_INFO, TimeTrace_errorMessage());
+    if (!thread->counters || tt_pmu_reader_status(thread->counters))
+        note_uncounted(thread->pool, TimeTrace_errorMessage());
 }
 
 static void attach(struct tt_pool *pool) {
-    uint32_t slot = take_slot(pool);
-    if (!slot)
+    struct tt_recorder *recorder = take_recorder(pool);
+    if (!recorder)
         return;
-    struct tt_recorder *recorder = recorders[slot];
+    struct tt_caller caller = tt_process_caller();
     TT_ASSERT(!__atomic_load_n(&recorder->owner, __ATOMIC_RELAXED));
     if (!identity.number)
         identity.number = __atomic_add_fetch(&threads.last_number, 1, __ATOMIC_RELAXED);
     struct tt_recorder fresh = {.thread = {.pool = pool,
                                            .number = identity.number,
-                                           .tid = (uint32_t)syscall(SYS_gettid),
+                                           .tid = (uint32_t)caller.tid,
                                            .has_had_block = identity.has_had_block},
-                                .control = TimeTraceDetail_control(),
-                                .slot = slot};
+                                .control = TimeTraceDetail_control()};
     memcpy(recorder, &fresh, offsetof(struct tt_recorder, owner));
     adopt_name(&recorder->thread);
     for (int i = 0; i < TT_RINGS; i++)
         recorder->rings[i] = (struct tt_ring){.thread = &recorder->thread, .id = identity.next_ring++};
     if (tt_process.counters && tt_process.counters->countable)
-        open_counters(&recorder->thread, tt_process.counters);
+        open_counters(&recorder->thread, tt_process.counters, caller);
     __atomic_store_n(&recorder->owner, recorder->thread.tid, __ATOMIC_RELEASE);
     tt_thread_recorder = recorder;
     if (threads.has_exit_key)
@@ -162,6 +193,7 @@ static void attach(struct tt_pool *pool) {
 }
 
 struct tt_recorder *tt_thread_attach(void) {
+    TT_HOLD_CANCELLATION();
     sigset_t signals;
     if (__atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED))
         return NULL;

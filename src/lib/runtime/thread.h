@@ -1,6 +1,6 @@
 /* Recorders: one for each thread, from its first event to its exit. Only that thread and its signal handlers
  * touch a recorder, until one caller clears `owner` and releases it. Its blocks then stay readable in the
- * pool, and its slot goes to the next new thread. */
+ * pool, and it goes to the next new thread. */
 #ifndef TT_RUNTIME_THREAD_H
 #define TT_RUNTIME_THREAD_H
 
@@ -13,8 +13,10 @@ struct tt_recorder {
     uint64_t control;             /* as of its last event */
     uint64_t drops, drops_marked; /* all, and those before its last event */
     bool second_ring_busy;
-    uint32_t slot;
-    uint32_t owner; /* its thread's id, or 0 once someone has begun to release it; last, and atomic */
+
+    /* These outlast the thread. */
+    uint32_t owner; /* its thread's id, or 0 once someone has begun to release it; atomic */
+    struct tt_recorder *older, *next_vacant;
 };
 
 extern __thread struct tt_recorder *tt_thread_recorder __attribute__((tls_model("initial-exec")));
@@ -29,7 +31,9 @@ struct tt_recorder *tt_thread_attach(void);
 /* Once, at load. */
 void tt_threads_start(void);
 
-/* In a forked child. `is_inside` says that the caller may yet return into its old recorder. */
-void tt_threads_forget(bool is_inside);
+/* In a forked child: all the parent's recorders, and then the calling thread's hold on its own. `may_return`
+ * says that the caller may yet finish a call into that one. */
+void tt_threads_forget(bool may_return);
+void tt_thread_forget_own(void);
 
 #endif

@@ -146,6 +146,13 @@ static void *serve_a_few(void *unused) {
     return unused;
 }
 
+static unsigned count_queued(const struct tt_pool *pool, const struct tt_block_queue *queue) {
+    unsigned count = 0;
+    for (uint32_t block = queue->first; block && count <= pool->capacity; block = pool->links[block].behind)
+        count++;
+    return count;
+}
+
 /* Exited threads must give back what they kept, or later ones would find no room. */
 static void threads(unsigned count) {
     SET("ring", "8K");
@@ -158,8 +165,7 @@ static void threads(unsigned count) {
         EXPECT(audit.series[REQUESTS].kept > 0);
     }
     const struct tt_pool *pool = tt_process_pool();
-    EXPECT_EQUAL(pool->unused.tail - pool->unused.head + pool->retired.tail - pool->retired.head,
-                 blocks_taken());
+    EXPECT_EQUAL(count_queued(pool, &pool->unused) + count_queued(pool, &pool->retired), blocks_taken());
 }
 
 /* A reset forgets the slow intervals, and how slow they were. */

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <ucontext.h>
 
+#include "base/compat.h"
 #include "lib/runtime/audit.h"
 #include "runtime/process.h"
 
@@ -51,6 +52,13 @@ int __wrap_pthread_sigmask(int how, const sigset_t *set, sigset_t *before) { // 
     if (how == SIG_SETMASK && !--depth && was_stepping)
         set_trap_flag(true);
     return status;
+}
+
+/* A copy must find the pool as it was, and not take itself for a forked child. */
+int __real_madvise(void *start, size_t size, int advice);  // NOLINT: the linker's names
+int __wrap_madvise(void *start, size_t size, int advice);  // NOLINT
+int __wrap_madvise(void *start, size_t size, int advice) { // NOLINT
+    return advice == MADV_WIPEONFORK ? 0 : __real_madvise(start, size, advice);
 }
 
 /* The kernel's clock code starts again at every timer tick, so stepping through it might never end. */
@@ -221,14 +229,14 @@ static void on_trap(int number, siginfo_t *info, void *context) {
     errno = saved_errno;
 }
 
-static unsigned count_queued(const struct tt_pool *pool, const struct tt_queue *queue, bool *seen) {
-    for (uint64_t at = queue->head; at < queue->tail; at++) {
-        uint32_t block = queue->slots[at % queue->capacity];
-        EXPECT(block && !seen[block]);
+static unsigned count_queued(const struct tt_pool *pool, const struct tt_block_queue *queue, bool *seen) {
+    unsigned count = 0;
+    for (uint32_t block = queue->first; block; block = pool->links[block].behind, count++) {
+        EXPECT(!seen[block]);
         EXPECT_EQUAL(pool->links[block].pins, 0);
         seen[block] = true;
     }
-    return (unsigned)(queue->tail - queue->head);
+    return count;
 }
 
 static void expect_gap_after_freeze(unsigned series, unsigned number, const struct tt_event *event) {

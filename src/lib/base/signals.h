@@ -1,6 +1,6 @@
 /* Blocking signals around the few steps that must not be re-entered. */
-#ifndef TT_RUNTIME_SIGNALS_H
-#define TT_RUNTIME_SIGNALS_H
+#ifndef TT_BASE_SIGNALS_H
+#define TT_BASE_SIGNALS_H
 
 #include <pthread.h>
 #include <signal.h>
