@@ -13,7 +13,7 @@
 #define TT_MAGIC UINT64_C(0x0a45434152545489)
 
 enum {
-    TT_FORMAT_VERSION = 1,
+    TT_FORMAT_VERSION = 2,
     TT_BLOCK_SIZE = 4096,
     TT_BLOCK_WORDS = 1008,
     TT_MAX_FORMAT = 2048, /* bytes of a site's format */
@@ -135,7 +135,24 @@ enum tt_record_kind {
 
 enum tt_counter_role { TT_ROLE_OTHER, TT_ROLE_CYCLES, TT_ROLE_INSTRUCTIONS };
 
-enum tt_site_kind { TT_SITE_POINT, TT_SITE_BEGIN, TT_SITE_VALUE, TT_SITE_TEXT_LINE };
+enum tt_site_kind {
+    TT_SITE_POINT,
+    TT_SITE_BEGIN,
+    TT_SITE_VALUE,
+    TT_SITE_TEXT_LINE,
+    /* The events of the next three have a request's id before their arguments. */
+    TT_SITE_REQUEST_BEGIN,
+    TT_SITE_REQUEST_END,
+    TT_SITE_REQUEST_ENTER,
+    TT_SITE_REQUEST_LEAVE,
+    TT_SITE_SCOPE,         /* a BEGIN whose end has its key */
+    TT_SITE_REQUEST_SCOPE, /* a REQUEST_BEGIN after whose end the thread is back where it was */
+};
+
+/* What the end of a scope holds, to name its begin. */
+static inline uint32_t tt_span_key(uint32_t tag, uint64_t stamp) {
+    return (uint32_t)stamp + tag * UINT32_C(0x9e3779b1);
+}
 
 static inline uint32_t tt_record_tag(enum tt_record_kind kind, uint32_t words) {
     return TT_TAG_RECORD | words << 20 | kind;

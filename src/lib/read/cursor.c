@@ -5,10 +5,11 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/heap.h"
+#include "read/faults.h"
 #include "read/labels.h"
 #include "read/placement.h"
+#include "read/requests.h"
 #include "read/source.h"
-#include "read/spans.h"
 #include "read/steps.h"
 
 enum { EVENTS_PER_PROGRESS = 1 << 14 };
@@ -22,8 +23,6 @@ struct thread {
     struct tt_steps steps;
     /* It has a previous event, and nothing waits for the next: no gap, layer, cut span or hidden event. */
     bool is_plain;
-    struct tt_span_stack spans;
-    struct tt_span_list cut; /* since its last event that was handed out */
 };
 
 struct cursor {
@@ -36,7 +35,9 @@ struct cursor {
     bool first_is_spent; /* the event of the heap's first input has been used */
 
     TT_ARRAY(struct thread) threads;
-    struct tt_span_supply span_supply;
+    struct tt_spans spans;
+    struct tt_requests requests;
+    bool has_counters;
 
     uint64_t events_read;
     int until_progress;
@@ -59,15 +60,24 @@ struct tt_cursor *tt_cursor_create(struct tt_trace *trace) {
         (void)tt_error_no_memory();
         return NULL;
     }
-    cursor->outside = (struct tt_cursor){.trace = trace, .activity = "reading"};
+    cursor->outside =
+        (struct tt_cursor){.trace = trace, .activity = "reading", .deepest = TT_EVENT_MAX_DEPTH};
+    cursor->requests.spans = &cursor->spans;
     return &cursor->outside;
 }
 
-const struct tt_span *tt_cursor_cut_spans(struct tt_cursor *outside, const struct tt_thread *which) {
+const struct tt_span *tt_cursor_cut_spans(struct tt_cursor *outside, const struct tt_thread *thread) {
     struct cursor *cursor = (struct cursor *)outside;
-    struct thread *thread = &cursor->threads.items[which->index];
-    tt_spans_cut_all(&cursor->span_supply, &thread->spans, &thread->cut);
-    return tt_spans_hand_out(&cursor->span_supply, &thread->cut);
+    tt_requests_break_off(&cursor->requests, thread->index);
+    return tt_spans_hand_out(&cursor->spans, &cursor->requests.threads.items[thread->index].cut);
+}
+
+int tt_cursor_note_faults(struct tt_cursor *outside) {
+    struct cursor *cursor = (struct cursor *)outside;
+    for (size_t i = 0; i < cursor->threads.count; i++)
+        tt_requests_break_off(&cursor->requests, i);
+    outside->has_misplaced_ends = cursor->spans.faults.stranded;
+    return tt_faults_note(outside->trace, &cursor->spans.faults, cursor->requests.in_doubt);
 }
 
 static void stop(struct cursor *cursor) {
@@ -76,10 +86,9 @@ static void stop(struct cursor *cursor) {
         if (feed && feed->close)
             feed->close(feed);
     }
-    for (size_t i = 0; i < cursor->threads.count; i++) {
-        tt_cursor_cut_spans(&cursor->outside, cursor->outside.trace->threads.items[i]);
+    for (size_t i = 0; i < cursor->threads.count; i++)
         free(cursor->threads.items[i].steps.counts);
-    }
+    tt_requests_free(&cursor->requests);
     cursor->inputs.count = cursor->threads.count = cursor->heap.count = 0;
 }
 
@@ -88,7 +97,6 @@ void tt_cursor_close(struct tt_cursor *outside) {
     if (!cursor)
         return;
     stop(cursor);
-    tt_spans_free(&cursor->span_supply);
     free(cursor->inputs.items);
     free(cursor->threads.items);
     free(cursor->heap.items);
@@ -119,9 +127,11 @@ static int ready_inputs(struct cursor *cursor) {
     if (status)
         return status;
     if (!tt_array_extend(&cursor->threads, trace->threads.count) ||
+        !tt_array_extend(&cursor->requests.threads, trace->threads.count) ||
         !tt_array_extend(&cursor->inputs, trace->sources.count))
         return -ENOMEM;
     cursor->first_is_spent = false;
+    cursor->has_counters = trace->counters.keys.count;
     for (size_t i = 0; i < cursor->inputs.count && !status; i++)
         status = ready_input(cursor, i);
     return status;
@@ -181,48 +191,78 @@ static bool take_layer(const struct cursor *cursor, struct thread *thread, struc
     return cursor->options & TT_CURSOR_LAYERS && is_wanted(cursor, event);
 }
 
-/* The step that ends at a BEGIN lies outside its span, and the one that ends at an END lies inside. */
-static int take_event(struct cursor *cursor, struct thread *thread, struct tt_event *event, bool *is_shown) {
-    struct tt_span_supply *supply = &cursor->span_supply;
-    struct tt_open_span *ending = NULL;
-    if (event->kind == TT_EVENT_BEGIN)
-        tt_spans_preview_begin(&thread->spans, event);
-    else if (event->kind == TT_EVENT_END)
-        ending = tt_spans_preview_end(&thread->spans, event);
-
-    *is_shown = is_wanted(cursor, event);
-    int status =
-        (*is_shown ? tt_steps_finish(&thread->steps, event) : tt_steps_pass_over(&thread->steps, event));
-    bool has_counters = cursor->outside.trace->counters.keys.count;
-    if (!status && (event->overhead || has_counters) && event->flags & TT_EVENT_HAS_STEP)
-        status = tt_spans_charge(&thread->spans, event);
-
-    if (!status && event->kind == TT_EVENT_BEGIN)
-        status = tt_spans_begin(supply, &thread->spans, event, *is_shown);
-    else if (!status && event->kind == TT_EVENT_END)
-        status = tt_spans_end(supply, &thread->spans, ending, *is_shown, event->duration, &thread->cut);
-    if (*is_shown && thread->cut.first) {
-        event->flags |= TT_EVENT_HAS_CUT;
-        event->cut = tt_spans_hand_out(supply, &thread->cut);
+static inline void finish_step(struct cursor *cursor, struct thread *thread, struct tt_whereabouts *where,
+                               struct tt_event *event) {
+    if (thread->is_plain && !event->overhead) {
+        tt_steps_finish_plain(&thread->steps, event);
+        return;
     }
-    thread->is_plain = !cursor->outside.keep && !has_counters;
-    return status;
+    if (tt_steps_finish(&thread->steps, event))
+        cursor->spans.status = -ENOMEM;
+    if (!(event->flags & TT_EVENT_HAS_STEP) || !(event->overhead || cursor->has_counters))
+        return;
+    tt_spans_charge(&cursor->spans, tt_whereabouts_stack(where), event);
+    if (where->request)
+        where->request->overhead = tt_time_add(where->request->overhead, event->overhead);
+}
+
+/* The filter must see an end as its begin's, and a step belongs to where the thread was before the event. So
+ * an event is first described, then filtered and given its step, and only then opens, closes, enters or
+ * leaves. */
+static inline bool take_event(struct cursor *cursor, struct thread *thread, struct tt_whereabouts *where,
+                              struct tt_event *event) {
+    struct tt_span_stack *stack = tt_whereabouts_stack(where);
+    struct tt_ending ending = {0};
+    if (event->kind == TT_EVENT_BEGIN && stack->size >= cursor->outside.deepest) {
+        tt_spans_make_room(&cursor->spans, stack, &where->cut);
+        event->depth = stack->depth;
+        event->flags |= stack->size == TT_EVENT_MAX_DEPTH ? TT_EVENT_TOO_DEEP : 0;
+    } else if (event->kind == TT_EVENT_END) {
+        tt_requests_find_span(&cursor->requests, event, &ending);
+        tt_spans_describe_end(ending, event);
+    } else if (tt_event_marks_request(event)) {
+        tt_requests_describe(&cursor->requests, event);
+    }
+
+    bool is_shown = is_wanted(cursor, event);
+    if (is_shown)
+        finish_step(cursor, thread, where, event);
+    else if (tt_steps_pass_over(&thread->steps, event))
+        cursor->spans.status = -ENOMEM;
+
+    if (tt_event_opens_span(event))
+        tt_spans_begin(&cursor->spans, stack, event, is_shown, where->strand);
+    else if (event->kind == TT_EVENT_BEGIN)
+        stack->too_deep++;
+    else if (ending.span)
+        tt_spans_end(&cursor->spans, ending, is_shown, event->duration, &where->cut);
+    else if (tt_event_marks_request(event))
+        tt_requests_follow(&cursor->requests, event, is_shown);
+
+    if (is_shown && where->cut.first) {
+        event->flags |= TT_EVENT_HAS_CUT;
+        event->cut = tt_spans_hand_out(&cursor->spans, &where->cut);
+    }
+    thread->is_plain = !cursor->outside.keep && !cursor->has_counters;
+    cursor->status = cursor->spans.status;
+    return is_shown;
 }
 
 /* Returns whether to hand the event out. */
-static bool work_out(struct cursor *cursor, struct tt_event *event) {
+static inline bool work_out(struct cursor *cursor, struct tt_event *event) {
     struct thread *thread = &cursor->threads.items[event->thread->index];
-    tt_spans_recycle(&cursor->span_supply);
+    struct tt_whereabouts *where = &cursor->requests.threads.items[event->thread->index];
+    if (cursor->spans.spent)
+        tt_spans_recycle(&cursor->spans);
     if (event->gap) {
         thread->steps.gap = event->gap;
-        tt_spans_cut_all(&cursor->span_supply, &thread->spans, &thread->cut);
+        thread->is_plain = false;
+        tt_requests_break_off(&cursor->requests, event->thread->index);
     }
-    event->depth = thread->spans.depth;
-    if (tt_event_is_layer(event))
-        return take_layer(cursor, thread, event);
-    bool is_shown;
-    cursor->status = take_event(cursor, thread, event, &is_shown);
-    return is_shown;
+    event->depth = tt_whereabouts_stack(where)->depth;
+    event->request = where->request;
+    return tt_event_is_layer(event) ? take_layer(cursor, thread, event)
+                                    : take_event(cursor, thread, where, event);
 }
 
 static void show_progress(struct cursor *cursor) {
@@ -256,10 +296,9 @@ const struct tt_event *tt_cursor_next(struct tt_cursor *outside) {
     if (event->kind != TT_EVENT_POINT || event->gap || event->overhead || !thread->is_plain ||
         --cursor->until_progress <= 0)
         return next_shown(cursor, event);
-    event->flags |= TT_EVENT_HAS_STEP;
-    event->depth = thread->spans.depth;
-    event->step = event->time - thread->steps.previous;
-    event->off_cpu = 0;
-    thread->steps.previous = event->time;
+    struct tt_whereabouts *where = &cursor->requests.threads.items[event->thread->index];
+    event->depth = tt_whereabouts_stack(where)->depth;
+    event->request = where->request;
+    tt_steps_finish_plain(&thread->steps, event);
     return event;
 }

@@ -1,6 +1,6 @@
-/* A cursor reads a trace as one stream of events in time order. It merges the sources, pairs spans, filters,
- * and works out each event's step. Each thread's own order is kept, so time can step back where its clock
- * did. Memory does not grow with the number of events.
+/* A cursor reads a trace as one stream of events in time order. It merges the sources, pairs spans, follows
+ * requests, filters, and works out each event's step. Each thread's own order is kept, so time can step back
+ * where its clock did. Memory does not grow with the number of events.
  *
  *     create -> start -> next, next, ... [-> start again, or resume] -> close
  *
@@ -24,6 +24,12 @@ struct tt_cursor {
     tt_progress_call *progress;
     void *progress_context;
     const char *activity; /* what `progress` is told */
+
+    /* Scopes that pile up to this depth are cut; at most TT_EVENT_MAX_DEPTH, which it is at first. */
+    uint32_t deepest;
+
+    /* Set by tt_cursor_note_faults(): some TimeTrace_end() may have closed the wrong span. */
+    bool has_misplaced_ends;
 };
 
 enum tt_cursor_option {
@@ -47,5 +53,9 @@ int tt_cursor_resume(struct tt_cursor *cursor);
 
 /* At the end: cuts off the spans that the thread has left open, and returns them as an event's `cut` does. */
 const struct tt_span *tt_cursor_cut_spans(struct tt_cursor *cursor, const struct tt_thread *thread);
+
+/* At the end: adds notes to the trace on the spans and requests that did not pair plainly. The cursor cannot
+ * resume afterwards. Returns 0 or -ENOMEM. */
+int tt_cursor_note_faults(struct tt_cursor *cursor);
 
 #endif

@@ -31,9 +31,14 @@ enum tt_event_kind {
     TT_EVENT_BEGIN,
     TT_EVENT_END,
     TT_EVENT_VALUE,
-    /* Kinds from here on are layers: what befell the thread from `time` for `duration`, as seen from outside.
-     * A layer explains a step, and neither ends nor renames one. */
+    /* A layer: what befell the thread from `time` for `duration`, as seen from outside. A layer explains a
+     * step, and neither ends nor renames one. */
     TT_EVENT_OFF_CPU,
+    /* A BEGIN enters its request, and an END leaves it. */
+    TT_EVENT_REQUEST_BEGIN,
+    TT_EVENT_REQUEST_END,
+    TT_EVENT_REQUEST_ENTER,
+    TT_EVENT_REQUEST_LEAVE,
 };
 
 enum tt_event_flag {
@@ -41,7 +46,8 @@ enum tt_event_flag {
     TT_EVENT_HAS_STEP = 1,
     /* It is here only because TimeTrace_keepIfSlow() kept it, so statistics must leave it out. */
     TT_EVENT_KEPT = 2,
-    /* An END whose BEGIN was not handed out. It closes nothing and has no duration. */
+    /* An END or a REQUEST_END whose begin was not handed out, or is in doubt. It closes nothing and has no
+     * duration. */
     TT_EVENT_ORPHAN = 4,
     /* A BEGIN past TT_EVENT_MAX_DEPTH. It opens nothing, and its END is an orphan. */
     TT_EVENT_TOO_DEEP = 8,
@@ -49,6 +55,12 @@ enum tt_event_flag {
     TT_EVENT_PREEMPTED = 16,
     /* Spans were cut off since the thread's previous event: `cut` is valid. */
     TT_EVENT_HAS_CUT = 32,
+    /* The END of a scope that was cut earlier, because a span around it ended first. */
+    TT_EVENT_LATE = 64,
+    /* An END that names its BEGIN by `key`. */
+    TT_EVENT_HAS_KEY = 128,
+    /* A REQUEST_ENTER or REQUEST_END of a request that no thread was in. */
+    TT_EVENT_FROM_QUEUE = 256,
 };
 
 /* What a process knew of its clock. Anything unknown is zero or empty. */
@@ -103,8 +115,10 @@ struct tt_site {
     const char *file; /* "" if unknown */
     uint32_t line;
     struct tt_message *message;
-    const struct tt_site *begin; /* of an END: the span's site, or NULL if that is unknown */
-    const struct tt_site *end;   /* of a BEGIN: the site that its ENDs are given */
+    const struct tt_site
+        *begin;                /* of either kind of end: the site of its begin, or NULL if that is unknown */
+    const struct tt_site *end; /* of either kind of begin: the site that its ends are given */
+    bool is_scope;             /* a begin whose end comes when its block of code is left */
 };
 
 /* Counts over a step, indexed as the trace's counter labels are. */
@@ -122,15 +136,35 @@ struct tt_span {
     const uint8_t *arguments;
     uint32_t arguments_size;
     uint32_t depth;
-    bool is_kept;  /* its BEGIN was */
-    uint32_t mark; /* the reader's own: it may set this at the BEGIN */
+    bool is_kept;                /* its BEGIN was */
+    bool is_in_request;          /* it nests within its request, not within its thread */
+    bool end_is_hidden;          /* it was cut because the filter refused its END */
+    const struct tt_span *outer; /* the shown one around it, or NULL; valid only at its BEGIN */
+
+    /* The reader may set these at the BEGIN. */
+    uint32_t name; /* spans of one name recur; its site's name_index at first */
+    uint64_t mark; /* the reader's own; 0 at first */
 
     /* Final at its END. */
     tt_time overhead;               /* the recorder's own time inside it */
     double inner_time;              /* of the finished spans directly inside it, less their overhead */
+    double repeated_time;           /* of the finished spans of its name inside it, each moment once */
     const struct tt_counts *counts; /* of the counters that ran in each of its steps; NULL if none did */
 
     const struct tt_span *next_cut;
+};
+
+/* A request of the program's own. A cursor keeps it until the event after its REQUEST_END. One that never
+ * gets a REQUEST_END, or gets an orphan, is unfinished. */
+struct tt_request {
+    uint64_t id;
+    const struct tt_site *site;     /* of its begin; NULL if that was not handed out */
+    const struct tt_thread *thread; /* that began it */
+    tt_time begin;
+    bool is_kept;     /* its begin was */
+    bool has_gap;     /* a thread lost history while it was in the request, or after it began it */
+    uint64_t mark;    /* the reader's own; 0 at first */
+    tt_time overhead; /* the recorder's own time in it so far; at its end, at most its duration */
 };
 
 /* Valid until the next event is read; the site and the thread last as long as the trace. */
@@ -138,24 +172,42 @@ struct tt_event {
     tt_time time; /* since the trace's first event */
     const struct tt_site *site;
     const struct tt_thread *thread;
-    /* Packed as site->message says. An END has those of its BEGIN. */
+    /* Packed as site->message says. An end has those of its begin. */
     const uint8_t *arguments;
     uint32_t arguments_size;
-    uint8_t kind;     /* enum tt_event_kind */
-    uint8_t gap;      /* enum tt_gap. It cuts off the spans that were open. */
-    uint8_t flags;    /* enum tt_event_flag */
-    uint32_t depth;   /* open spans around it; a BEGIN and its END have the same */
-    tt_time step;     /* since the thread's previous event, overhead included; may be negative */
-    tt_time overhead; /* the part of the step that was the recorder's own work */
-    tt_time off_cpu;  /* the part of the step that the thread was off the CPU */
-    tt_time duration; /* of an END: since its BEGIN, overhead included. Of an OFF_CPU: how long. */
+    uint8_t kind;      /* enum tt_event_kind */
+    uint8_t gap;       /* enum tt_gap. It cuts off the spans that were open. */
+    uint16_t flags;    /* enum tt_event_flag */
+    uint32_t depth;    /* open spans around it; a BEGIN and its END have the same */
+    tt_time step;      /* since the thread's previous event, overhead included; may be negative */
+    tt_time overhead;  /* the part of the step that was the recorder's own work */
+    tt_time off_cpu;   /* the part of the step that the thread was off the CPU */
+    tt_time preempted; /* the part of that for which it could have run; valid only if off_cpu is not 0 */
+    tt_time duration;  /* of an end: since its begin, overhead included. Of an OFF_CPU: how long. */
     const struct tt_counts *counts; /* NULL if there are none */
     struct tt_span *span;           /* of a BEGIN that opens one, and of an END that closes one */
-    const struct tt_span *cut;      /* spans that will get no END, innermost first */
+    const struct tt_span *cut; /* spans that are no longer open, innermost first; a scope may yet end LATE */
+    /* The request that the event is in, or that it begins, ends, enters or leaves; or NULL. */
+    struct tt_request *request;
+    /* From the source. For a BEGIN, or an END that has one: the span's key. For a request's own events, but
+     * not for a REQUEST_LEAVE: its id. */
+    uint64_t key;
 };
 
 static inline bool tt_event_is_layer(const struct tt_event *event) {
-    return event->kind >= TT_EVENT_OFF_CPU;
+    return event->kind == TT_EVENT_OFF_CPU;
+}
+
+static inline bool tt_event_marks_request(const struct tt_event *event) {
+    return event->kind >= TT_EVENT_REQUEST_BEGIN;
+}
+
+static inline bool tt_kind_has_id(enum tt_event_kind kind) {
+    return kind >= TT_EVENT_REQUEST_BEGIN && kind != TT_EVENT_REQUEST_LEAVE;
+}
+
+static inline bool tt_event_closes_request(const struct tt_event *event) {
+    return event->kind == TT_EVENT_REQUEST_END && !(event->flags & TT_EVENT_ORPHAN);
 }
 
 static inline bool tt_event_opens_span(const struct tt_event *event) {
@@ -176,6 +228,10 @@ static inline int tt_event_arguments(const struct tt_event *event,
                                      struct tt_argument arguments[TT_MAX_ARGUMENTS]) {
     return tt_message_unpack(event->site->message, event->arguments, event->arguments_size, arguments);
 }
+
+/* Puts what a line has before the message, such as "end " or "begin request 7: ", and returns its end. */
+enum { TT_EVENT_PREFIX_ROOM = 64 };
+char *tt_put_event_prefix(char *to, const struct tt_event *event);
 
 /* A few words for a note: "history overwritten". */
 const char *tt_gap_text(enum tt_gap gap);

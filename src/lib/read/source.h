@@ -7,8 +7,8 @@
 /* One reading of a source, for one cursor. */
 struct tt_feed {
     /* Returns 1 with an event, 0 at the end, or -errno. It sets time, site, thread, arguments,
-     * arguments_size, kind, gap, flags (KEPT, PREEMPTED), overhead and counts, and duration for a layer.
-     * The cursor works out the rest. */
+     * arguments_size, kind, gap, flags (KEPT, PREEMPTED, HAS_KEY), overhead and counts; duration for a layer,
+     * and key where it has one. The cursor works out the rest. */
     int (*next)(struct tt_feed *feed, struct tt_event *event);
     /* At the end: takes in what the source has gained since. NULL if the source cannot grow. */
     int (*resume)(struct tt_feed *feed);

@@ -2,15 +2,19 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "base/assert.h"
 #include "base/error.h"
 
 struct tt_open_span {
     struct tt_span span;
-    struct tt_open_span *outer, *next;
+    struct tt_open_span *outer; /* in its stack, shown or not */
+    struct tt_open_span *next;  /* among the free, the spent or the cut */
+    uint64_t outer_names;       /* a bit for the name of each span around it; names share bits */
+    uint64_t key;               /* with its process */
     bool is_shown;
-    bool has_steps; /* with counters: `sums` holds something */
+    bool has_steps;            /* with counters: span.counts says all there is to say of its steps so far */
+    bool has_namesake;         /* a span of its name was inside it */
+    bool is_aside, is_waiting; /* it may be both set aside and in a list of the cut or the spent */
 
     /* These outlive the span, so that the next one needs no allocation. */
     TT_ARRAY(uint8_t) arguments;
@@ -27,165 +31,279 @@ void tt_counts_add(struct tt_counts *sum, const struct tt_counts *part) {
         sum->values[__builtin_ctz(left)] += part->values[__builtin_ctz(left)];
 }
 
-static void append(struct tt_span_list *list, struct tt_open_span *span) {
-    span->next = NULL;
-    span->span.next_cut = NULL;
-    if (list->first) {
-        list->last->next = span;
-        list->last->span.next_cut = &span->span;
-    } else {
-        list->first = span;
-    }
-    list->last = span;
-}
-
-static int add_counts(struct tt_open_span *span, const struct tt_counts *counts) {
-    if (span->has_steps) {
-        if (span->span.counts)
-            tt_counts_add(span->sums, counts);
-        return 0;
+static void add_counts(struct tt_spans *spans, struct tt_open_span *span, const struct tt_counts *counts) {
+    if (span->span.counts) {
+        tt_counts_add(span->sums, counts);
+    } else if (!span->has_steps && counts) {
+        if (span->sums || (span->sums = malloc(sizeof *span->sums)))
+            span->span.counts = memcpy(span->sums, counts, sizeof *counts);
+        else
+            spans->status = tt_error_no_memory();
     }
     span->has_steps = true;
-    if (!counts)
-        return 0;
-    if (!span->sums && !(span->sums = malloc(sizeof *span->sums)))
-        return tt_error_no_memory();
-    *span->sums = *counts;
-    span->span.counts = span->sums;
-    return 0;
 }
 
-int tt_spans_charge(struct tt_span_stack *stack, const struct tt_event *event) {
+void tt_spans_charge(struct tt_spans *spans, struct tt_span_stack *stack, const struct tt_event *event) {
     struct tt_open_span *span = stack->innermost;
     if (!span)
-        return 0;
+        return;
     span->span.overhead = tt_time_add(span->span.overhead, event->overhead);
-    return add_counts(span, event->counts);
+    add_counts(spans, span, event->counts);
 }
 
-void tt_spans_preview_begin(const struct tt_span_stack *stack, struct tt_event *event) {
-    if (stack->size == TT_EVENT_MAX_DEPTH)
-        event->flags |= TT_EVENT_TOO_DEEP;
+static uint64_t name_bit(const struct tt_open_span *span) {
+    return UINT64_C(1) << span->span.name % 64;
 }
 
-int tt_spans_begin(struct tt_span_supply *supply, struct tt_span_stack *stack, struct tt_event *event,
-                   bool is_shown) {
-    if (event->flags & TT_EVENT_TOO_DEEP) {
-        stack->too_deep++;
-        return 0;
-    }
+static uint64_t key_of(const struct tt_event *event) {
+    return (uint64_t)event->thread->process->index << 32 | (uint32_t)event->key;
+}
+
+void tt_spans_begin(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_event *event,
+                    bool is_shown, bool is_in_request) {
     TT_ASSERT(stack->size < TT_EVENT_MAX_DEPTH && !stack->too_deep);
-    if (!supply->free && !(supply->free = calloc(1, sizeof *supply->free)))
-        return tt_error_no_memory();
-    struct tt_open_span *span = supply->free;
-    if (!tt_array_reserve(&span->arguments, event->arguments_size + 1))
-        return -ENOMEM;
-    supply->free = span->next;
+    struct tt_open_span *span = spans->free ? spans->free : (spans->free = calloc(1, sizeof *span));
+    if (!span || !tt_array_reserve(&span->arguments, event->arguments_size + 1)) {
+        spans->status = tt_error_no_memory();
+        return;
+    }
+    spans->free = span->next;
+    struct tt_open_span *outer = span->outer = stack->innermost;
     span->span =
         (struct tt_span){.site = event->site,
                          .begin = event->time,
                          .arguments = memcpy(span->arguments.items, event->arguments, event->arguments_size),
                          .arguments_size = event->arguments_size,
                          .depth = stack->depth,
-                         .is_kept = event->flags & TT_EVENT_KEPT};
-    span->outer = stack->innermost;
+                         .is_kept = event->flags & TT_EVENT_KEPT,
+                         .is_in_request = is_in_request,
+                         .outer = !outer            ? NULL
+                                  : outer->is_shown ? &outer->span
+                                                    : outer->span.outer,
+                         .name = event->site->name_index};
+    span->outer_names = outer ? outer->outer_names | name_bit(outer) : 0;
+    span->key = key_of(event);
     span->is_shown = is_shown;
-    span->has_steps = false;
+    span->has_steps = span->has_namesake = false;
     stack->innermost = span;
     stack->size++;
     stack->depth += is_shown;
     event->span = &span->span;
-    return 0;
 }
 
-struct tt_open_span *tt_spans_preview_end(const struct tt_span_stack *stack, struct tt_event *event) {
-    struct tt_open_span *span = stack->too_deep ? NULL : stack->innermost;
-    bool closes = span && span->is_shown;
-    event->flags |= closes ? 0 : TT_EVENT_ORPHAN;
-    event->duration = closes ? event->time - span->span.begin : 0;
-    if (span) {
-        event->site = span->span.site->end;
-        event->arguments = span->span.arguments;
-        event->arguments_size = span->span.arguments_size;
-        event->depth = span->span.depth;
-        event->span = &span->span;
-    }
+static bool found(struct tt_ending *ending, struct tt_open_span *span, struct tt_span_stack *stack) {
+    *ending = (struct tt_ending){span, stack};
     return span;
 }
 
-/* `time` is the part of the innermost span that counts as inner time of the one around it. */
-static int pop(struct tt_span_stack *stack, double time) {
+bool tt_spans_find_key(struct tt_span_stack *stack, uint32_t key, struct tt_ending *ending) {
+    struct tt_open_span *span = stack->innermost;
+    while (span && (uint32_t)span->key != key)
+        span = span->outer;
+    return found(ending, span, stack);
+}
+
+bool tt_spans_find_plain(struct tt_span_stack *stack, struct tt_ending *ending) {
+    struct tt_open_span *span = stack->innermost;
+    while (span && span->span.site->is_scope)
+        span = span->outer;
+    return found(ending, span, stack);
+}
+
+bool tt_spans_find_innermost(struct tt_span_stack *stack, struct tt_ending *ending) {
+    return found(ending, stack->innermost, stack);
+}
+
+bool tt_spans_find_aside(const struct tt_spans *spans, const struct tt_event *end, struct tt_ending *ending) {
+    size_t place = tt_map_get(&spans->aside_places, key_of(end));
+    return found(ending, place ? spans->aside.items[place - 1] : NULL, NULL);
+}
+
+void tt_spans_describe_end(struct tt_ending ending, struct tt_event *event) {
+    struct tt_open_span *span = ending.span;
+    bool closes = span && span->is_shown;
+    event->flags |= !closes ? TT_EVENT_ORPHAN : ending.stack ? 0 : TT_EVENT_LATE;
+    event->duration = closes ? event->time - span->span.begin : 0;
+    if (!span)
+        return;
+    event->site = span->span.site->end;
+    event->arguments = span->span.arguments;
+    event->arguments_size = span->span.arguments_size;
+    event->depth = ending.stack ? span->span.depth : event->depth;
+    event->span = &span->span;
+}
+
+static void spend(struct tt_spans *spans, struct tt_open_span *span) {
+    if (span->is_waiting)
+        return;
+    span->is_waiting = true;
+    span->next = spans->spent;
+    spans->spent = span;
+}
+
+static void add_to_cut(struct tt_spans *spans, struct tt_open_span *span, struct tt_cut_spans *cut) {
+    if (!span->is_shown) {
+        spend(spans, span);
+        return;
+    }
+    span->is_waiting = true;
+    span->next = NULL;
+    if (cut->first) {
+        cut->last->next = span;
+        cut->last->span.next_cut = &span->span;
+    } else {
+        cut->first = span;
+    }
+    cut->last = span;
+}
+
+static void take_from_aside(struct tt_spans *spans, struct tt_open_span *span) {
+    spans->aside.items[tt_map_get(&spans->aside_places, span->key) - 1] = NULL;
+    tt_map_remove(&spans->aside_places, span->key);
+    span->is_aside = false;
+    spend(spans, span);
+}
+
+static void set_aside(struct tt_spans *spans, struct tt_open_span *span) {
+    size_t place = spans->aside_count++ % TT_SPANS_MOST_ASIDE,
+           twin = tt_map_get(&spans->aside_places, span->key);
+    if (twin)
+        take_from_aside(spans, spans->aside.items[twin - 1]);
+    if (place < spans->aside.count && spans->aside.items[place])
+        take_from_aside(spans, spans->aside.items[place]);
+    if (!tt_array_extend(&spans->aside, place + 1) ||
+        tt_map_set(&spans->aside_places, span->key, place + 1)) {
+        spans->status = -ENOMEM;
+        return;
+    }
+    spans->aside.items[place] = span;
+    span->is_aside = true;
+    span->span.counts = NULL; /* its later steps are charged elsewhere */
+}
+
+/* Tells the nearest span of the same name how much of its time has been counted already. */
+static void tell_namesake(const struct tt_open_span *span, double time) {
+    struct tt_open_span *outer = span->outer;
+    while (outer && outer->span.name != span->span.name)
+        outer = outer->outer;
+    if (!outer)
+        return;
+    outer->span.repeated_time += time;
+    outer->has_namesake = true;
+}
+
+/* `time` is the innermost span's, if it has finished. An unfinished one hands on what had finished inside it.
+ */
+static inline struct tt_open_span *pop(struct tt_spans *spans, struct tt_span_stack *stack, bool has_finished,
+                                       double time) {
     struct tt_open_span *span = stack->innermost, *outer = span->outer;
     stack->innermost = outer;
     stack->size--;
     stack->depth -= span->is_shown;
+    stack->too_deep = 0;
     TT_ASSERT(stack->depth == span->span.depth && !outer == !stack->size);
     if (!outer)
-        return 0;
-    outer->span.inner_time += time;
+        return span;
+    outer->span.inner_time += has_finished ? time : span->span.inner_time;
     outer->span.overhead = tt_time_add(outer->span.overhead, span->span.overhead);
-    return span->has_steps ? add_counts(outer, span->span.counts) : 0;
+    if (span->has_steps)
+        add_counts(spans, outer, span->span.counts);
+    if (span->outer_names & name_bit(span))
+        tell_namesake(span, has_finished ? time : span->span.repeated_time);
+    return span;
 }
 
-static void spend(struct tt_span_supply *supply, struct tt_open_span *span) {
-    span->next = supply->spent;
-    supply->spent = span;
+static void count_fault(struct tt_span_faults *faults, const struct tt_site *site) {
+    ++*(site->is_scope ? &faults->cut_scopes : &faults->stranded);
+    *(site->is_scope ? &faults->cut_site : &faults->stranded_site) = site;
 }
 
-static void cut_off(struct tt_span_supply *supply, struct tt_open_span *span, struct tt_span_list *cut) {
-    if (span->is_shown)
-        append(cut, span);
+static void cut_innermost(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
+    struct tt_open_span *span = pop(spans, stack, false, 0);
+    count_fault(&spans->faults, span->span.site);
+    if (span->span.site->is_scope)
+        set_aside(spans, span);
+    add_to_cut(spans, span, cut);
+}
+
+void tt_spans_make_room(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
+    while (!stack->too_deep && stack->innermost && stack->innermost->span.site->is_scope)
+        cut_innermost(spans, stack, cut);
+}
+
+void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown, tt_time duration,
+                  struct tt_cut_spans *cut) {
+    struct tt_open_span *span = ending.span;
+    if (!ending.stack) {
+        spans->faults.cut_scopes--;
+        spans->faults.late_scopes++;
+        spans->faults.late_site = span->span.site;
+        take_from_aside(spans, span);
+        return;
+    }
+    while (ending.stack->innermost != span)
+        cut_innermost(spans, ending.stack, cut);
+    bool has_finished = is_shown && span->is_shown;
+    pop(spans, ending.stack, has_finished, (double)tt_time_subtract(duration, span->span.overhead));
+    span->span.end_is_hidden = !is_shown;
+    if (has_finished)
+        spend(spans, span);
     else
-        spend(supply, span);
+        add_to_cut(spans, span, cut);
 }
 
-int tt_spans_end(struct tt_span_supply *supply, struct tt_span_stack *stack, struct tt_open_span *span,
-                 bool is_shown, tt_time duration, struct tt_span_list *cut) {
-    if (!span) {
-        stack->too_deep -= stack->too_deep > 0;
-        return 0;
+void tt_spans_leave_behind(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
+    while (stack->innermost)
+        cut_innermost(spans, stack, cut);
+    stack->too_deep = 0;
+}
+
+/* Some spans are open wherever history ends, and that is no fault. One whose name began again inside it was
+ * probably left by a jump, though a recursion in progress looks the same. */
+void tt_spans_break_off(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
+    while (stack->innermost) {
+        struct tt_open_span *span = pop(spans, stack, false, 0);
+        if (span->has_namesake)
+            count_fault(&spans->faults, span->span.site);
+        add_to_cut(spans, span, cut);
     }
-    TT_ASSERT(span == stack->innermost);
-    if (!is_shown || !span->is_shown) {
-        cut_off(supply, span, cut);
-        return pop(stack, span->span.inner_time);
-    }
-    spend(supply, span);
-    return pop(stack, (double)tt_time_subtract(duration, span->span.overhead));
+    stack->too_deep = 0;
 }
 
-void tt_spans_cut_all(struct tt_span_supply *supply, struct tt_span_stack *stack, struct tt_span_list *cut) {
-    for (struct tt_open_span *span = stack->innermost; span; span = span->outer)
-        cut_off(supply, span, cut);
-    *stack = (struct tt_span_stack){0};
-}
-
-const struct tt_span *tt_spans_hand_out(struct tt_span_supply *supply, struct tt_span_list *cut) {
+const struct tt_span *tt_spans_hand_out(struct tt_spans *spans, struct tt_cut_spans *cut) {
     struct tt_open_span *first = cut->first;
     if (!first)
         return NULL;
-    cut->last->next = supply->spent;
-    supply->spent = first;
-    *cut = (struct tt_span_list){0};
+    cut->last->next = spans->spent;
+    spans->spent = first;
+    *cut = (struct tt_cut_spans){0};
     return &first->span;
 }
 
-void tt_spans_recycle(struct tt_span_supply *supply) {
-    while (supply->spent) {
-        struct tt_open_span *span = supply->spent;
-        supply->spent = span->next;
-        span->next = supply->free;
-        supply->free = span;
+void tt_spans_recycle(struct tt_spans *spans) {
+    for (struct tt_open_span *span = spans->spent, *next; span; span = next) {
+        next = span->next;
+        span->is_waiting = false;
+        if (span->is_aside)
+            continue;
+        span->next = spans->free;
+        spans->free = span;
     }
+    spans->spent = NULL;
 }
 
-void tt_spans_free(struct tt_span_supply *supply) {
-    tt_spans_recycle(supply);
-    for (struct tt_open_span *span = supply->free, *next; span; span = next) {
+void tt_spans_free(struct tt_spans *spans) {
+    for (size_t i = 0; i < spans->aside.count; i++)
+        if (spans->aside.items[i])
+            take_from_aside(spans, spans->aside.items[i]);
+    tt_spans_recycle(spans);
+    for (struct tt_open_span *span = spans->free, *next; span; span = next) {
         next = span->next;
         free(span->arguments.items);
         free(span->sums);
         free(span);
     }
-    supply->free = NULL;
+    free(spans->aside.items);
+    tt_map_free(&spans->aside_places);
+    *spans = (struct tt_spans){0};
 }

@@ -11,6 +11,8 @@ static tt_time add_up_to_limit(tt_time a, tt_time b) {
 
 void tt_steps_add_layer(struct tt_steps *steps, const struct tt_event *layer) {
     steps->off_cpu = add_up_to_limit(steps->off_cpu, layer->duration);
+    if (layer->flags & TT_EVENT_PREEMPTED)
+        steps->preempted = add_up_to_limit(steps->preempted, layer->duration);
 }
 
 int tt_steps_pass_over(struct tt_steps *steps, const struct tt_event *event) {
@@ -45,6 +47,7 @@ int tt_steps_finish(struct tt_steps *steps, struct tt_event *event) {
         event->step = event->time - steps->previous;
         event->overhead = part_of(event->step, event->overhead);
         event->off_cpu = part_of(event->step, steps->off_cpu);
+        event->preempted = part_of(event->off_cpu, steps->preempted);
     } else {
         event->gap = steps->gap;
         event->step = event->overhead = event->off_cpu = 0;
@@ -53,6 +56,6 @@ int tt_steps_finish(struct tt_steps *steps, struct tt_event *event) {
         steps->has_previous = true;
     }
     steps->previous = event->time;
-    steps->off_cpu = 0;
+    steps->off_cpu = steps->preempted = 0;
     return status;
 }

@@ -7,15 +7,6 @@
 
 enum { MOST_NOTES = 200, NOTE_SIZE = 4096 };
 
-const char *tt_gap_text(enum tt_gap gap) {
-    static const char *const texts[] = {
-        [TT_GAP_NONE] = "nothing missing",          [TT_GAP_OVERWRITTEN] = "history overwritten",
-        [TT_GAP_DROPPED] = "events dropped",        [TT_GAP_FROZEN] = "recording frozen",
-        [TT_GAP_RESET] = "history reset",           [TT_GAP_DAMAGED] = "file damaged",
-        [TT_GAP_NEW_TRACE] = "another trace starts"};
-    return (size_t)gap < TT_COUNT(texts) ? texts[gap] : "history missing";
-}
-
 struct tt_trace *tt_trace_create(void) {
     struct tt_trace *trace = calloc(1, sizeof *trace);
     if (!trace) {
@@ -120,10 +111,10 @@ static struct tt_site *add_named_site(struct tt_trace *trace, enum tt_event_kind
 }
 
 static bool add_end_site(struct tt_trace *trace, struct tt_site *begin) {
+    enum tt_event_kind kind = begin->kind == TT_EVENT_BEGIN ? TT_EVENT_END : TT_EVENT_REQUEST_END;
     char *name = allocate(sizeof "end " + strlen(begin->format));
     struct tt_site *end =
-        name ? add_named_site(trace, TT_EVENT_END, name, stpcpy(stpcpy(name, "end "), begin->format) - name)
-             : NULL;
+        name ? add_named_site(trace, kind, name, stpcpy(stpcpy(name, "end "), begin->format) - name) : NULL;
     free(name);
     if (end) {
         end->format = begin->format;
@@ -146,7 +137,8 @@ struct tt_site *tt_trace_add_site(struct tt_trace *trace, enum tt_event_kind kin
         return NULL;
     }
     site->message = message;
-    return kind != TT_EVENT_BEGIN || add_end_site(trace, site) ? site : NULL;
+    bool is_begin = kind == TT_EVENT_BEGIN || kind == TT_EVENT_REQUEST_BEGIN;
+    return !is_begin || add_end_site(trace, site) ? site : NULL;
 }
 
 /* Takes `text`. */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "format/site.h"
+#include "ttrace/kinds.h"
 
 int tt_descriptions_find(struct tt_descriptions *descriptions, uint64_t id) {
     size_t count = descriptions->processes.count;
@@ -29,8 +30,8 @@ void tt_descriptions_free(struct tt_descriptions *descriptions) {
     tt_intern_free(&descriptions->ids);
 }
 
-static uint32_t least_words_for(uint32_t types) {
-    uint32_t words = 2;
+static uint32_t least_words_for(const struct tt_site *site, uint32_t types) {
+    uint32_t words = tt_kind_has_id(site->kind) ? 4 : 2;
     for (; types & 15; types >>= 4) {
         if ((types & 15) == TT_TYPE_STRING)
             return TT_CHECK_IN_FULL;
@@ -42,13 +43,17 @@ static uint32_t least_words_for(uint32_t types) {
 static struct tt_site *add_site(struct tt_trace *trace, const struct tt_site_record *record) {
     const char *format = record->format;
     size_t length = record->format_length;
-    if (record->kind == TT_SITE_TEXT_LINE)
-        return tt_trace_add_site(trace, TT_EVENT_POINT, format, length, tt_message_verbatim());
-    if (record->kind == TT_SITE_VALUE)
-        return tt_trace_add_site(trace, TT_EVENT_VALUE, format, length,
-                                 tt_message_value(format, length, record->types));
-    return tt_trace_add_site(trace, record->kind == TT_SITE_BEGIN ? TT_EVENT_BEGIN : TT_EVENT_POINT, format,
-                             length, tt_message_compile(format, length, record->types));
+    const struct tt_site_meaning *meaning = tt_site_meaning(record->kind);
+    struct tt_message *message = record->kind == TT_SITE_TEXT_LINE ? tt_message_verbatim()
+                                 : record->kind == TT_SITE_VALUE
+                                     ? tt_message_value(format, length, record->types)
+                                     : tt_message_compile(format, length, record->types);
+    struct tt_site *site =
+        meaning->name ? tt_trace_add_site(trace, meaning->kind, meaning->name, strlen(meaning->name), message)
+                      : tt_trace_add_site(trace, meaning->kind, format, length, message);
+    if (site)
+        site->is_scope = meaning->is_scope;
+    return site;
 }
 
 static int read_site(struct tt_trace *trace, struct tt_described_process *described,
@@ -64,7 +69,7 @@ static int read_site(struct tt_trace *trace, struct tt_described_process *descri
     site->file = file;
     site->line = record.line;
     uint32_t least_words =
-        record.kind == TT_SITE_TEXT_LINE ? TT_CHECK_IN_FULL : least_words_for(record.types);
+        record.kind == TT_SITE_TEXT_LINE ? TT_CHECK_IN_FULL : least_words_for(site, record.types);
     *numbered = (struct tt_numbered_site){record.number, least_words, site};
     return 0;
 }

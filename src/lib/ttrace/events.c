@@ -58,21 +58,30 @@ static int make_off_cpu(const struct tt_event_maker *maker, struct tt_switch cha
     return 1;
 }
 
-static int find_rare_site(struct tt_event_maker *maker, const struct tt_entry *entry, uint32_t tag,
+static void take_site(struct tt_event *event, const struct tt_site *site, const uint32_t *words) {
+    event->site = site;
+    event->kind = site->kind;
+    tt_event_take_words(event, words);
+}
+
+/* For a site with strings, or an event that is damaged. */
+static int take_rare_site(struct tt_event_maker *maker, const struct tt_entry *entry, const uint32_t *words,
                           struct tt_event *event) {
-    const struct tt_numbered_site *found = tt_settled_site(entry->thread->described, tt_tag_number(tag));
-    const struct tt_message *message = found ? found->site->message : NULL;
-    bool is_line = message && tt_message_is_verbatim(message);
-    if (message && tt_message_accepts(is_line ? TT_TYPE_STRING : tt_message_types(message), event->arguments,
-                                      event->arguments_size)) {
-        event->site = found->site;
-        if (is_line) {
+    const struct tt_numbered_site *found = tt_settled_site(entry->thread->described, tt_tag_number(words[0]));
+    if (found && (!tt_kind_has_id(found->site->kind) || tt_tag_words(words[0]) >= 4)) {
+        const struct tt_message *message = found->site->message;
+        bool is_line = tt_message_is_verbatim(message);
+        take_site(event, found->site, words);
+        bool is_whole = tt_message_accepts(is_line ? TT_TYPE_STRING : tt_message_types(message),
+                                           event->arguments, event->arguments_size);
+        if (is_whole && is_line) {
             event->arguments_size = (event->arguments[0] | event->arguments[1] << 8) & TT_STRING_LENGTH;
             event->arguments += 2;
         }
-        return 0;
+        if (is_whole)
+            return 0;
     }
-    event->site = maker->sites.unknown;
+    take_site(event, maker->sites.unknown, words);
     if (maker->has_noted_unknown)
         return 0;
     maker->has_noted_unknown = true;
@@ -117,11 +126,11 @@ int tt_event_make(struct tt_event_maker *maker, const struct tt_entry *entry, co
     event->thread = thread->thread;
     event->time =
         item->ticks == item->key ? key_time : tt_process_time(thread->described->process, item->ticks);
-    tt_event_take_arguments(event, words);
-    event->site = tt_plain_site(maker, thread->described, words[0]);
-    int status = event->site ? 0 : find_rare_site(maker, entry, words[0], event);
-    event->kind = event->site->kind;
     event->flags = item->flags & TT_ITEM_KEPT ? TT_EVENT_KEPT : 0;
+    const struct tt_site *site = tt_plain_site(maker, thread->described, words[0]);
+    int status = site ? 0 : take_rare_site(maker, entry, words, event);
+    if (site)
+        take_site(event, site, words);
     event->gap = thread->gap;
     thread->gap = thread->open_holes > 0 ? TT_GAP_OVERWRITTEN : TT_GAP_NONE;
     status = status ? status : take_prefixes(maker, thread, block, item, event);

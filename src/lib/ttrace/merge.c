@@ -196,9 +196,9 @@ static int next(struct tt_feed *feed, struct tt_event *event) {
     event->time = tree[1].time;
     event->site = site;
     event->thread = thread->thread;
-    tt_event_take_arguments(event, words);
     event->kind = site->kind;
     event->gap = event->flags = 0;
+    tt_event_take_words(event, words);
     event->overhead = 0;
     event->counts = NULL;
     run->next = item + 1;

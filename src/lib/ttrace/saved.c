@@ -45,7 +45,7 @@ static int check_block(struct tt_index *index, struct check *check, const struct
                        size_t size) {
     /* Saved files can be joined with cat. */
     if (tt_ttrace_is_one(block, size) &&
-        ((const struct tt_file_header *)block)->version == TT_FORMAT_VERSION) {
+        ((const struct tt_file_header *)block)->version <= TT_FORMAT_VERSION) {
         check->is_incomplete |= check->offset && !check->has_ended;
         check->start = check->offset;
         check->has_ended = false;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "format/site.h"
+#include "ttrace/kinds.h"
 #include "write/encoder.h"
 
 #define TIME_PER_SECOND (1e9 * TT_TIME_PER_NS)
@@ -86,18 +87,15 @@ static int describe_site(struct tt_encoder *encoder, const struct tt_process *pr
                          const struct tt_site *site) {
     struct tt_encoded_process *encoded = &encoder->processes[process->index];
     struct tt_site_record record = {.number = TT_FIRST_SITE + encoded->site_count++,
-                                    .kind = site->kind == TT_EVENT_BEGIN   ? TT_SITE_BEGIN
-                                            : site->kind == TT_EVENT_VALUE ? TT_SITE_VALUE
-                                                                           : TT_SITE_POINT,
-                                    .types = tt_message_types(site->message),
+                                    .kind = tt_site_kind_of(site),
                                     .line = site->line,
-                                    .format = site->format,
+                                    .format = "",
                                     .file = site->file,
-                                    .format_length = strlen(site->format),
                                     .file_length = strlen(site->file)};
-    if (tt_message_is_verbatim(site->message)) {
-        record.kind = TT_SITE_TEXT_LINE;
-        record.types = TT_TYPE_STRING;
+    if (!tt_site_meaning(record.kind)->name) {
+        record.types = record.kind == TT_SITE_TEXT_LINE ? TT_TYPE_STRING : tt_message_types(site->message);
+        record.format = site->format;
+        record.format_length = strlen(site->format);
     }
     if (record.number > TT_MAX_SITE)
         return tt_error(

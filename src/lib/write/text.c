@@ -90,7 +90,7 @@ struct thread_lines {
 
 static void write_rare_ending(const struct tt_trace *trace, const struct tt_event *event, bool with_counts,
                               struct tt_output *output) {
-    if (tt_event_closes_span(event))
+    if (tt_event_closes_span(event) || tt_event_closes_request(event))
         write_time(output, " (", event->duration, " ns)");
     else if (event->kind == TT_EVENT_OFF_CPU)
         write_time(output, " off the CPU for ", event->duration, " ns");
@@ -114,6 +114,8 @@ __attribute__((always_inline)) static inline void write_line_start(const struct 
         to = PUT_LITERAL(to, "begin ");
     else if (event->kind == TT_EVENT_END)
         to = event->site->begin ? PUT_LITERAL(to, "end ") : PUT_LITERAL(to, "end");
+    else if (tt_event_marks_request(event))
+        to = tt_put_event_prefix(to, event);
     output->next = to;
 }
 

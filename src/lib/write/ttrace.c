@@ -59,10 +59,24 @@ static struct tt_block *make_room(struct tt_encoder *encoder, struct encoded_thr
     return block;
 }
 
-/* A filter may keep one end of a span and not the other. A gap then stops the ends from being mispaired. */
+static bool lacks_plain_end(const struct tt_event *event) {
+    for (const struct tt_span *span = event->flags & TT_EVENT_HAS_CUT ? event->cut : NULL; span;
+         span = span->next_cut)
+        if (span->end_is_hidden && !span->site->is_scope)
+            return true;
+    return false;
+}
+
+static bool is_end_of_scope(const struct tt_event *end) {
+    return end->site->begin ? end->site->begin->is_scope : end->flags & TT_EVENT_HAS_KEY;
+}
+
+/* A filter may keep one end of a span and not the other. A scope's end names its begin; for other spans, a
+ * gap stops the ends from being mispaired. */
 static enum tt_gap choose_gap(struct encoded_thread *encoded, const struct tt_event *event) {
-    bool is_orphan = event->flags & TT_EVENT_ORPHAN && event->depth < TT_EVENT_MAX_DEPTH;
-    bool would_mispair = event->flags & TT_EVENT_HAS_CUT || (is_orphan && encoded->open_spans);
+    bool is_plain_end = event->kind == TT_EVENT_END && !is_end_of_scope(event);
+    bool is_orphan = is_plain_end && event->flags & TT_EVENT_ORPHAN && event->depth < TT_EVENT_MAX_DEPTH;
+    bool would_mispair = lacks_plain_end(event) || (is_orphan && encoded->open_spans);
     enum tt_gap gap = event->gap ? event->gap : would_mispair ? TT_GAP_DROPPED : TT_GAP_NONE;
     if (gap)
         encoded->open_spans = 0;
@@ -95,13 +109,20 @@ static void add_prefixes(const struct tt_encoder *encoder, struct tt_block *bloc
 /* Returns the words, or -errno. */
 static int pack_arguments(struct tt_trace *trace, const struct tt_event *event,
                           uint32_t to[MOST_ARGUMENT_WORDS]) {
-    size_t size = event->kind == TT_EVENT_END ? 0 : event->arguments_size;
+    if (event->kind == TT_EVENT_END) {
+        /* A span's mark is its key in the new file. */
+        *to = tt_event_closes_span(event) ? (uint32_t)event->span->mark : 0;
+        return is_end_of_scope(event);
+    }
+    size_t size =
+        tt_event_marks_request(event) && event->kind != TT_EVENT_REQUEST_BEGIN ? 0 : event->arguments_size;
     if (!tt_message_is_verbatim(event->site->message)) {
-        if (size > MOST_ARGUMENT_WORDS * sizeof *to)
+        int id_words = tt_kind_has_id(event->kind) ? 2 : 0;
+        if (size > (MOST_ARGUMENT_WORDS - id_words) * sizeof *to)
             return tt_error(E2BIG, "an event has %zu bytes of arguments, more than any recorder writes",
                             size);
-        memcpy(to, event->arguments, size);
-        return (int)(size / sizeof *to);
+        memcpy(id_words ? tt_put_wide(to, event->key) : to, event->arguments, size);
+        return id_words + (int)(size / sizeof *to);
     }
     uint16_t length = size < TT_TTRACE_MAX_LINE ? size : TT_TTRACE_MAX_LINE;
     to[tt_string_size(length) / 4 - 1] = 0;
@@ -136,7 +157,10 @@ static int add_event(struct tt_encoder *encoder, struct encoded_thread *encoded,
     if (number < 0)
         return number;
     add_prefixes(encoder, block, event, choose_gap(encoded, event), ticks);
-    block->words[block->used++] = tt_event_tag(number, 2 + words);
+    uint32_t tag = tt_event_tag(number, 2 + words);
+    if (tt_event_opens_span(event))
+        event->span->mark = tt_span_key(tag, ticks);
+    block->words[block->used++] = tag;
     block->words[block->used++] = (uint32_t)ticks;
     memcpy(block->words + block->used, arguments, words * sizeof *arguments);
     block->used += words;

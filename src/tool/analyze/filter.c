@@ -45,8 +45,8 @@ int tt_filter_open(struct tt_filter *filter, const struct tt_filter_options *opt
 
 static bool matches(struct tt_filter *filter, const struct tt_event *event) {
     tt_output_clear(&filter->message);
-    if (event->kind == TT_EVENT_BEGIN || event->kind == TT_EVENT_END)
-        tt_output_string(&filter->message, event->kind == TT_EVENT_BEGIN ? "begin " : "end ");
+    filter->message.next =
+        tt_put_event_prefix(tt_output_reserve(&filter->message, TT_EVENT_PREFIX_ROOM), event);
     tt_message_render_line(event->site->message, event->arguments, event->arguments_size, &filter->message);
     if (event->kind == TT_EVENT_OFF_CPU)
         tt_output_string(&filter->message, " off the CPU");

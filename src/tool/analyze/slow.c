@@ -41,7 +41,7 @@ static int note_request(void *context, const struct tt_request_step *step) {
     if (!step->before && (!tt_array_push(&job->slow->requests) || !tt_array_push(&job->marks)))
         return -ENOMEM;
     job->marks.items[step->number] = (step->is_last ? FINISHED : 0) | (step->is_kept ? KEPT : 0);
-    job->slow->requests.items[step->number] = (struct tt_request){step->start, step->since};
+    job->slow->requests.items[step->number] = (struct tt_latency){step->start, step->since};
     return 0;
 }
 
@@ -52,7 +52,7 @@ static bool counts(uint8_t mark) {
 static int gather_latencies(struct job *job, struct tt_samples *latencies) {
     struct tt_slow *slow = job->slow;
     for (size_t i = 0; i < job->marks.count; i++) {
-        const struct tt_request *request = &slow->requests.items[i];
+        const struct tt_latency *request = &slow->requests.items[i];
         uint8_t *mark = &job->marks.items[i];
         if (!(*mark & FINISHED)) {
             slow->unfinished += !(*mark & KEPT);

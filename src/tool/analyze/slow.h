@@ -16,7 +16,7 @@ struct tt_slow_options {
     size_t worst;          /* how many requests to give in full */
 };
 
-struct tt_request {
+struct tt_latency {
     tt_time start;
     tt_time latency; /* less the recorder's own time */
 };
@@ -45,7 +45,7 @@ struct tt_request_event {
 };
 
 struct tt_worst_request {
-    struct tt_request request;
+    struct tt_latency request;
     bool is_kept;    /* by TimeTrace_keepIfSlow() */
     bool is_partial; /* another thread's history is missing, and may have held events of it */
     TT_ARRAY(struct tt_request_event) events;
@@ -53,7 +53,7 @@ struct tt_worst_request {
 
 /* Names, sites and threads last as long as the trace. */
 struct tt_slow {
-    TT_ARRAY(struct tt_request) requests; /* those that count, in order of their start */
+    TT_ARRAY(struct tt_latency) requests; /* those that count, in order of their start */
     struct tt_distribution latency;       /* of those */
     double percentile;
     tt_time threshold; /* slow requests take this long or longer */

@@ -241,7 +241,7 @@ static void join_holes(struct tracker *tracker) {
     tracker->tracked->holes.count = joined;
 }
 
-bool tt_tracked_is_partial(const struct tt_tracked *tracked, const struct tt_request *request) {
+bool tt_tracked_is_partial(const struct tt_tracked *tracked, const struct tt_latency *request) {
     size_t low = 0, high = tracked->holes.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;

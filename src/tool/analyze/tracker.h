@@ -36,7 +36,7 @@ int tt_track_requests(struct tt_cursor *cursor, const struct tt_slow_options *op
                       int (*visit_step)(void *context, const struct tt_request_step *step), void *context,
                       struct tt_tracked *tracked);
 
-bool tt_tracked_is_partial(const struct tt_tracked *tracked, const struct tt_request *request);
+bool tt_tracked_is_partial(const struct tt_tracked *tracked, const struct tt_latency *request);
 
 /* For a pass that found no whole request: sets the message to the likeliest cause, and returns -ENOENT. */
 int tt_slow_explain_absence(const struct tt_trace *trace, const struct tt_slow_options *options,

@@ -13,7 +13,11 @@ static const char *const kind_names[] = {[TT_EVENT_POINT] = "point",
                                          [TT_EVENT_BEGIN] = "begin",
                                          [TT_EVENT_END] = "end",
                                          [TT_EVENT_VALUE] = "value",
-                                         [TT_EVENT_OFF_CPU] = "off_cpu"};
+                                         [TT_EVENT_OFF_CPU] = "off_cpu",
+                                         [TT_EVENT_REQUEST_BEGIN] = "begin_request",
+                                         [TT_EVENT_REQUEST_END] = "end_request",
+                                         [TT_EVENT_REQUEST_ENTER] = "enter_request",
+                                         [TT_EVENT_REQUEST_LEAVE] = "leave_request"};
 
 struct site_pieces {
     struct tt_piece before_message, after_message;
@@ -35,7 +39,7 @@ static void write_header(const struct tt_trace *trace, struct tt_output *output)
         tt_output_char(output, ',');
         tt_escape_csv(output, trace->counters.keys.items[i].bytes, trace->counters.keys.items[i].length);
     }
-    tt_output_string(output, ",step_ns,recorder_ns,off_cpu_ns,duration_ns,depth,kept,gap\n");
+    tt_output_string(output, ",step_ns,recorder_ns,off_cpu_ns,duration_ns,depth,kept,gap,request\n");
 }
 
 static void put_text_cell(struct tt_output *output, const char *text) {
@@ -122,7 +126,8 @@ static inline char *put_time_cell(char *to, bool is_known, tt_time time) {
 
 static void put_measurements(struct csv *csv, const struct tt_event *event) {
     bool has_step = event->flags & TT_EVENT_HAS_STEP;
-    bool has_duration = tt_event_is_layer(event) || tt_event_closes_span(event);
+    bool has_duration =
+        tt_event_is_layer(event) || tt_event_closes_span(event) || tt_event_closes_request(event);
     char *to = tt_output_reserve(csv->output, (TT_EVENT_MAX_COUNTERS + 8) * TT_NUMBER_ROOM);
     uint32_t counted = has_step && event->counts ? event->counts->counted : 0;
     for (size_t i = 0; i < csv->counter_count; i++) {
@@ -140,7 +145,12 @@ static void put_measurements(struct csv *csv, const struct tt_event *event) {
     csv->output->next = mempcpy(to, event->flags & TT_EVENT_KEPT ? ",1," : ",0,", 3);
     if (event->gap)
         tt_output_string(csv->output, tt_gap_text(event->gap));
-    tt_output_char(csv->output, '\n');
+    to = tt_output_reserve(csv->output, 2 + TT_NUMBER_ROOM);
+    *to++ = ',';
+    if (event->request || tt_kind_has_id(event->kind))
+        to = tt_put_u64(to, event->request ? event->request->id : event->key);
+    *to = '\n';
+    csv->output->next = to + 1;
 }
 
 static int write_row(struct csv *csv, const struct tt_event *event) {

@@ -243,7 +243,7 @@ static void draw_event(struct timeline *timeline, const struct tt_event *event) 
         state->floors[TT_LANE_CUT] = later(time, state->floors[TT_LANE_CUT]);
     state->previous = time;
 
-    if (event->kind == TT_EVENT_POINT)
+    if (event->kind == TT_EVENT_POINT || tt_event_marks_request(event) || event->flags & TT_EVENT_LATE)
         draw_point(timeline, event, time);
     else if (event->kind == TT_EVENT_BEGIN)
         draw_begin(timeline, state, event, time);

@@ -80,11 +80,11 @@ static int find_medians(const struct tt_slow *slow, tt_time *latencies, struct p
 
 static void write_slowest_of_periods(const struct tt_slow *slow, const struct tt_axis *time,
                                      const struct tt_axis *latency, struct tt_output *html) {
-    const struct tt_request *request = slow->requests.items, *end = request + slow->requests.count;
+    const struct tt_latency *request = slow->requests.items, *end = request + slow->requests.count;
     tt_output_string(html, "<path class=dots d=\"");
     for (int period = 1; request < end; period++) {
         double limit = period == PERIODS ? INFINITY : time->low + (time->high - time->low) * period / PERIODS;
-        const struct tt_request *slowest = NULL;
+        const struct tt_latency *slowest = NULL;
         for (; request < end && (double)request->start <= limit; request++)
             slowest = !slowest || request->latency > slowest->latency ? request : slowest;
         if (slowest)
@@ -96,7 +96,7 @@ static void write_slowest_of_periods(const struct tt_slow *slow, const struct tt
 
 static void write_history(const struct tt_slow *slow, const struct point *medians, int count,
                           const struct tt_axis *latency, struct tt_output *html) {
-    const struct tt_request *requests = slow->requests.items;
+    const struct tt_latency *requests = slow->requests.items;
     struct tt_axis time = tt_axis_linear((double)requests[0].start,
                                          (double)requests[slow->requests.count - 1].start, LEFT, RIGHT, 6);
     open_chart(html, "history", "Latency over time",

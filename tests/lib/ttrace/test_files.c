@@ -113,10 +113,10 @@ TEST(a_newer_version_or_half_a_header_is_refused_by_name) {
     struct tt_trace *trace = tt_trace_create();
     assert_int_not_equal(add_bytes(trace, file.blocks, 100), 0);
     assert_contains(TimeTrace_errorMessage(), "t.ttrace: the file is cut short at offset 100");
-    const uint32_t version = 2;
+    const uint32_t version = 99;
     memcpy((char *)file.blocks + offsetof(struct tt_file_header, version), &version, sizeof version);
     assert_int_not_equal(add_bytes(trace, file.blocks, file.size), 0);
-    assert_contains(TimeTrace_errorMessage(), "format version 2, which is newer");
+    assert_contains(TimeTrace_errorMessage(), "format version 99, which is newer");
     stop_reading(trace);
 }
 

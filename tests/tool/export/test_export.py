@@ -33,13 +33,13 @@ class Export(harness.Case):
 
     def test_csv_has_a_row_for_each_event(self):
         self.assertEqual(self.export("csv", sample()).splitlines(), [
-            COLUMNS + ",cycles,step_ns,recorder_ns,off_cpu_ns,duration_ns,depth,kept,gap",
-            '0.0,alpha,100,100,main,begin,handle %d,"handle 7",a.c,3,7,,,,,,,,,,,,,0,0,',
+            COLUMNS + ",cycles,step_ns,recorder_ns,off_cpu_ns,duration_ns,depth,kept,gap,request",
+            '0.0,alpha,100,100,main,begin,handle %d,"handle 7",a.c,3,7,,,,,,,,,,,,,0,0,,',
             '10.0,alpha,100,100,main,point,%d %s %g %lu,"\'-1 a,b 0.1 18446744073709551615",,,'
-            '-1,"a,b",0.1,18446744073709551615,,,,,25,10.0,2.0,0.0,,1,0,',
-            '15.0,alpha,100,100,main,off_cpu,preempted,"preempted",,,,,,,,,,,,,,,20.0,1,0,',
-            '40.0,alpha,100,100,main,end,handle %d,"handle 7",a.c,3,7,,,,,,,,9,30.0,0.0,20.0,40.0,0,0,',
-            '50.0,alpha,100,101,worker,value,queue,"queue = 3",,,3,,,,,,,,,,,,,0,1,history overwritten'])
+            '-1,"a,b",0.1,18446744073709551615,,,,,25,10.0,2.0,0.0,,1,0,,',
+            '15.0,alpha,100,100,main,off_cpu,preempted,"preempted",,,,,,,,,,,,,,,20.0,1,0,,',
+            '40.0,alpha,100,100,main,end,handle %d,"handle 7",a.c,3,7,,,,,,,,9,30.0,0.0,20.0,40.0,0,0,,',
+            '50.0,alpha,100,101,worker,value,queue,"queue = 3",,,3,,,,,,,,,,,,,0,1,history overwritten,'])
 
     def test_no_csv_cell_is_a_formula_and_numbers_stay_numbers(self):
         rows = harness.csv_rows(self.export("csv", script.hostile()))
