@@ -52,7 +52,7 @@ static struct tt_bench_summary summary_of(void (*body)(void *), uintptr_t first,
 static void report_empty(void) {
     double times[RUNS];
     for (int i = 0; i < RUNS; i++)
-        times[i] = summary_of(empty, 0, 0).time_ns.median;
+        times[i] = summary_of(empty, 0, 0).time_ns.value;
     double median = measure_median(times, RUNS);
     report_row("an empty body, worst of 20 runs", times[RUNS - 1], "ns", AT_MOST, 1, "median %.3f ns",
                median);
@@ -65,7 +65,7 @@ static void report_verdicts(const char *name, uintptr_t steps, enum bound bound,
         struct tt_bench_summary summary = summary_of(multiply, 1000, steps);
         different +=
             summary.verdict == TT_BENCH_SLOWER || (bound == AT_MOST && summary.verdict == TT_BENCH_FASTER);
-        ratios[i] = summary.ratio.median;
+        ratios[i] = summary.ratio.value;
     }
     measure_median(ratios, RUNS);
     report_row(name, different, "runs of 20", bound, target, "ratios %.3f to %.3f, %.2f s a run", ratios[0],

@@ -35,7 +35,7 @@ static int setup(void *data) {
 }
 
 /* So that no implementation passes on the answer of the one before. */
-static void prepare(void *data) {
+static void clear(void *data) {
     struct problem *problem = data;
     for (size_t i = 0; i < problem->n; i++)
         problem->y[i] = 0;
@@ -110,7 +110,7 @@ int main(int argc, char **argv) {
         TimeTraceBench_parameter(bench, "n", "%zu", n);
         TimeTraceBench_work(bench, TIMETRACE_BENCH_FLOPS, 2.0 * (double)(n * n));
         TimeTraceBench_onSetup(bench, setup, teardown);
-        TimeTraceBench_onPrepare(bench, prepare);
+        TimeTraceBench_onClear(bench, clear);
         TimeTraceBench_onVerify(bench, total_relative_error, 1e-9);
         TimeTraceBench_add(bench, "naive", naive, &problem);
         TimeTraceBench_add(bench, "blocked", blocked, &problem);

@@ -7,27 +7,35 @@
  *
  * Calls return 0 or -errno. The first failure sticks: later calls do nothing and return it, and
  * TimeTraceBench_finish() reports it, so none needs checking. Text is copied. One thread may use a bench at a
- * time, and the functions that it is given must not call it. */
+ * time, and the functions that it is given must not call it.
+ *
+ * In C++ each function may be a lambda or another callable, which takes no `data`, and must not throw:
+ *
+ *     TimeTraceBench_add(bench, "sort", [&] { std::sort(items.begin(), items.end()); });
+ *
+ * The bench keeps a copy until it finishes. What a body returns is kept, and a setup may return nothing. */
 #ifndef TIMETRACE_BENCH_H
 #define TIMETRACE_BENCH_H
 
 #include "clock.h"
+#include "detail/keep.h"
 
 typedef struct TimeTraceBench TimeTraceBench;
 
-/** Makes the compiler compute a value, and finish every store before this point. For a pointer, what it
- * points to is kept too, and counts as changed. */
-#define TimeTraceBench_keep(...) __asm__ __volatile__("" : : "r,m"(__VA_ARGS__) : "memory")
+/** Makes the compiler compute a value, and finish every store before this point. The name of a variable that
+ * is not const also counts as changed, so work on it cannot leave a loop. So does whatever a pointer points
+ * to. */
+#define TimeTraceBench_keep(...) TIMETRACE_KEEP_(__VA_ARGS__)
 
 /** Takes the settings on a command line, which may be 0 and NULL. Returns 0, -EINVAL, -ENOMEM, or -ECANCELED
  *  once it has answered --help. Whatever it returns, pass `*bench` to TimeTraceBench_finish(). */
 TIMETRACE_API int TimeTraceBench_create(TimeTraceBench **bench, int argc, char *const *argv);
 
 /** Changes a setting for later runs, unless the command line gave it: "filter", "trials", "warmup", "batch",
- *  "time", "flush", "cpu", and before the first run "counters" and "format". */
+ *  "time", "flush", "cpu", and before the first run "counters", "format", "output" and "list". */
 TIMETRACE_API int TimeTraceBench_set(TimeTraceBench *bench, const char *name, const char *value);
 
-/* The next six describe the implementations that are added after them, up to the next TimeTraceBench_run().
+/* The next seven describe the implementations that are added after them, up to the next TimeTraceBench_run().
  * Each function gets the implementation's `data`, and may be NULL. */
 
 /** A parameter to show beside the results. Its value is formatted as by printf. */
@@ -54,6 +62,10 @@ TIMETRACE_API int TimeTraceBench_onAnalysis(TimeTraceBench *bench, void (*analys
 /** Called, untimed, before each trial, which then calls the body once unless "batch" is set. */
 TIMETRACE_API int TimeTraceBench_onPrepare(TimeTraceBench *bench, void (*prepare)(void *data));
 
+/** Called, untimed, before each trial and its prepare step, to spoil the answer, so that no implementation
+ * passes on another's. The verify step is run once on a cleared answer too, and must find it wrong. */
+TIMETRACE_API int TimeTraceBench_onClear(TimeTraceBench *bench, void (*clear)(void *data));
+
 /** Called, untimed, after each trial. The answer is wrong if the error that it returns is NaN, or is further
  *  from 0 than `threshold`. */
 TIMETRACE_API int TimeTraceBench_onVerify(TimeTraceBench *bench, double (*verify)(void *data),
@@ -79,5 +91,23 @@ TIMETRACE_API int TimeTraceBench_run(TimeTraceBench *bench, const char *group);
 /** Runs what is still to run, completes the report on stdout, and frees the bench. Returns an exit status: 0;
  *  1 if an answer was wrong; 2 after any other failure. Both are explained on stderr. */
 TIMETRACE_API int TimeTraceBench_finish(TimeTraceBench *bench);
+
+/* Not API: gives the step or body that was set last `closure` in place of `data`. The bench destroys it. */
+typedef enum TimeTraceDetailBenchStep {
+    TIMETRACE_STEP_SETUP_,
+    TIMETRACE_STEP_TEARDOWN_,
+    TIMETRACE_STEP_ANALYSIS_,
+    TIMETRACE_STEP_CLEAR_,
+    TIMETRACE_STEP_PREPARE_,
+    TIMETRACE_STEP_VERIFY_,
+    TIMETRACE_STEP_BODY_
+} TimeTraceDetailBenchStep;
+
+TIMETRACE_API int TimeTraceDetail_bindBenchStep_v1(TimeTraceBench *bench, TimeTraceDetailBenchStep step,
+                                                   void *closure, void (*destroy)(void *closure));
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#include "detail/bench_cxx.h"
+#endif
 
 #endif

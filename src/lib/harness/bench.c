@@ -1,21 +1,18 @@
-/* The public calls: describing implementations, running them by groups, and ending. */
+/* The public calls: starting, running implementations by groups, and ending. */
 #include "harness/bench.h"
 
-#include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/number.h"
 #include "base/shield.h"
 #include "base/warn.h"
+#include "harness/advice.h"
 #include "harness/publish.h"
 #include "harness/rounds.h"
 
-enum { EXIT_WRONG = 1, EXIT_FAILED = 2, MOST_VALUE_BYTES = 255 };
+enum { EXIT_WRONG = 1, EXIT_FAILED = 2 };
 
-/* Makes a failure stick, with its message. */
-static int keep(TimeTraceBench *bench, int status) {
+int tt_bench_stick(TimeTraceBench *bench, int status) {
     if (status && !bench->status) {
         bench->status = status;
         bench->failure = strdup(TimeTrace_errorMessage());
@@ -23,7 +20,7 @@ static int keep(TimeTraceBench *bench, int status) {
     return status;
 }
 
-static int earlier_failure(const TimeTraceBench *bench) {
+int tt_bench_earlier_failure(const TimeTraceBench *bench) {
     if (!bench)
         return tt_error_no_memory();
     return bench->status ? tt_error(-bench->status, "%s", bench->failure ? bench->failure : "out of memory")
@@ -35,107 +32,15 @@ int TimeTraceBench_create(TimeTraceBench **result, int argc, char *const *argv) 
     if (!bench)
         return tt_error_no_memory();
     bench->program = strdup(argc > 0 ? argv[0] : program_invocation_name);
-    return keep(bench, bench->program ? tt_bench_settings_parse(&bench->settings, argc, argv)
-                                      : tt_error_no_memory());
+    return tt_bench_stick(bench, bench->program ? tt_bench_settings_parse(&bench->settings, argc, argv)
+                                                : tt_error_no_memory());
 }
 
 int TimeTraceBench_set(TimeTraceBench *bench, const char *name, const char *value) {
-    int status = earlier_failure(bench);
-    return status ? status
-                  : keep(bench, tt_bench_settings_set(&bench->settings, name, value, bench->has_run));
-}
-
-static int start_describing(TimeTraceBench *bench) {
-    int status = earlier_failure(bench);
-    if (!status)
-        bench->is_description_unused = true;
-    return status;
-}
-
-int TimeTraceBench_parameter(TimeTraceBench *bench, const char *name, const char *format, ...) {
-    int status = start_describing(bench);
-    if (status)
-        return status;
-    if (!name || !*name || !format)
-        return keep(bench, tt_error(EINVAL, "a parameter needs a name and a value"));
-    char value[MOST_VALUE_BYTES + 1];
-    va_list arguments;
-    va_start(arguments, format);
-    int length = tt_vsnprintf(value, sizeof value, format, arguments);
-    va_end(arguments);
-    if (length < 0 || length > MOST_VALUE_BYTES)
-        return keep(bench, tt_error(EINVAL, "the value of parameter \"%s\" is over %d bytes", name,
-                                    MOST_VALUE_BYTES));
-    return keep(bench, tt_bench_description_set(&bench->description, name, value));
-}
-
-int TimeTraceBench_work(TimeTraceBench *bench, TimeTraceBenchUnit unit, double amount) {
-    int status = start_describing(bench);
-    if (status)
-        return status;
-    if ((unsigned)unit >= TT_BENCH_UNITS || !isfinite(amount) || amount < 0)
-        return keep(bench, tt_error(EINVAL, "work needs a TimeTraceBenchUnit and a finite amount from 0 up"));
-    bench->description.work[unit] = amount;
-    return 0;
-}
-
-int TimeTraceBench_onSetup(TimeTraceBench *bench, int (*setup)(void *), void (*teardown)(void *)) {
-    int status = start_describing(bench);
-    if (!status) {
-        bench->description.setup = setup;
-        bench->description.teardown = teardown;
-    }
-    return status;
-}
-
-int TimeTraceBench_onAnalysis(TimeTraceBench *bench, void (*analysis)(void *)) {
-    int status = start_describing(bench);
-    if (!status)
-        bench->description.analysis = analysis;
-    return status;
-}
-
-int TimeTraceBench_onPrepare(TimeTraceBench *bench, void (*prepare)(void *)) {
-    int status = start_describing(bench);
-    if (!status)
-        bench->description.prepare = prepare;
-    return status;
-}
-
-int TimeTraceBench_onVerify(TimeTraceBench *bench, double (*verify)(void *), double threshold) {
-    int status = start_describing(bench);
-    if (status)
-        return status;
-    if (!(threshold >= 0))
-        return keep(bench, tt_error(EINVAL, "the threshold of an error must be a number from 0 up"));
-    bench->description.verify = verify;
-    bench->description.threshold = threshold;
-    return 0;
-}
-
-static int add(TimeTraceBench *bench, const char *name, struct tt_bench_body body) {
-    int status = earlier_failure(bench);
-    if (status)
-        return status;
-    if (!name || !*name || !(body.call || body.loop || body.self_timed))
-        return keep(bench, tt_error(EINVAL, "an implementation needs a name and a body"));
-    bench->is_description_unused = false;
-    struct tt_bench_case *item = tt_array_push(&bench->cases);
-    return keep(bench, item ? tt_bench_case_init(item, name, body, &bench->description) : -ENOMEM);
-}
-
-int TimeTraceBench_add(TimeTraceBench *bench, const char *name, void (*body)(void *), void *data) {
-    return add(bench, name, (struct tt_bench_body){.call = body, .data = data});
-}
-
-int TimeTraceBench_addLoop(TimeTraceBench *bench, const char *name, void (*body)(void *, uint64_t),
-                           void *data) {
-    return add(bench, name, (struct tt_bench_body){.loop = body, .data = data});
-}
-
-int TimeTraceBench_addSelfTimed(TimeTraceBench *bench, const char *name, uint64_t (*body)(void *),
-                                void *data) {
-    return add(bench, name, (struct tt_bench_body){.self_timed = body, .data = data});
+    int status = tt_bench_earlier_failure(bench);
+    return status
+               ? status
+               : tt_bench_stick(bench, tt_bench_settings_set(&bench->settings, name, value, bench->has_run));
 }
 
 static int name_case(TimeTraceBench *bench, struct tt_bench_case *item, const char *group) {
@@ -169,57 +74,62 @@ static int choose_cases(TimeTraceBench *bench, const char *group) {
     return status;
 }
 
-static void warn_of_missed_threads(const struct tt_pmu_plan *plan, const struct tt_bench_case *item) {
-    TT_PMU_EACH(i, plan->countable) {
-        if (plan->counters[i].from_usage)
-            tt_warn("\"%s\" of \"%s\" leaves out threads that started during a trial, since perf may not "
-                    "count it here; start them in the setup",
-                    plan->counters[i].label, item->full_name);
-    }
+static int begin_first_run(TimeTraceBench *bench) {
+    if (bench->settings.list)
+        return 0;
+    int status = bench->settings.output ? tt_bench_report_check_path(bench->settings.output) : 0;
+    return status ? status : tt_bench_counting_open(&bench->counting, bench->settings.counters);
 }
 
-static int report_problems(TimeTraceBench *bench, const struct tt_bench_case *cases, size_t count) {
-    int status = 0;
-    for (const struct tt_bench_case *item = cases; item < cases + count; item++) {
-        if (item->starts_threads)
-            warn_of_missed_threads(bench->counting.plan, item);
-        if (!item->summary.wrong)
-            continue;
-        char figures[100];
-        tt_snprintf(figures, sizeof figures, "the error is %g, and the threshold %g", item->summary.error,
-                    item->description.threshold);
-        status = tt_error(EDOM, "\"%s\" gave a wrong answer: %s", item->full_name, figures);
-        tt_warn("%s", TimeTrace_errorMessage());
-        bench->has_wrong_answer = true;
-    }
-    return status;
+static bool output_is_stdout(const struct tt_bench_settings *settings) {
+    return settings->output && strcmp(settings->output, "-") == 0;
 }
 
 int TimeTraceBench_run(TimeTraceBench *bench, const char *group) {
     TT_HOLD_CANCELLATION();
-    int status = earlier_failure(bench);
+    int status = tt_bench_earlier_failure(bench);
     if (status)
         return status;
     if (bench->is_description_unused)
-        return keep(bench,
-                    tt_error(EINVAL, "a parameter, work or step was given after the last implementation, "
-                                     "and applies to none: give it before TimeTraceBench_add()"));
+        return tt_bench_stick(
+            bench, tt_error(EINVAL, "a parameter, work or step was given after the last implementation, "
+                                    "and applies to none: give it before TimeTraceBench_add()"));
     tt_bench_description_free(&bench->description);
-    status = bench->has_run ? 0 : tt_bench_counting_open(&bench->counting, bench->settings.counters);
+    status = bench->has_run ? 0 : begin_first_run(bench);
     bench->has_run = true;
     if (status || (status = choose_cases(bench, group ? group : "")) || bench->cases.count == bench->measured)
-        return keep(bench, status);
+        return tt_bench_stick(bench, status);
 
     struct tt_bench_case *cases = bench->cases.items + bench->measured;
     struct tt_bench_report report = {cases, bench->cases.count - bench->measured, bench->counting.plan,
                                      bench->program};
+    if (bench->settings.list) {
+        bench->measured = bench->cases.count;
+        return 0;
+    }
     if ((status = tt_bench_run_rounds(cases, report.count, &bench->settings, &bench->counting)))
-        return keep(bench, status);
+        return tt_bench_stick(bench, status);
     bench->measured = bench->cases.count;
     bench->families++;
-    if (bench->settings.format == TT_TABLE_TEXT)
+    if (bench->settings.format == TT_TABLE_TEXT && !output_is_stdout(&bench->settings))
         status = tt_bench_report_print(&report, TT_TABLE_TEXT);
-    return status ? keep(bench, status) : report_problems(bench, cases, report.count);
+    if (status)
+        return tt_bench_stick(bench, status);
+    status = tt_bench_warn_of_problems(&report);
+    bench->has_wrong_answer |= status != 0;
+    return status;
+}
+
+static void publish(TimeTraceBench *bench, const struct tt_bench_report *report) {
+    const struct tt_bench_settings *settings = &bench->settings;
+    if (settings->list) {
+        tt_bench_stick(bench, tt_bench_report_list(report));
+        return;
+    }
+    if (settings->output)
+        tt_bench_stick(bench, tt_bench_report_save(report, settings->output, settings->format));
+    if (settings->format != TT_TABLE_TEXT && !output_is_stdout(settings))
+        tt_bench_stick(bench, tt_bench_report_print(report, settings->format));
 }
 
 /* CSV and JSON wait for the end, when every column is known. They hold what was measured before any failure.
@@ -230,18 +140,21 @@ static void complete(TimeTraceBench *bench) {
     struct tt_bench_report report = {bench->cases.items, bench->measured, bench->counting.plan,
                                      bench->program};
     if (!bench->full_names.keys.count)
-        keep(bench, tt_error(EINVAL, "no benchmark was added"));
+        tt_bench_stick(bench, tt_error(EINVAL, "no benchmark was added"));
     else if (!report.count)
-        keep(bench, tt_error(EINVAL, "the filter matches no benchmark; the first is called \"%s\"",
-                             bench->full_names.keys.items[0].bytes));
-    else if (bench->settings.format != TT_TABLE_TEXT)
-        keep(bench, tt_bench_report_print(&report, bench->settings.format));
+        tt_bench_stick(bench, tt_error(EINVAL, "the filter matches no benchmark; the first is called \"%s\"",
+                                       bench->full_names.keys.items[0].bytes));
+    else
+        publish(bench, &report);
 }
 
 static void destroy(TimeTraceBench *bench) {
     for (size_t i = 0; i < bench->cases.count; i++)
         tt_bench_case_free(&bench->cases.items[i]);
     free(bench->cases.items);
+    for (size_t i = bench->closures.count; i-- > 0;)
+        bench->closures.items[i].destroy(bench->closures.items[i].object);
+    free(bench->closures.items);
     tt_intern_free(&bench->full_names);
     tt_bench_description_free(&bench->description);
     tt_bench_counting_close(&bench->counting);
@@ -255,7 +168,7 @@ int TimeTraceBench_finish(TimeTraceBench *bench) {
     TT_HOLD_CANCELLATION();
     if (bench)
         complete(bench);
-    int status = earlier_failure(bench);
+    int status = tt_bench_earlier_failure(bench);
     bool failed = status && status != -ECANCELED, wrong = bench && bench->has_wrong_answer;
     if (failed)
         tt_warn("%s", TimeTrace_errorMessage());

@@ -6,6 +6,11 @@
 #include "harness/counting.h"
 #include "harness/options.h"
 
+struct tt_bench_closure {
+    void *object;
+    void (*destroy)(void *object);
+};
+
 struct TimeTraceBench {
     struct tt_bench_settings settings;
     struct tt_bench_counting counting;
@@ -14,6 +19,7 @@ struct TimeTraceBench {
     struct tt_bench_description description; /* of the implementations to come */
     bool is_description_unused;
 
+    TT_ARRAY(struct tt_bench_closure) closures;
     TT_ARRAY(struct tt_bench_case) cases; /* those measured, then those waiting */
     size_t measured, families;
     struct tt_intern full_names;
@@ -22,5 +28,11 @@ struct TimeTraceBench {
     int status; /* of the first failure */
     char *failure;
 };
+
+/* Makes a failure stick, with its message, and returns `status`. */
+int tt_bench_stick(TimeTraceBench *bench, int status);
+
+/* Returns the failure that stuck, with the message set, or 0. A NULL bench is one that could not be made. */
+int tt_bench_earlier_failure(const TimeTraceBench *bench);
 
 #endif

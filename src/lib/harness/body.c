@@ -1,6 +1,7 @@
 #include "harness/body.h"
 
 #include "stats/stats.h"
+#include "stats/step.h"
 #include "timetrace/clock.h"
 
 /* The compiler must not make a faster copy of these loops for the empty bodies. */
@@ -43,10 +44,11 @@ static OPAQUE struct tt_bench_ticks add_reports(uint64_t (*self_timed)(void *), 
 }
 
 struct tt_bench_ticks tt_bench_body_run(const struct tt_bench_body *body, uint64_t batch) {
+    void *data = body->closure ? body->closure : body->data;
     if (body->self_timed)
-        return add_reports(body->self_timed, body->data, batch);
-    uint64_t ticks = body->call ? time_calls_fairly(body->call, body->data, batch)
-                                : time_loop(body->loop, body->data, batch);
+        return add_reports(body->self_timed, data, batch);
+    uint64_t ticks =
+        body->call ? time_calls_fairly(body->call, data, batch) : time_loop(body->loop, data, batch);
     return (struct tt_bench_ticks){ticks, ticks};
 }
 
@@ -73,6 +75,12 @@ struct tt_bench_body tt_bench_body_emptied(const struct tt_bench_body *body) {
 /* Signed, since a thread may move to a core whose clock is a little behind. */
 double tt_bench_nanoseconds(uint64_t ticks) {
     return (double)(int64_t)ticks * 1e9 / TimeTraceClock_ticksPerSecond();
+}
+
+double tt_bench_clock_step_ns(void) {
+    enum { SAMPLES = 1000 };
+    uint64_t intervals[SAMPLES];
+    return tt_bench_nanoseconds(tt_stats_clock_step(intervals, SAMPLES));
 }
 
 /* The mean of the middle half. A median would be off by up to a step of a coarse clock. */

@@ -10,6 +10,7 @@ struct tt_bench_body {
     void (*loop)(void *data, uint64_t count);
     uint64_t (*self_timed)(void *data);
     void *data;
+    void *closure; /* what a C++ body gets in place of the data, or NULL */
 };
 
 struct tt_bench_ticks {
@@ -23,6 +24,9 @@ struct tt_bench_ticks tt_bench_body_run(const struct tt_bench_body *body, uint64
 struct tt_bench_body tt_bench_body_emptied(const struct tt_bench_body *body);
 
 double tt_bench_nanoseconds(uint64_t ticks);
+
+/* Takes under a millisecond, on a clock that is fit to time anything. */
+double tt_bench_clock_step_ns(void);
 
 struct tt_bench_overhead {
     double clock_ns; /* for a batch */

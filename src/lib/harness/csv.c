@@ -10,6 +10,8 @@ static const char *const columns[] = {"group",       "name",      "trial",      
                                       "batch",       "time_ns",   "analysis_ns", "ops_per_s", "bytes_per_s",
                                       "flops_per_s", "correct",   "error",       "median_ns", "unstable",
                                       "ratio",       "ratio_low", "ratio_high",  "verdict"};
+/* After the parameters and the counters. */
+static const char *const last_columns[] = {"own_ns", "mean_ns", "skewed", "doubt", "unverified"};
 
 static void put_text(struct tt_output *output, const char *text) {
     tt_output_char(output, ',');
@@ -54,9 +56,9 @@ static void put_trial(struct tt_output *output, const struct tt_bench_case *item
 }
 
 static void put_summary(struct tt_output *output, const struct tt_bench_summary *summary) {
-    put_measure(output, summary->time_ns.median);
+    put_measure(output, summary->median_ns);
     put_number(output, summary->unstable);
-    put_measure(output, summary->ratio.median);
+    put_measure(output, summary->ratio.value);
     put_measure(output, summary->ratio.low);
     put_measure(output, summary->ratio.high);
     put_text(output, tt_bench_verdict_name(summary->verdict));
@@ -79,6 +81,11 @@ static void write_row(const struct tt_bench_report *report, struct tt_output *ou
         put_parameter(output, tt_bench_case_parameter(item, parameters->keys.items[i].bytes));
     for (int i = 0; i < tt_bench_report_counters(report); i++)
         put_number(output, counted ? counted->counts[i] : NAN);
+    put_measure(output, trial->own_ns);
+    put_measure(output, item->summary.time_ns.value);
+    put_number(output, item->summary.skewed);
+    put_text(output, tt_bench_doubt_name(item->summary.doubt));
+    put_number(output, tt_bench_case_is_unverified(item));
     tt_output_char(output, '\n');
 }
 
@@ -91,6 +98,8 @@ static void write_header(const struct tt_bench_report *report, struct tt_output 
         put_text(output, tt_bench_report_claim(&taken, parameters->keys.items[i].bytes, output));
     for (int i = 0; i < tt_bench_report_counters(report); i++)
         put_text(output, tt_bench_report_claim(&taken, report->plan->counters[i].label, output));
+    for (size_t i = 0; i < TT_COUNT(last_columns); i++)
+        put_text(output, tt_bench_report_claim(&taken, last_columns[i], output));
     tt_output_char(output, '\n');
     tt_intern_free(&taken);
 }

@@ -34,10 +34,16 @@ static int set_time(struct tt_bench_settings *settings, const char *value) {
     return 0;
 }
 
+static int set_switch(bool *on, const char *name, const char *value) {
+    return tt_parse_switch(value, on) ? 0 : tt_error(EINVAL, "bad %s \"%s\": give on or off", name, value);
+}
+
 static int set_flush(struct tt_bench_settings *settings, const char *value) {
-    if (!tt_parse_switch(value, &settings->flush))
-        return tt_error(EINVAL, "bad flush \"%s\": give on or off", value);
-    return 0;
+    return set_switch(&settings->flush, "flush", value);
+}
+
+static int set_list(struct tt_bench_settings *settings, const char *value) {
+    return set_switch(&settings->list, "list", value);
 }
 
 static int set_format(struct tt_bench_settings *settings, const char *value) {
@@ -66,10 +72,19 @@ static int set_filter(struct tt_bench_settings *settings, const char *value) {
     return 0;
 }
 
+static int set_text(char **text, const char *value) {
+    free(*text);
+    *text = strdup(value);
+    return *text ? 0 : tt_error_no_memory();
+}
+
 static int set_counters(struct tt_bench_settings *settings, const char *value) {
-    free(settings->counters);
-    settings->counters = strdup(value);
-    return settings->counters ? 0 : tt_error_no_memory();
+    return set_text(&settings->counters, value);
+}
+
+static int set_output(struct tt_bench_settings *settings, const char *value) {
+    return *value ? set_text(&settings->output, value)
+                  : tt_error(EINVAL, "bad output \"\": give a file, or - for stdout");
 }
 
 static int set_cpu(struct tt_bench_settings *settings, const char *value) {
@@ -94,6 +109,9 @@ static const struct setting {
     {"counters", "LIST", "count these events in each thread, or none; see `timetrace counters`", set_counters,
      true},
     {"format", "FORMAT", "table, csv, or json in Google Benchmark's schema", set_format, true},
+    {"output", "FILE", "also save the results, for `timetrace diff`: as JSON, or as CSV in FILE.csv",
+     set_output, true},
+    {"list", NULL, "print the names of the benchmarks, and run none", set_list, true},
 };
 
 static const struct setting *find(const char *name, size_t length) {
@@ -149,4 +167,5 @@ int tt_bench_settings_set(struct tt_bench_settings *settings, const char *name, 
 void tt_bench_settings_free(struct tt_bench_settings *settings) {
     free_filter(settings);
     free(settings->counters);
+    free(settings->output);
 }

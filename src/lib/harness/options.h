@@ -13,10 +13,11 @@ enum { TT_BENCH_MOST_TRIALS = 1000000, TT_BENCH_MOST_BATCH = 1000000000 };
 struct tt_bench_settings {
     uint64_t trials, warmup, batch; /* each may be TT_BENCH_AUTO */
     double time_ns;
-    bool flush;
+    bool flush, list;
     enum tt_table_format format;
     regex_t *filter; /* or NULL */
     char *counters;  /* or NULL */
+    char *output;    /* or NULL */
     TimeTraceCpuSet cpus;
     unsigned on_command_line; /* a bit for each setting */
 };

@@ -7,13 +7,15 @@
 #include "base/terminal.h"
 #include "clock/clock.h"
 #include "harness/flush.h"
+#include "harness/steps.h"
 #include "harness/summary.h"
 
 /* A batch dwarfs the clock's step, yet most fit between two interrupts. */
 #define BATCH_NS 300e3
 #define WARMUP_NS 10e6
-/* A precise result is believed only after this much of the time allowed: machines have moods. */
-#define LEAST_SHARE_OF_TIME 0.1
+/* A precise result is believed only after this much of the time allowed: machines have moods, and a burst of
+ * work may be still to come. */
+#define LEAST_SHARE_OF_TIME 0.25
 enum { LEAST_ROUNDS = 7, ROUNDS_BETWEEN_CHECKS = 25, MOST_AUTOMATIC_ROUNDS = 2000 };
 
 struct run {
@@ -39,49 +41,22 @@ static void show_progress(struct run *run, double share) {
                        (uint64_t)(share * 1000), 1000);
 }
 
-static void call(void (*hook)(void *), const struct tt_bench_case *item) {
-    if (hook)
-        hook(item->body.data);
-}
-
-static bool shares_earlier(const struct run *run, const struct tt_bench_case *item) {
-    for (const struct tt_bench_case *other = run->cases; other < item; other++)
-        if (other->body.data == item->body.data && other->description.setup == item->description.setup &&
-            other->description.teardown == item->description.teardown)
-            return true;
-    return false;
-}
-
-static int set_up(struct run *run) {
-    EACH_CASE(item, run) {
-        if (shares_earlier(run, item))
-            continue;
-        int result = item->description.setup ? item->description.setup(item->body.data) : 0;
-        if (result)
-            return tt_error(EIO, "cannot run \"%s\": its setup returned %d", item->full_name, result);
-        item->needs_teardown = true;
-    }
-    return 0;
-}
-
-static void tear_down(struct run *run) {
-    for (size_t i = run->count; i-- > 0;)
-        if (run->cases[i].needs_teardown)
-            call(run->cases[i].description.teardown, &run->cases[i]);
-}
-
 static double less_overhead(const struct tt_bench_body *body, uint64_t ticks, uint64_t batch,
                             struct tt_bench_overhead overhead) {
-    double time = tt_bench_nanoseconds(ticks) / (double)batch - tt_bench_overhead_of(overhead, body, batch);
+    return tt_bench_nanoseconds(ticks) / (double)batch - tt_bench_overhead_of(overhead, body, batch);
+}
+
+static double not_negative(double time) {
     return time > 0 ? time : 0;
 }
 
 static void analyze(struct tt_bench_case *item) {
-    struct tt_bench_body step = {.call = item->description.analysis, .data = item->body.data};
+    struct tt_bench_body step = {.call = item->description.analysis,
+                                 .data = tt_bench_case_data(item, TIMETRACE_STEP_ANALYSIS_)};
     if (!step.call)
         return;
     struct tt_bench_overhead overhead = tt_bench_overhead_measure();
-    item->analysis_ns = less_overhead(&step, tt_bench_body_run(&step, 1).elapsed, 1, overhead);
+    item->analysis_ns = not_negative(less_overhead(&step, tt_bench_body_run(&step, 1).elapsed, 1, overhead));
 }
 
 /* The shortest of a few tries, since one may be cold or interrupted. A very long one settles it. */
@@ -96,8 +71,6 @@ static double time_batch(const struct tt_bench_case *item, uint64_t batch) {
 }
 
 static uint64_t choose_batch(const struct run *run, const struct tt_bench_case *item) {
-    if (run->settings->batch != TT_BENCH_AUTO)
-        return run->settings->batch;
     /* A second call would not find what these leave. */
     if (item->description.prepare || run->settings->flush)
         return 1;
@@ -112,7 +85,8 @@ static void warm_up(struct run *run) {
     for (uint64_t round = 0; round < rounds; round++) {
         show_progress(run, 0);
         EACH_CASE(item, run) {
-            call(item->description.prepare, item);
+            tt_bench_clear(item);
+            tt_bench_prepare(item);
             tt_bench_body_run(&item->body, item->batch);
         }
         if (rounds == TT_BENCH_AUTO && since(start) > WARMUP_NS)
@@ -124,20 +98,26 @@ static void warm_up(struct run *run) {
 static void run_pass(struct run *run, struct tt_bench_case *item, int pass,
                      struct tt_bench_overhead overhead) {
     struct tt_bench_trial *trial = &item->trials.items[item->trials.count - 1];
-    call(item->description.prepare, item);
+    tt_bench_clear(item);
+    tt_bench_prepare(item);
     if (run->flush.size) {
         tt_bench_flush_caches(&run->flush);
         /* Only the body should start cold, not the code that times it. */
         struct tt_bench_body empty = tt_bench_body_emptied(&item->body);
         tt_bench_counting_run(run->counting, &empty, 1);
     }
+    struct tt_bench_usage usage = tt_bench_usage_now();
     int64_t cpu_start = tt_bench_own_cpu_ns();
     uint64_t start = tt_clock_raw_ns();
     struct tt_bench_ticks ticks = tt_bench_counting_run(run->counting, &item->body, item->batch);
     double wall_ns = since(start), cpu_ns = (double)(tt_bench_own_cpu_ns() - cpu_start);
     if (pass > 0)
         return;
-    trial->time_ns = less_overhead(&item->body, ticks.reported, item->batch, overhead);
+    double taken_ns =
+        item->body.self_timed ? 0 : tt_bench_taken_since(usage, tt_bench_nanoseconds(ticks.elapsed));
+    double time_ns = less_overhead(&item->body, ticks.reported, item->batch, overhead);
+    trial->time_ns = not_negative(time_ns);
+    trial->own_ns = time_ns - taken_ns / (double)item->batch;
     trial->overhead_ns = tt_bench_overhead_of(overhead, &item->body, item->batch);
     trial->cpu_share = cpu_ns < wall_ns ? cpu_ns / wall_ns : 1;
 }
@@ -147,7 +127,7 @@ static int run_trial(struct run *run, struct tt_bench_case *item, struct tt_benc
     if (!trial)
         return -ENOMEM;
     trial->first_thread = item->threads.count;
-    trial->error = item->description.verify ? 0 : NAN;
+    trial->error = !item->description.verify ? NAN : item->trials.count == 1 ? item->first_error : 0;
     int status = 0;
     for (int pass = 0; !status && pass < tt_bench_counting_passes(run->counting); pass++) {
         status = tt_bench_counting_start(run->counting, item, pass);
@@ -155,7 +135,7 @@ static int run_trial(struct run *run, struct tt_bench_case *item, struct tt_benc
             run_pass(run, item, pass, overhead);
         status = tt_bench_counting_stop(run->counting, item, status);
         if (!status && item->description.verify)
-            trial->error = tt_bench_worse_error(trial->error, item->description.verify(item->body.data));
+            trial->error = tt_bench_worse_error(trial->error, tt_bench_verify(item));
     }
     return status;
 }
@@ -203,15 +183,24 @@ static int run_until_precise(struct run *run) {
 }
 
 static int measure(struct run *run) {
-    EACH_CASE(item, run)
-    analyze(item);
+    double clock_step_ns = tt_bench_clock_step_ns();
+    EACH_CASE(item, run) {
+        analyze(item);
+        item->clock_step_ns = clock_step_ns;
+        item->batch = run->settings->batch == TT_BENCH_AUTO ? 0 : run->settings->batch;
+    }
+    tt_bench_check_first_answers(run->cases, run->count);
     EACH_CASE(item, run) {
         show_progress(run, 0);
-        item->batch = choose_batch(run, item);
+        if (!item->batch)
+            item->batch = choose_batch(run, item);
     }
     warm_up(run);
     int status = run->settings->trials == TT_BENCH_AUTO ? run_until_precise(run) : run_fixed(run);
-    return status ? status : tt_bench_summarize(run->cases, run->count);
+    if (status)
+        return status;
+    tt_bench_check_cleared_answers(run->cases, run->count);
+    return tt_bench_summarize(run->cases, run->count);
 }
 
 int tt_bench_run_rounds(struct tt_bench_case *cases, size_t count, const struct tt_bench_settings *settings,
@@ -222,10 +211,10 @@ int tt_bench_run_rounds(struct tt_bench_case *cases, size_t count, const struct 
     int status = run.order ? tt_bench_pin(&pinning, &settings->cpus) : tt_error_no_memory();
     if (!status && settings->flush)
         status = tt_bench_flush_open(&run.flush);
-    if (!status && !(status = set_up(&run)))
+    if (!status && !(status = tt_bench_set_up(cases, count)))
         status = measure(&run);
     tt_progress_clear(&run.progress);
-    tear_down(&run);
+    tt_bench_tear_down(cases, count);
     tt_bench_unpin(&pinning);
     free(run.flush.bytes);
     free(run.order);

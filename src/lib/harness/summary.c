@@ -1,3 +1,7 @@
+/* A time is a mean, since a median drops work that comes in bursts. Its interval comes from the sums of a few
+ * stretches of consecutive rounds, which are near enough normal and independent where single trials are
+ * neither. One long trial widens the interval as far as it moves the mean, so it cannot make a difference by
+ * itself. */
 #include "harness/summary.h"
 
 #include <math.h>
@@ -16,6 +20,10 @@
 /* A time under this share of what was taken off it, or under a fraction of any CPU's cycle, is only noise. */
 #define LEAST_SHARE_OF_OVERHEAD 0.25
 #define LEAST_NS 0.01
+#define MOST_SKEW 0.10
+/* A CPU overlaps some of the timing's work with the body's, so what is taken off is only about right. */
+#define BLUR_OF_OVERHEAD 0.10
+enum { MOST_STRETCHES = 20, ENOUGH_TRIALS = 7 };
 
 static double distance(double a, double b) {
     return a > b ? a - b : b - a;
@@ -25,19 +33,40 @@ static double at_least(double value, double least) {
     return value > least ? value : least;
 }
 
-/* The median and its interval. Too few values to bound it by their order fall back on Student's t. */
-static struct tt_bench_estimate estimate(double *values, size_t count) {
-    double median = tt_stats_median_of_doubles(values, count), squares = 0;
-    size_t low, high;
-    if (tt_stats_median_interval(count, CONFIDENCE, &low, &high))
-        return (struct tt_bench_estimate){median, values[low], values[high]};
-    if (count < 2)
-        return (struct tt_bench_estimate){median, NAN, NAN};
-    for (size_t i = 0; i < count; i++)
-        squares += (values[i] - median) * (values[i] - median);
-    double degrees = (double)count - 1;
-    double reach = tt_stats_student_t(degrees, CONFIDENCE) * tt_stats_sqrt(squares / degrees / (double)count);
-    return (struct tt_bench_estimate){median, at_least(median - reach, 0), median + reach};
+static double own_sum(const struct tt_bench_case *item, size_t from, size_t to) {
+    double sum = 0;
+    for (size_t i = from; i < to; i++)
+        sum += item->trials.items[i].own_ns;
+    return sum;
+}
+
+/* How far chance may have moved the mean of the item's times less `ratio` times the other's. NaN for one
+ * trial. */
+static double reach_of(const struct tt_bench_case *item, double ratio, const struct tt_bench_case *other) {
+    size_t count = item->trials.count, stretches = count < MOST_STRETCHES ? count : MOST_STRETCHES;
+    double mean = (own_sum(item, 0, count) - ratio * own_sum(other, 0, count)) / (double)count, squares = 0;
+    for (size_t i = 0; i < stretches; i++) {
+        size_t from = count * i / stretches, to = count * (i + 1) / stretches;
+        double excess =
+            own_sum(item, from, to) - ratio * own_sum(other, from, to) - mean * (double)(to - from);
+        squares += excess * excess / (double)(to - from);
+    }
+    double degrees = (double)stretches - 1;
+    return count < 2
+               ? NAN
+               : tt_stats_student_t(degrees, CONFIDENCE) * tt_stats_sqrt(squares / degrees / (double)count);
+}
+
+static struct tt_bench_estimate around(double value, double reach) {
+    return (struct tt_bench_estimate){value, reach > value ? 0 : value - reach, value + reach};
+}
+
+/* The clock may round every trial the same way. A body that times itself is rounded at each call, and those
+ * errors partly cancel. */
+static double blur_of(const struct tt_bench_case *item, double overhead) {
+    double batch = (double)item->batch;
+    return item->clock_step_ns / (item->body.self_timed ? tt_stats_sqrt(batch) : batch) +
+           BLUR_OF_OVERHEAD * overhead;
 }
 
 static void summarize_times(struct tt_bench_case *item, double *scratch) {
@@ -53,14 +82,18 @@ static void summarize_times(struct tt_bench_case *item, double *scratch) {
     double drift = half < 3 ? 0
                             : distance(tt_stats_median_of_doubles(scratch, half),
                                        tt_stats_median_of_doubles(scratch + half, count - half));
-    summary->time_ns = estimate(scratch, count);
-    double median = summary->time_ns.median;
-    summary->too_short = median < at_least(overhead * LEAST_SHARE_OF_OVERHEAD, LEAST_NS);
+    double median = summary->median_ns = tt_stats_median_of_doubles(scratch, count);
+    double mean = at_least(own_sum(item, 0, count) / (double)count, 0);
+    summary->time_ns = around(mean, reach_of(item, 0, item));
+    summary->blur_ns = blur_of(item, overhead);
+    summary->too_short = mean < at_least(overhead * LEAST_SHARE_OF_OVERHEAD, LEAST_NS);
+    summary->skewed = !summary->too_short && mean > median * (1 + MOST_SKEW) + summary->blur_ns;
 
     for (size_t i = 0; i < count; i++)
         scratch[i] = distance(scratch[i], median);
-    summary->spread =
-        summary->too_short || count < 2 ? NAN : tt_stats_median_of_doubles(scratch, count) / median;
+    summary->spread = summary->too_short || count < 2 || !(median > 0)
+                          ? NAN
+                          : tt_stats_median_of_doubles(scratch, count) / median;
     summary->unstable = !summary->too_short && (summary->spread > MOST_SPREAD || drift > MOST_DRIFT * median);
 }
 
@@ -72,18 +105,30 @@ static enum tt_bench_verdict verdict_on(struct tt_bench_estimate ratio) {
     return ratio.low >= 1 - SAME_WITHIN && ratio.high <= 1 + SAME_WITHIN ? TT_BENCH_SAME : TT_BENCH_UNCLEAR;
 }
 
+static enum tt_bench_doubt doubt_on(const struct tt_bench_case *item, const struct tt_bench_case *first,
+                                    double chance, double blur) {
+    if (blur > chance)
+        return TT_BENCH_COARSE;
+    if (item->trials.count < ENOUGH_TRIALS)
+        return TT_BENCH_FEW_TRIALS;
+    return item->summary.skewed || first->summary.skewed ? TT_BENCH_BURSTS : TT_BENCH_NOISE;
+}
+
 /* Trials of one round saw the machine in the same state, so their ratio is steadier than either time. */
-static void compare(struct tt_bench_case *item, const struct tt_bench_case *first, double *scratch) {
+static void compare(struct tt_bench_case *item, const struct tt_bench_case *first) {
     struct tt_bench_summary *summary = &item->summary;
     summary->ratio = (struct tt_bench_estimate){NAN, NAN, NAN};
     summary->verdict = TT_BENCH_UNCOMPARED;
+    summary->doubt = TT_BENCH_NO_DOUBT;
     if (item == first || summary->too_short || first->summary.too_short)
         return;
-    for (size_t i = 0; i < item->trials.count; i++)
-        scratch[i] = at_least(item->trials.items[i].time_ns, LEAST_NS) /
-                     at_least(first->trials.items[i].time_ns, LEAST_NS);
-    summary->ratio = estimate(scratch, item->trials.count);
+    double base = first->summary.time_ns.value, ratio = summary->time_ns.value / base;
+    double chance = reach_of(item, ratio, first) / base;
+    double blur = (summary->blur_ns + ratio * first->summary.blur_ns) / 2 / base;
+    summary->ratio = around(ratio, chance + blur);
     summary->verdict = verdict_on(summary->ratio);
+    if (summary->verdict == TT_BENCH_UNCLEAR)
+        summary->doubt = doubt_on(item, first, chance, blur);
 }
 
 static void summarize_errors(struct tt_bench_case *item) {
@@ -100,7 +145,7 @@ int tt_bench_summarize(struct tt_bench_case *cases, size_t count) {
         return tt_error_no_memory();
     for (struct tt_bench_case *item = cases; item < cases + count; item++) {
         summarize_times(item, scratch);
-        compare(item, cases, scratch);
+        compare(item, cases);
         summarize_errors(item);
     }
     free(scratch);
@@ -111,7 +156,7 @@ bool tt_bench_is_precise(const struct tt_bench_case *cases, size_t count) {
     for (const struct tt_bench_case *item = cases; item < cases + count; item++) {
         const struct tt_bench_summary *summary = &item->summary;
         struct tt_bench_estimate figure = summary->verdict ? summary->ratio : summary->time_ns;
-        if (!summary->too_short && !(figure.high - figure.low <= 2 * PRECISION * figure.median))
+        if (!summary->too_short && !(figure.high - figure.low <= 2 * PRECISION * figure.value))
             return false;
     }
     return true;
@@ -124,4 +169,13 @@ const char *tt_bench_verdict_name(enum tt_bench_verdict verdict) {
                                         [TT_BENCH_FASTER] = "faster",
                                         [TT_BENCH_SLOWER] = "slower"};
     return names[verdict];
+}
+
+const char *tt_bench_doubt_name(enum tt_bench_doubt doubt) {
+    static const char *const names[] = {[TT_BENCH_NO_DOUBT] = "",
+                                        [TT_BENCH_FEW_TRIALS] = "few trials",
+                                        [TT_BENCH_COARSE] = "coarse clock",
+                                        [TT_BENCH_BURSTS] = "bursts",
+                                        [TT_BENCH_NOISE] = "noise"};
+    return names[doubt];
 }

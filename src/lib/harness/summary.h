@@ -11,5 +11,6 @@ int tt_bench_summarize(struct tt_bench_case *cases, size_t count);
 bool tt_bench_is_precise(const struct tt_bench_case *cases, size_t count);
 
 const char *tt_bench_verdict_name(enum tt_bench_verdict verdict);
+const char *tt_bench_doubt_name(enum tt_bench_doubt doubt);
 
 #endif

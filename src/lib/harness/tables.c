@@ -1,20 +1,24 @@
 /* The tables of one run, for people: its times, and then its counters. Columns with nothing to show are left
  * out. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/error.h"
 #include "base/number.h"
+#include "harness/advice.h"
 #include "harness/report.h"
 #include "harness/summary.h"
 #include "pmu/figures.h"
-#include "stats/stats.h"
 
 enum { CELL = 96 };
 typedef void fill_cell(char *cell, const struct tt_bench_case *item, int argument);
 
-static void fill_time(char *cell, const struct tt_bench_case *item, int of_analysis) {
-    double time = of_analysis ? item->analysis_ns : item->summary.time_ns.median;
+enum time { MEAN, MEDIAN, ANALYSIS };
+
+static void fill_time(char *cell, const struct tt_bench_case *item, int which) {
+    const double times[] = {[MEAN] = item->summary.time_ns.value,
+                            [MEDIAN] = item->summary.skewed ? item->summary.median_ns : NAN,
+                            [ANALYSIS] = item->analysis_ns};
+    double time = times[which];
     if (time > 0 && time < 9.995)
         tt_snprintf(cell, CELL, "%.2f ns", time);
     else if (!isnan(time))
@@ -24,7 +28,7 @@ static void fill_time(char *cell, const struct tt_bench_case *item, int of_analy
 static void fill_rate(char *cell, const struct tt_bench_case *item, int unit) {
     static const char *const units[TT_BENCH_UNITS] = {"op/s", "B/s", "FLOP/s"};
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-    double rate = tt_bench_case_rate(item, unit, item->summary.time_ns.median);
+    double rate = tt_bench_case_rate(item, unit, item->summary.time_ns.value);
     size_t prefix = 0;
     for (; rate >= 999.5 && prefix + 1 < TT_COUNT(prefixes); prefix++)
         rate /= 1000;
@@ -41,14 +45,14 @@ enum figure { SPREAD, TRIALS, RATIO, INTERVAL, ERROR };
 static void fill_figure(char *cell, const struct tt_bench_case *item, int figure) {
     const struct tt_bench_summary *summary = &item->summary;
     int decimals = 3;
-    for (double ratio = summary->ratio.median; ratio > 0 && ratio < 0.1; ratio *= 10)
+    for (double ratio = summary->ratio.value; ratio > 0 && ratio < 0.1; ratio *= 10)
         decimals++;
     if (figure == SPREAD && !isnan(summary->spread))
         tt_snprintf(cell, CELL, "%.1f%%", 100 * summary->spread);
     if (figure == TRIALS)
         tt_snprintf(cell, CELL, "%zu", item->trials.count);
-    if (figure == RATIO && !isnan(summary->ratio.median))
-        tt_snprintf(cell, CELL, "%.*f", decimals, summary->ratio.median);
+    if (figure == RATIO && !isnan(summary->ratio.value))
+        tt_snprintf(cell, CELL, "%.*f", decimals, summary->ratio.value);
     if (figure == INTERVAL && !isnan(summary->ratio.low))
         tt_snprintf(cell, CELL, "%.*f to %.*f", decimals, summary->ratio.low, decimals, summary->ratio.high);
     if (figure == ERROR && item->description.verify)
@@ -57,8 +61,14 @@ static void fill_figure(char *cell, const struct tt_bench_case *item, int figure
 
 static void fill_result(char *cell, const struct tt_bench_case *item, int unused) {
     const struct tt_bench_summary *summary = &item->summary;
-    const char *words[] = {summary->wrong ? "WRONG" : tt_bench_verdict_name(summary->verdict),
-                           summary->unstable ? "unstable" : "", summary->too_short ? "too short" : ""};
+    char verdict[CELL / 2];
+    tt_snprintf(verdict, sizeof verdict, summary->doubt ? "cannot tell (%s)" : "%s",
+                summary->doubt ? tt_bench_doubt_name(summary->doubt)
+                               : tt_bench_verdict_name(summary->verdict));
+    const char *words[] = {summary->wrong ? "WRONG" : verdict,
+                           tt_bench_case_is_unverified(item) ? "unverified" : "",
+                           summary->skewed ? "skewed" : "", summary->unstable ? "unstable" : "",
+                           summary->too_short ? "too short" : ""};
     (void)unused;
     char *end = cell;
     for (size_t i = 0; i < TT_COUNT(words); i++)
@@ -70,10 +80,11 @@ static const struct column {
     fill_cell *fill;
     int argument;
 } columns[] = {
-    {"time", fill_time, false},
+    {"time", fill_time, MEAN},
+    {"median", fill_time, MEDIAN},
     {"spread", fill_figure, SPREAD},
     {"trials", fill_figure, TRIALS},
-    {"analysis", fill_time, true},
+    {"analysis", fill_time, ANALYSIS},
     {"operations", fill_rate, TIMETRACE_BENCH_OPERATIONS},
     {"bytes", fill_rate, TIMETRACE_BENCH_BYTES},
     {"flops", fill_rate, TIMETRACE_BENCH_FLOPS},
@@ -142,69 +153,55 @@ static void write_times(const struct tt_bench_report *report, struct tt_output *
     close_sheet(&sheet);
 }
 
-static void write_notes(const struct tt_bench_report *report, struct tt_output *output) {
-    bool unstable = false, too_short = false;
-    for (size_t i = 0; i < report->count; i++) {
-        unstable |= report->cases[i].summary.unstable;
-        too_short |= report->cases[i].summary.too_short;
-    }
-    if (unstable)
-        tt_output_string(output, "unstable: the trials disagree; try --cpu, and see `timetrace doctor`\n");
-    if (too_short)
-        tt_output_string(output,
-                         "too short: no slower than an empty body; if the compiler dropped the work, use "
-                         "TimeTraceBench_keep()\n");
-}
-
-/* The median over the trials of each counter. Returns whether any is above 0. */
-static bool median_counts(const struct tt_bench_report *report, const struct tt_bench_case *item,
-                          size_t thread, double *scratch, double *medians) {
+/* The mean over the trials of each counter. Returns whether any is above 0. */
+static bool mean_counts(const struct tt_bench_report *report, const struct tt_bench_case *item, size_t thread,
+                        double *means) {
     bool is_active = false;
     for (int column = 0; column < report->plan->count; column++) {
-        size_t count = 0;
+        double sum = 0, counted = 0;
         for (size_t trial = 0; trial < item->trials.count; trial++) {
-            scratch[count] = tt_bench_case_count(item, trial, thread, column);
-            count += !isnan(scratch[count]);
+            double count = tt_bench_case_count(item, trial, thread, column);
+            sum += isnan(count) ? 0 : count;
+            counted += !isnan(count);
         }
-        medians[column] = count ? tt_stats_median_of_doubles(scratch, count) : NAN;
-        is_active |= medians[column] > 0;
+        means[column] = counted > 0 ? sum / counted : NAN;
+        is_active |= means[column] > 0;
     }
     return is_active;
 }
 
 static void write_counts(struct sheet *sheet, const struct tt_pmu_plan *plan,
-                         const struct tt_bench_case *item, size_t thread, const double *medians) {
+                         const struct tt_bench_case *item, size_t thread, const double *means) {
     start_row(sheet, item);
     if (thread == TT_BENCH_ALL_THREADS)
         tt_table_text(&sheet->table, "all");
     else
         tt_table_count(&sheet->table, thread);
     TT_PMU_EACH(i, plan->countable) {
-        bool is_whole = !(medians[i] < 1000) || medians[i] == (double)(int)medians[i];
-        tt_table_number(&sheet->table, medians[i], is_whole ? 0 : medians[i] < 0.1 ? 4 : 2);
+        bool is_whole = !(means[i] < 1000) || means[i] == (double)(int)means[i];
+        tt_table_number(&sheet->table, means[i], is_whole ? 0 : means[i] < 0.1 ? 4 : 2);
     }
     struct tt_pmu_figure figures[TT_PMU_MAX_FIGURES];
     bool time_covers_counts =
         item->threads.count == item->trials.count && !item->starts_threads && !item->body.self_timed;
-    int count =
-        tt_pmu_figures(plan, medians, time_covers_counts ? item->summary.time_ns.median : NAN, figures);
+    int count = tt_pmu_figures(plan, means, time_covers_counts ? item->summary.time_ns.value : NAN, figures);
     for (int i = 0; i < count; i++)
         tt_table_number(&sheet->table, figures[i].value, 2);
 }
 
 /* The threads get rows of their own once any but the caller has counted something. */
 static void write_case_counts(struct sheet *sheet, const struct tt_bench_report *report,
-                              const struct tt_bench_case *item, double *scratch) {
-    double medians[TT_PMU_MAX_COUNTERS];
+                              const struct tt_bench_case *item) {
+    double means[TT_PMU_MAX_COUNTERS];
     size_t threads = item->trials.items[item->trials.count - 1].thread_count;
     bool is_shared = false;
-    median_counts(report, item, TT_BENCH_ALL_THREADS, scratch, medians);
-    write_counts(sheet, report->plan, item, TT_BENCH_ALL_THREADS, medians);
+    mean_counts(report, item, TT_BENCH_ALL_THREADS, means);
+    write_counts(sheet, report->plan, item, TT_BENCH_ALL_THREADS, means);
     for (size_t thread = 1; thread < threads && !is_shared; thread++)
-        is_shared = median_counts(report, item, thread, scratch, medians);
+        is_shared = mean_counts(report, item, thread, means);
     for (size_t thread = 0; is_shared && thread < threads; thread++)
-        if (median_counts(report, item, thread, scratch, medians))
-            write_counts(sheet, report->plan, item, thread, medians);
+        if (mean_counts(report, item, thread, means))
+            write_counts(sheet, report->plan, item, thread, means);
 }
 
 static void name_counters(struct tt_table *table, const struct tt_pmu_plan *plan) {
@@ -222,24 +219,20 @@ static void name_counters(struct tt_table *table, const struct tt_pmu_plan *plan
 
 static void write_counters(const struct tt_bench_report *report, struct tt_output *output) {
     struct sheet sheet;
-    double *scratch = calloc(report->cases->trials.count, sizeof *scratch);
     tt_output_char(output, '\n');
-    if (scratch && open_sheet(&sheet, report, output)) {
-        name_counters(&sheet.table, report->plan);
-        for (size_t i = 0; i < report->count; i++)
-            write_case_counts(&sheet, report, &report->cases[i], scratch);
-        close_sheet(&sheet);
-    } else {
-        output->status = -ENOMEM;
-    }
-    free(scratch);
+    if (!open_sheet(&sheet, report, output))
+        return;
+    name_counters(&sheet.table, report->plan);
+    for (size_t i = 0; i < report->count; i++)
+        write_case_counts(&sheet, report, &report->cases[i]);
+    close_sheet(&sheet);
 }
 
 void tt_bench_write_text(const struct tt_bench_report *report, struct tt_output *output) {
     if (report->cases->family > 0)
         tt_output_char(output, '\n');
     write_times(report, output);
-    write_notes(report, output);
+    tt_bench_write_advice(report, output);
     if (report->plan && report->plan->countable)
         write_counters(report, output);
 }

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -45,6 +46,22 @@ static int64_t read_clock(clockid_t clock) {
 
 int64_t tt_bench_own_cpu_ns(void) {
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+struct tt_bench_usage tt_bench_usage_now(void) {
+    struct rusage own = {0};
+    getrusage(RUSAGE_THREAD, &own);
+    return (struct tt_bench_usage){read_clock(CLOCK_PROCESS_CPUTIME_ID), own.ru_nvcsw};
+}
+
+/* If the caller never waited, it wanted a CPU all along, so time in which none of our threads ran went to
+ * someone else. If it did wait, that may be the job's own cost, and nothing is excused. */
+double tt_bench_taken_since(struct tt_bench_usage start, double elapsed_ns) {
+    struct tt_bench_usage end = tt_bench_usage_now();
+    double cpu_ns = (double)(end.process_cpu_ns - start.process_cpu_ns);
+    /* Some sandboxes count CPU time in whole ticks, or not at all. */
+    bool is_known = cpu_ns > 0 && (end.process_cpu_ns - start.process_cpu_ns) % 1000000 != 0;
+    return is_known && end.waits == start.waits && elapsed_ns > cpu_ns ? elapsed_ns - cpu_ns : 0;
 }
 
 /* The threads run on while their clocks are read, so the order of the reads decides which way the sum errs.

@@ -20,6 +20,16 @@ int64_t tt_bench_unlisted_cpu_ns(const tt_bench_tids *tids, enum tt_bench_bound 
 
 int64_t tt_bench_own_cpu_ns(void);
 
+struct tt_bench_usage {
+    int64_t process_cpu_ns;
+    long waits; /* times that the caller has given up its CPU */
+};
+
+struct tt_bench_usage tt_bench_usage_now(void);
+
+/* How much, at least, other processes took of `elapsed_ns` that have passed since `start`. */
+double tt_bench_taken_since(struct tt_bench_usage start, double elapsed_ns);
+
 struct tt_bench_mask {
     pid_t tid;
     TimeTraceCpuSet cpus;

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "clock/clock.h"
 #include "doctor/finding.h"
+#include "stats/step.h"
 
 enum {
     COARSE_STEP_NS = 50,
@@ -20,42 +21,11 @@ static double to_ns(double ticks) {
     return ticks * 1e9 / TimeTraceClock_ticksPerSecond();
 }
 
-static int compare_ticks(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-/* The least interval would show the cost of a read, and a common divisor fails on counters that add 22 and 23
- * in turn. So this finds the gaps between the intervals that occur, and takes the one that covers the middle
- * of their range when they are laid end to end by size. */
-uint64_t tt_doctor_step_of(uint64_t *intervals, size_t count) {
-    qsort(intervals, count, sizeof *intervals, compare_ticks);
-    count -= count / 4; /* the longest were interrupted */
-    uint64_t least = intervals[0], range = intervals[count - 1] - least, covered = 0;
-    for (size_t i = 0; i + 1 < count; i++)
-        intervals[i] = intervals[i + 1] - intervals[i];
-    qsort(intervals, count - 1, sizeof *intervals, compare_ticks);
-    for (size_t i = 0; i + 1 < count; i++)
-        if ((covered += intervals[i]) > range / 2)
-            return intervals[i] < least ? intervals[i] : least;
-    return least;
-}
-
 void tt_doctor_clock_step(const struct tt_doctor_patient *patient, struct tt_doctor_finding *finding) {
     static uint64_t intervals[STEP_SAMPLES];
     (void)patient;
-    size_t count = 0;
-    uint64_t deadline = tt_clock_raw_ns() + PATIENCE_NS;
-    do {
-        uint64_t start = TimeTraceClock_nowFenced(), end;
-        for (size_t spins = count % 499; spins; spins--)
-            __asm__ volatile("");
-        while ((end = TimeTraceClock_nowFenced()) == start)
-            continue;
-        intervals[count++] = end - start;
-    } while (count < STEP_SAMPLES && tt_clock_raw_ns() < deadline);
     char step[TT_NUMBER_ROOM];
-    double step_ns = to_ns((double)tt_doctor_step_of(intervals, count));
+    double step_ns = to_ns((double)tt_stats_clock_step(intervals, STEP_SAMPLES));
     tt_doctor_say(finding, step_ns > COARSE_STEP_NS ? TT_DOCTOR_WARNING : TT_DOCTOR_OK,
                   "%s, at %.1f million ticks a second", tt_duration_text(step, step_ns),
                   TimeTraceClock_ticksPerSecond() / 1e6);

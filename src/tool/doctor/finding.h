@@ -34,9 +34,6 @@ tt_doctor_check tt_doctor_clock_step, tt_doctor_clock_cost, tt_doctor_clock_agre
 /* abilities.c: these try the counters. */
 tt_doctor_check tt_doctor_software_counters, tt_doctor_hardware_counters, tt_doctor_counter_reads;
 
-/* The step of a clock, from at least one of the non-zero times between two reads. Sorts them. */
-uint64_t tt_doctor_step_of(uint64_t *intervals, size_t count);
-
 /* The agreement check, for any clock that counts in our ticks. */
 void tt_doctor_compare_clocks(const TimeTraceCpuSet *cpus, uint64_t (*read_clock)(void),
                               struct tt_doctor_finding *finding);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "clock/clock.h"
 #include "doctor/finding.h"
+#include "stats/step.h"
 
 /* Times 60 to 600 ticks on a counter that advances by `step`, with a long interruption now and then. */
 static uint64_t measured_step(double step) {
@@ -17,7 +18,7 @@ static uint64_t measured_step(double step) {
         uint64_t last = first + 1 + (uint64_t)((double)wait / step);
         intervals[i] = (uint64_t)((double)last * step) - (uint64_t)((double)first * step);
     }
-    return tt_doctor_step_of(intervals, TT_COUNT(intervals));
+    return tt_stats_step_of(intervals, TT_COUNT(intervals));
 }
 
 TEST(the_step_is_found_whatever_a_read_costs) {
@@ -26,7 +27,7 @@ TEST(the_step_is_found_whatever_a_read_costs) {
     assert_int_equal(measured_step(26), 26);
     assert_in_range(measured_step(22.5), 22, 23);
     assert_int_equal(measured_step(4000000), 4000000);
-    assert_int_equal(tt_doctor_step_of(&(uint64_t){40}, 1), 40);
+    assert_int_equal(tt_stats_step_of(&(uint64_t){40}, 1), 40);
 }
 
 static int skewed_cpu;
