@@ -18,7 +18,9 @@ static void refuse(struct tt_pmu_ability *ability, const char *problem) {
 static void check_user_reads(const struct tt_pmu_plan *plan, struct tt_pmu_ability *ability) {
     struct tt_pmu_reader *reader = tt_pmu_reader_open(plan, UINT32_MAX, 0);
     ability->works = reader && tt_pmu_reader_in_user_space(reader);
-    if (!ability->works)
+    if (plan->counters[plan->count - 1].terms[0].event.flags & TT_PMU_HYBRID)
+        refuse(ability, "this CPU has several kinds of core, so each read is a system call");
+    else if (!ability->works)
         refuse(ability, TT_PMU_USER_ACCESS_CAUSE "; " TT_PMU_USER_ACCESS_REMEDY);
     tt_pmu_reader_close(reader);
 }

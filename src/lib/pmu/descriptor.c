@@ -44,7 +44,7 @@ int tt_pmu_event_open(struct perf_event_attr *attr, pid_t tid, int cpu, int lead
 
 static int open_member(struct tt_pmu_member *member, pid_t tid, int leader) {
     const struct tt_pmu_event *event = &member->event;
-    uint64_t wants_user_reads = event->flags & TT_PMU_CORE && !tid && !member->is_inherited;
+    uint64_t wants_user_reads = tt_pmu_suits_user_reads(event) && !tid && !member->is_inherited;
     struct perf_event_attr attr = {
         .type = event->type,
         .config = event->config,
@@ -58,8 +58,14 @@ static int open_member(struct tt_pmu_member *member, pid_t tid, int leader) {
         .exclude_user = !(event->flags & TT_PMU_USER),
         .exclude_kernel = !(event->flags & TT_PMU_KERNEL),
         .exclude_hv = !(event->flags & TT_PMU_HYPERVISOR),
+        .exclude_guest = !!(event->flags & TT_PMU_CORE),
     };
     int fd = tt_pmu_event_open(&attr, tid, -1, leader < 0 ? -1 : leader);
+    /* Apple's PMU insists on leaving guests out, and those that can leave out nothing refuse to. */
+    if (attr.exclude_guest && (fd == -EINVAL || fd == -EOPNOTSUPP)) {
+        attr.exclude_guest = 0;
+        fd = tt_pmu_event_open(&attr, tid, -1, leader < 0 ? -1 : leader);
+    }
     if (fd < 0)
         return fd;
     if (syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &member->id) != 0) {

@@ -68,21 +68,43 @@ static double retiring(struct inputs *in) {
     return ratio(in, ROLE(OPS_RETIRED), ROLE(OPS_ISSUED)) * ratio(in, ROLE(USED_SLOTS), ROLE(SLOTS));
 }
 
+static double share_if_listed(struct inputs *in, enum tt_pmu_role role) {
+    return has(in, role) ? ratio(in, role, ROLE(SLOTS)) : 0;
+}
+
+static double front_end(struct inputs *in) {
+    double share = ratio(in, ROLE(FRONT_END), ROLE(SLOTS));
+    return share - share_if_listed(in, ROLE(DROPPED_SLOTS));
+}
+
+static double back_end(struct inputs *in) {
+    double share = ratio(in, ROLE(BACK_END), ROLE(SLOTS));
+    return share + share_if_listed(in, ROLE(CLEARED_SLOTS));
+}
+
+/* A formula of ours has its correction in it; the kernel's event lacks it. */
+static double fetch_latency(struct inputs *in) {
+    double share = ratio(in, ROLE(FETCH_LATENCY), ROLE(SLOTS));
+    int index = find(in, ROLE(FETCH_LATENCY));
+    bool is_kernels = index >= 0 && in->plan->counters[index].terms[0].event.flags & TT_PMU_SLOTS;
+    return is_kernels ? share - share_if_listed(in, ROLE(DROPPED_SLOTS)) : share;
+}
+
+/* Where the other shares are corrected, this one is what they leave. */
 static double bad_speculation(struct inputs *in) {
-    if (has(in, ROLE(BAD_SPECULATION)))
+    if (has(in, ROLE(BAD_SPECULATION)) && !has(in, ROLE(DROPPED_SLOTS)))
         return ratio(in, ROLE(BAD_SPECULATION), ROLE(SLOTS));
-    return 1 - retiring(in) - ratio(in, ROLE(FRONT_END), ROLE(SLOTS)) -
-           ratio(in, ROLE(BACK_END), ROLE(SLOTS));
+    return 1 - retiring(in) - front_end(in) - back_end(in);
 }
 
 /* Without a count of its own, it is the part of the back end's share that memory's stalls make up. */
 static double memory_bound(struct inputs *in) {
     if (!has(in, ROLE(MEMORY_STALLS)))
         return ratio(in, ROLE(MEMORY_BOUND), ROLE(SLOTS));
-    double back_end = ratio(in, ROLE(BACK_END), ROLE(SLOTS)), stalls = get(in, ROLE(BACK_END_STALLS));
+    double share = back_end(in), stalls = get(in, ROLE(BACK_END_STALLS));
     if (has(in, ROLE(TWO_PORT_CYCLES)))
         stalls += retiring(in) * get(in, ROLE(TWO_PORT_CYCLES));
-    return back_end * divide(get(in, ROLE(MEMORY_STALLS)), stalls);
+    return share * divide(get(in, ROLE(MEMORY_STALLS)), stalls);
 }
 
 enum kind { PLAIN, PERCENT, PER_THOUSAND, SHARE };
@@ -107,16 +129,17 @@ static const struct recipe {
     MISSES("L1-icache", L1I, L1I_ACCESSES),
     MISSES("LLC", LLC, LLC_ACCESSES),
     MISSES("dTLB", DTLB, DTLB_ACCESSES),
+    {"L2-dTLB-miss-rate", PERCENT, ROLE(DTLB_MISSES), ROLE(L2_DTLB_ACCESSES), NULL},
     MPKI("iTLB", ITLB),
     {"L2-miss-rate", PERCENT, 0, 0, l2_miss_rate},
     MPKI("L2", L2),
     MPKI("L3", L3),
     {"retiring", SHARE, 0, 0, retiring},
     {"bad-speculation", SHARE, 0, 0, bad_speculation},
-    {"front-end-bound", SHARE, ROLE(FRONT_END), ROLE(SLOTS), NULL},
-    {"back-end-bound", SHARE, ROLE(BACK_END), ROLE(SLOTS), NULL},
+    {"front-end-bound", SHARE, 0, 0, front_end},
+    {"back-end-bound", SHARE, 0, 0, back_end},
     {"SMT-contention", PERCENT, ROLE(SMT_CONTENTION), ROLE(SLOTS), NULL},
-    {"fetch-latency", SHARE, ROLE(FETCH_LATENCY), ROLE(SLOTS), NULL},
+    {"fetch-latency", SHARE, 0, 0, fetch_latency},
     {"memory-bound", SHARE, 0, 0, memory_bound},
 };
 _Static_assert(TT_COUNT(recipes) <= TT_PMU_MAX_FIGURES, "every figure must fit");

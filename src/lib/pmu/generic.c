@@ -53,6 +53,45 @@ static const struct {
     {TT_PMU_ARM, "L1 data cache accesses", "L1 data cache misses"},
 };
 
+/* On Zen the kernel maps these to the second level of the TLBs. */
+static const struct {
+    uint64_t config;
+    enum tt_pmu_role role;
+    const char *meaning;
+} zen_tlbs[] = {
+    {PERF_COUNT_HW_CACHE_DTLB, TT_PMU_ROLE_L2_DTLB_ACCESSES, "L2 data TLB accesses, which are L1 misses"},
+    {PERF_COUNT_HW_CACHE_DTLB | 1 << 16, TT_PMU_ROLE_DTLB_MISSES, "L2 data TLB misses"},
+    {PERF_COUNT_HW_CACHE_ITLB, 0, "L2 instruction TLB hits"},
+    {PERF_COUNT_HW_CACHE_ITLB | 1 << 16, TT_PMU_ROLE_ITLB_MISSES, "L2 instruction TLB misses"},
+};
+
+/* What Arm's driver maps each generic event to, by its name in sysfs. */
+static const struct {
+    const char *generic, *own;
+} arm_names[] = {
+    {"cycles", "cpu_cycles"},
+    {"instructions", "inst_retired"},
+    {"cache-references", "l1d_cache"},
+    {"cache-misses", "l1d_cache_refill"},
+    {"branches", "br_retired"},
+    {"branch-misses", "br_mis_pred"},
+    {"bus-cycles", "bus_cycles"},
+    {"stalled-cycles-frontend", "stall_frontend"},
+    {"stalled-cycles-backend", "stall_backend"},
+    {"L1-dcache-loads", "l1d_cache"},
+    {"L1-dcache-load-misses", "l1d_cache_refill"},
+    {"L1-icache-loads", "l1i_cache"},
+    {"L1-icache-load-misses", "l1i_cache_refill"},
+    {"dTLB-loads", "l1d_tlb"},
+    {"dTLB-load-misses", "l1d_tlb_refill"},
+    {"iTLB-loads", "l1i_tlb"},
+    {"iTLB-load-misses", "l1i_tlb_refill"},
+    {"LLC-loads", "ll_cache_rd"},
+    {"LLC-load-misses", "ll_cache_miss_rd"},
+    {"branch-loads", "br_pred"},
+    {"branch-load-misses", "br_mis_pred"},
+};
+
 /* Indexed by the kernel's numbers. */
 static const struct {
     const char *constant, *name;
@@ -175,10 +214,26 @@ void tt_pmu_generic_explain(const struct tt_pmu_event *event, enum tt_pmu_family
             counter->meaning = events[i].meaning;
         }
     }
+    for (size_t i = 0; i < TT_COUNT(zen_tlbs); i++) {
+        if (family & TT_PMU_ZEN && event->type == PERF_TYPE_HW_CACHE && event->config == zen_tlbs[i].config) {
+            counter->role = zen_tlbs[i].role;
+            counter->meaning = zen_tlbs[i].meaning;
+        }
+    }
     for (size_t i = 0; i < TT_COUNT(cache_levels); i++) {
         if (cache_levels[i].families & family && counter->role == TT_PMU_ROLE_CACHE_ACCESSES)
             counter->meaning = cache_levels[i].references;
         if (cache_levels[i].families & family && counter->role == TT_PMU_ROLE_CACHE_MISSES)
             counter->meaning = cache_levels[i].misses;
     }
+}
+
+const char *tt_pmu_generic_arm_name(const struct tt_pmu_event *event) {
+    for (size_t i = 0; i < TT_COUNT(arm_names); i++) {
+        struct tt_pmu_event generic = {0};
+        if (tt_pmu_generic_find(arm_names[i].generic, &generic) && generic.type == event->type &&
+            generic.config == (uint32_t)event->config)
+            return arm_names[i].own;
+    }
+    return NULL;
 }

@@ -17,4 +17,7 @@ void tt_pmu_generic_list(void (*visit)(void *context, const char *name), void *c
 void tt_pmu_generic_explain(const struct tt_pmu_event *event, enum tt_pmu_family family,
                             struct tt_pmu_counter *counter);
 
+/* The name in sysfs of the Arm event behind a generic one, or NULL. */
+const char *tt_pmu_generic_arm_name(const struct tt_pmu_event *event);
+
 #endif

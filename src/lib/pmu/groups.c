@@ -97,8 +97,7 @@ static void map_group(struct tt_pmu_reader *reader, struct tt_pmu_group *group) 
         reader->switch_page = leader->page;
         reader->switch_lock = 1; /* the kernel's is even when we can see it */
     }
-    /* The registers behind Intel's top-down events hold shares, not counts. */
-    if (!TT_PMU_HAS_USER_READS || (leader->event.flags & (TT_PMU_CORE | TT_PMU_SLOTS)) != TT_PMU_CORE)
+    if (!TT_PMU_HAS_USER_READS || !tt_pmu_suits_user_reads(&leader->event))
         return;
     group->is_mapped = true;
     for (int i = 0; i < group->member_count; i++) {

@@ -70,6 +70,10 @@ static int add_name(struct parser *parser, const char *name) {
         return parse_file(parser, name + 1);
     if (set)
         return parse_text(parser, set, false, &line);
+    /* Finding that a name is another CPU's is slow, so do it once. */
+    int earlier = tt_pmu_plan_find(parser->plan, name);
+    if (earlier >= 0 && parser->plan->counters[earlier].error)
+        return 0;
     if ((status = check_length(name)) || (status = tt_pmu_name_encode(parser->machine, name, &counter)))
         return status;
     return add_counter(parser->plan, &counter);

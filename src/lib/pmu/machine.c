@@ -37,20 +37,27 @@ static const struct {
     {INTEL, 6, 0x9a, 0x9a, TT_PMU_GOLDEN_COVE},
     {INTEL, 6, 0xaa, 0xaa, TT_PMU_GOLDEN_COVE},
     {INTEL, 6, 0xac, 0xae, TT_PMU_GOLDEN_COVE},
+    {INTEL, 6, 0xb5, 0xb5, TT_PMU_GOLDEN_COVE},
     {INTEL, 6, 0xb7, 0xb7, TT_PMU_GOLDEN_COVE},
     {INTEL, 6, 0xba, 0xba, TT_PMU_GOLDEN_COVE},
     {INTEL, 6, 0xbf, 0xbf, TT_PMU_GOLDEN_COVE},
     {INTEL, 6, 0xcf, 0xcf, TT_PMU_GOLDEN_COVE},
+    {INTEL, 6, 0xd7, 0xd7, TT_PMU_GOLDEN_COVE},
+    {AMD, 23, 0x30, 0x4f, TT_PMU_ZEN2},
+    {AMD, 23, 0x60, 0xaf, TT_PMU_ZEN2},
+    {AMD, 25, 0x00, 0x0f, TT_PMU_ZEN3},
     {AMD, 25, 0x10, 0x1f, TT_PMU_ZEN4},
-    {AMD, 25, 0x30, 0x3f, TT_PMU_ZEN4},
+    {AMD, 25, 0x20, 0x5f, TT_PMU_ZEN3},
     {AMD, 25, 0x60, 0xff, TT_PMU_ZEN4},
     {AMD, 26, 0x00, 0x2f, TT_PMU_ZEN5},
     {AMD, 26, 0x40, 0x4f, TT_PMU_ZEN5},
     {AMD, 26, 0x60, 0x7f, TT_PMU_ZEN5},
+    {AMD, 26, 0xd0, 0xd7, TT_PMU_ZEN5},
     {ARM, 0x41, 0xd4000, 0xd40ff, TT_PMU_NEOVERSE_V1},
     {ARM, 0x41, 0xd4900, 0xd4902, TT_PMU_NEOVERSE_N2_EARLY},
     {ARM, 0x41, 0xd4903, 0xd49ff, TT_PMU_NEOVERSE_N2},
     {ARM, 0x41, 0xd4f00, 0xd4fff, TT_PMU_NEOVERSE_V2},
+    {ARM, 0x6d, 0xd4900, 0xd49ff, TT_PMU_NEOVERSE_N2_EARLY}, /* Cobalt 100, which is an N2 r0p0 */
 };
 
 /* The number on the first line of /proc/cpuinfo that has this key, or -1. */

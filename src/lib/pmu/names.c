@@ -13,6 +13,7 @@
 #include "pmu/nearest.h"
 #include "pmu/presets.h"
 #include "pmu/terms.h"
+#include "pmu/unknown.h"
 #include "pmu/vendor.h"
 
 static bool is_generic_hardware(const struct tt_pmu_event *event) {
@@ -83,13 +84,14 @@ static bool find_plain(const char *name, struct tt_pmu_event *event) {
     return tt_pmu_generic_find(name, event) || tt_pmu_terms_parse_raw(name, &event->config);
 }
 
+/* A KVM guest reads the width as 0, though its events count. */
 static int pipeline_width(const struct tt_pmu_machine *machine) {
     char text[32];
     uint64_t width;
     bool is_known =
         tt_pmu_machine_read(machine, machine->cores[0].name, "caps", "slots", text, sizeof text) > 0 &&
-        tt_parse_u64(text, &width) && width < 256;
-    return is_known ? (int)width : 0;
+        tt_parse_u64(text, &width) && width > 0 && width < 256;
+    return is_known ? (int)width : machine->family & (TT_PMU_NEOVERSE_V1 | TT_PMU_NEOVERSE_V2) ? 8 : 5;
 }
 
 static bool apply_formula(const struct tt_pmu_machine *machine, const char *formula, uint32_t levels,
@@ -99,11 +101,11 @@ static bool apply_formula(const struct tt_pmu_machine *machine, const char *form
     while (rest) {
         char *name = strsep(&rest, " ");
         int weight = *name == '-' ? -1 : 1;
-        for (name += weight < 0; name[1] == '*'; name += 2)
-            weight *= *name == 'W' ? pipeline_width(machine) : *name - '0';
+        name += weight < 0;
+        for (char *star; (star = strchr(name, '*')); name = star + 1)
+            weight *= *name == 'W' ? pipeline_width(machine) : (int)strtol(name, NULL, 10);
         struct tt_pmu_event event = {0};
-        if (!weight ||
-            !(find_plain(name, &event) || tt_pmu_terms_find(machine, machine->cores[0].name, name, &event)))
+        if (!find_plain(name, &event) && !tt_pmu_terms_find(machine, machine->cores[0].name, name, &event))
             return false;
         event.flags = levels;
         add_event(machine, counter, event, weight);
@@ -113,17 +115,15 @@ static bool apply_formula(const struct tt_pmu_machine *machine, const char *form
 
 static int set_preset(const struct tt_pmu_machine *machine, const struct tt_pmu_preset *preset,
                       uint32_t levels, struct tt_pmu_counter *counter) {
-    const struct tt_pmu_formula *formula = preset->formulas;
-    while (formula->text && !(formula->families & machine->family))
-        formula++;
+    const char *formula = tt_pmu_preset_formula(preset, machine->family);
     counter->role = preset->role;
     counter->meaning = preset->meaning;
-    if (formula->text && apply_formula(machine, formula->text, levels, counter))
+    if (formula && apply_formula(machine, formula, levels, counter))
         return 0;
-    return set_unavailable(
-        counter, formula->text ? "unavailable, as the kernel does not offer its events on this machine"
-                               : "unavailable, as no event of this CPU is known to match it; "
-                                 "`perf list` shows the CPU's own names");
+    return set_unavailable(counter,
+                           formula ? "unavailable, as the kernel does not offer its events on this machine"
+                                   : "unavailable on this CPU, as none of its events is known to match; "
+                                     "`perf list` shows the CPU's own names");
 }
 
 /* perf's modifiers. Precision is for sampling, and changes no count. */
@@ -155,22 +155,10 @@ static int set_terms(const struct tt_pmu_machine *machine, const char *name, str
     return status ? status : set_event(machine, counter, event);
 }
 
-static int fail_on_event(const struct tt_pmu_machine *machine, const char *name) {
-    struct tt_pmu_nearest nearest = {.wanted = name};
-    uint64_t number;
-    if (tt_parse_u64(name, &number))
-        return tt_error(EINVAL, "unknown event \"%s\" (a raw code is written r%llx)", name,
-                        (unsigned long long)number);
-    tt_pmu_generic_list(tt_pmu_nearest_offer, &nearest);
-    tt_pmu_preset_list(tt_pmu_nearest_offer, &nearest);
-    for (int i = 0; i < machine->core_count; i++)
-        tt_pmu_machine_list(machine, machine->cores[i].name, "events", tt_pmu_nearest_offer, &nearest);
-    tt_pmu_vendor_list(tt_pmu_nearest_offer, &nearest);
-    int status = tt_pmu_nearest_fail(&nearest, "event");
-    if (nearest.distance > 2 && !tt_pmu_vendor_is_available())
-        tt_error_describe("%s; vendors' names need libpfm4, which could not be loaded",
-                          TimeTrace_errorMessage());
-    return status;
+static int set_unknown(const struct tt_pmu_machine *machine, const char *name,
+                       struct tt_pmu_counter *counter) {
+    const char *problem = tt_pmu_unknown_explain(machine, name);
+    return problem ? set_unavailable(counter, problem) : -EINVAL;
 }
 
 static int set_named(const struct tt_pmu_machine *machine, const char *name, struct tt_pmu_counter *counter) {
@@ -180,7 +168,7 @@ static int set_named(const struct tt_pmu_machine *machine, const char *name, str
     struct tt_pmu_event event = {0};
     uint32_t levels;
     bool has_levels = parse_levels(name + length + (name[length] == ':'), &levels);
-    const struct tt_pmu_preset *preset = tt_pmu_preset_find(base);
+    const struct tt_pmu_preset *preset = tt_pmu_preset_find(base, machine->family);
     bool is_known = preset || find_plain(base, &event) || tt_pmu_terms_find(machine, NULL, base, &event);
     event.flags = levels;
     if (is_known && has_levels)
@@ -190,7 +178,7 @@ static int set_named(const struct tt_pmu_machine *machine, const char *name, str
             counter, "unavailable, as a PAPI code means nothing outside PAPI; use the event's name");
     if (tt_pmu_vendor_find(name, &event))
         return set_event(machine, counter, event);
-    return is_known ? fail_on_modifiers(name) : fail_on_event(machine, name);
+    return is_known ? fail_on_modifiers(name) : set_unknown(machine, name, counter);
 }
 
 int tt_pmu_name_encode(const struct tt_pmu_machine *machine, const char *name,

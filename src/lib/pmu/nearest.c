@@ -48,14 +48,19 @@ UNTRACED static size_t distance_between(const char *wanted, const char *known, s
     return row[length];
 }
 
+UNTRACED size_t tt_pmu_nearest_distance(const char *wanted, const char *known, size_t enough) {
+    return strlen(known) < TT_PMU_LABEL_SIZE ? least(distance_between(wanted, known, enough), enough)
+                                             : enough;
+}
+
 UNTRACED void tt_pmu_nearest_offer(void *context, const char *name) {
     struct tt_pmu_nearest *nearest = context;
-    size_t length = strlen(name), best = nearest->name[0] ? nearest->distance : SIZE_MAX;
-    size_t distance = length < sizeof nearest->name ? distance_between(nearest->wanted, name, best) : best;
+    size_t best = nearest->name[0] ? nearest->distance : SIZE_MAX;
+    size_t distance = tt_pmu_nearest_distance(nearest->wanted, name, best);
     if (distance >= best)
         return;
     nearest->distance = distance;
-    memcpy(nearest->name, name, length + 1);
+    memcpy(nearest->name, name, strlen(name) + 1);
 }
 
 int tt_pmu_nearest_fail(const struct tt_pmu_nearest *nearest, const char *kind) {

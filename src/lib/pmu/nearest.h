@@ -14,6 +14,9 @@ struct tt_pmu_nearest {
 /* Offers a known name to the struct tt_pmu_nearest at `context`. */
 void tt_pmu_nearest_offer(void *context, const char *name);
 
+/* How many letters differ, or `enough` if it is no fewer. */
+size_t tt_pmu_nearest_distance(const char *wanted, const char *known, size_t enough);
+
 /* Sets the message `unknown KIND "wanted" (did you mean NAME?)`, and returns -EINVAL. */
 int tt_pmu_nearest_fail(const struct tt_pmu_nearest *nearest, const char *kind);
 

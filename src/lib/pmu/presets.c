@@ -1,57 +1,12 @@
 #include "pmu/presets.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "base/parse.h"
-
-#define ANY TT_PMU_ANY_CPU
-#define INTEL TT_PMU_INTEL
-#define BIG_INTEL TT_PMU_BIG_INTEL
-#define SKYLAKE TT_PMU_SKYLAKE
-#define ICE_LAKE TT_PMU_ICE_LAKE
-#define ZEN4 TT_PMU_ZEN4
-#define ZEN5 TT_PMU_ZEN5
-#define NEW_ZEN TT_PMU_NEW_ZEN
-#define ARM TT_PMU_ARM
-#define NEOVERSE TT_PMU_NEOVERSE
-#define V1 TT_PMU_NEOVERSE_V1
-#define EARLY_N2 TT_PMU_NEOVERSE_N2_EARLY
-#define ROLE(name) TT_PMU_ROLE_##name
+#include "pmu/papi.h"
+#include "pmu/shorthand.h"
 
 /* An Arm core counts 0 for a raw code that it lacks, but sysfs names only the events that it has. */
 static const struct tt_pmu_preset presets[] = {
-    {"PAPI_TOT_CYC", ROLE(CYCLES), "core cycles", {{ANY, "cycles"}}},
-    {"PAPI_TOT_INS", ROLE(INSTRUCTIONS), "instructions retired", {{ANY, "instructions"}}},
-    {"PAPI_REF_CYC", 0, "cycles at the nominal frequency", {{ANY & ~ARM, "ref-cycles"}}},
-    {"PAPI_BR_INS", ROLE(BRANCHES), "branches", {{ANY, "branches"}}},
-    {"PAPI_BR_MSP",
-     ROLE(BRANCH_MISSES),
-     "mispredicted branches of every kind, not only conditional ones",
-     {{ANY, "branch-misses"}}},
-    {"PAPI_L1_DCM",
-     ROLE(L1D_MISSES),
-     "L1 data cache misses",
-     {{BIG_INTEL, "r0151"}, {ZEN4, "re860"}, {ZEN5, "re060"}, {ARM, "L1-dcache-load-misses"}}},
-    {"PAPI_L1_DCA",
-     ROLE(L1D_ACCESSES),
-     "L1 data cache accesses",
-     {{NEW_ZEN, "r0729"}, {ARM, "L1-dcache-loads"}}},
-    {"PAPI_L1_ICM", ROLE(L1I_MISSES), "L1 instruction cache misses", {{ANY, "L1-icache-load-misses"}}},
-    {"PAPI_L1_TCM", 0, "L1 data and instruction cache misses", {{BIG_INTEL, "r0151 re424"}}},
-    {"PAPI_L2_TCM",
-     0,
-     "L2 cache misses",
-     {{BIG_INTEL, "r4f2e"}, {NEW_ZEN, "r0964"}, {TT_PMU_NEOVERSE_V2, "r17"}}},
-    {"PAPI_L2_TCA",
-     0,
-     "L2 cache accesses",
-     {{SKYLAKE, "re724 re424"}, {BIG_INTEL, "r0151 re424"}, {NEOVERSE, "r16"}, {ARM, "l2d_cache"}}},
-    {"PAPI_L3_TCA", ROLE(LLC_ACCESSES), "L3 cache accesses", {{BIG_INTEL, "cache-references"}}},
-    {"PAPI_L3_TCM", ROLE(LLC_MISSES), "L3 cache misses", {{BIG_INTEL, "cache-misses"}}},
-    {"PAPI_LD_INS", 0, "loads retired", {{BIG_INTEL, "r81d0"}}},
-    {"PAPI_SR_INS", 0, "stores retired", {{BIG_INTEL, "r82d0"}}},
-
     {"l2-hits",
      ROLE(L2_HITS),
      "L2 cache hits",
@@ -111,6 +66,15 @@ static const struct tt_pmu_preset presets[] = {
      ROLE(MEMORY_BOUND),
      "back-end slots lost waiting for memory",
      {{INTEL, "topdown-mem-bound"}}},
+    /* The kernel's top-down events are in a group apart, so their corrections are counters of their own. */
+    {"topdown-dropped",
+     ROLE(DROPPED_SLOTS),
+     "front-end slots whose operations were dropped",
+     {{ICE_LAKE, "r100d"}, {GOLDEN_COVE, "r10ad"}}},
+    {"topdown-clears",
+     ROLE(CLEARED_SLOTS),
+     "back-end slots that a clear of the pipeline took",
+     {{ICE_LAKE, "5*r0104010d"}}},
     {"topdown-smt", ROLE(SMT_CONTENTION), "slots given to the sibling thread", {{NEW_ZEN, "r1000060a0"}}},
     {"topdown-mem-stalls",
      ROLE(MEMORY_STALLS),
@@ -132,19 +96,6 @@ static const struct tt_pmu_preset presets[] = {
     {"topdown-ops-issued", ROLE(OPS_ISSUED), "operations issued", {{NEOVERSE, "r3b"}}},
 };
 
-/* The rest of PAPI's presets, without their prefix. */
-static const char unmatched[] =
-    "L2_DCM L2_ICM L3_DCM L3_ICM CA_SNP CA_SHR CA_CLN CA_INV CA_ITV L3_LDM L3_STM BRU_IDL FXU_IDL FPU_IDL "
-    "LSU_IDL TLB_DM TLB_IM TLB_TL L1_LDM L1_STM L2_LDM L2_STM BTAC_M PRF_DM L3_DCH TLB_SD CSR_FAL CSR_SUC "
-    "CSR_TOT MEM_SCY MEM_RCY MEM_WCY STL_ICY FUL_ICY STL_CCY FUL_CCY HW_INT BR_UCN BR_CN BR_TKN BR_NTK "
-    "BR_PRC "
-    "FMA_INS TOT_IIS INT_INS FP_INS VEC_INS RES_STL FP_STAL LST_INS SYC_INS L1_DCH L2_DCH L2_DCA L3_DCA "
-    "L1_DCR "
-    "L2_DCR L3_DCR L1_DCW L2_DCW L3_DCW L1_ICH L2_ICH L3_ICH L1_ICA L2_ICA L3_ICA L1_ICR L2_ICR L3_ICR "
-    "L1_ICW "
-    "L2_ICW L3_ICW L1_TCH L2_TCH L3_TCH L1_TCA L1_TCR L2_TCR L3_TCR L1_TCW L2_TCW L3_TCW FML_INS FAD_INS "
-    "FDV_INS FSQ_INS FNV_INS FP_OPS SP_OPS DP_OPS VEC_SP VEC_DP ";
-
 /* Level 1 is first, so that it shares one group. */
 #define LEVEL_1 "slots,topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound,"
 #define STALLS "topdown-mem-stalls,topdown-be-stalls,"
@@ -161,7 +112,10 @@ static const struct {
     {"branch", ANY, "branches,branch-misses,instructions"},
     {"icache", ANY, "L1-icache-loads,L1-icache-load-misses,iTLB-load-misses,instructions,cycles"},
     {"software", ANY, "task-clock,page-faults,context-switches,cpu-migrations"},
-    {"topdown", SKYLAKE | ICE_LAKE, LEVEL_1 STALLS "topdown-two-ports,topdown-fetch-lat," BESIDE_TOPDOWN},
+    {"topdown", GOLDEN_COVE, LEVEL_1 "topdown-fetch-lat,topdown-mem-bound,topdown-dropped," BESIDE_TOPDOWN},
+    {"topdown", ICE_LAKE,
+     LEVEL_1 "topdown-dropped,topdown-clears," STALLS "topdown-two-ports,topdown-fetch-lat," BESIDE_TOPDOWN},
+    {"topdown", SKYLAKE, LEVEL_1 STALLS "topdown-two-ports,topdown-fetch-lat," BESIDE_TOPDOWN},
     {"topdown", NEW_ZEN, LEVEL_1 "topdown-smt," STALLS "topdown-fetch-lat," BESIDE_TOPDOWN},
     {"topdown", NEOVERSE,
      "slots,topdown-fe-bound,topdown-be-bound,topdown-used-slots,topdown-ops-retired,topdown-ops-issued,"
@@ -169,26 +123,26 @@ static const struct {
     {"topdown", ANY, LEVEL_1 "topdown-fetch-lat,topdown-mem-bound," BESIDE_TOPDOWN},
 };
 
-static void list_unmatched(void (*visit)(void *context, const char *name), void *context) {
-    for (const char *at = unmatched; *at; at += strcspn(at, " ") + 1) {
-        char name[16] = "PAPI_";
-        memcpy(name + strlen(name), at, strcspn(at, " "));
-        visit(context, name);
-    }
-}
-
 static void clear_if_named(void *context, const char *name) {
     const char **wanted = context;
     if (*wanted && tt_parse_is_word(*wanted, name))
         *wanted = NULL;
 }
 
-const struct tt_pmu_preset *tt_pmu_preset_find(const char *name) {
+const struct tt_pmu_preset *tt_pmu_preset_find(const char *name, enum tt_pmu_family family) {
     static const struct tt_pmu_preset without_formulas = {.meaning = ""};
+    const struct tt_pmu_preset *found = NULL;
     for (size_t i = 0; i < TT_COUNT(presets); i++)
         if (tt_parse_is_word(name, presets[i].name))
             return &presets[i];
-    list_unmatched(clear_if_named, &name);
+    for (size_t i = 0; i < tt_pmu_papi_preset_count; i++) {
+        const struct tt_pmu_preset *row = &tt_pmu_papi_presets[i];
+        if (tt_parse_is_word(name, row->name) && (!found || tt_pmu_preset_formula(row, family)))
+            found = row;
+    }
+    if (found)
+        return found;
+    tt_pmu_papi_list_unmatched(clear_if_named, &name);
     return name ? NULL : &without_formulas;
 }
 
@@ -209,5 +163,7 @@ void tt_pmu_preset_list(void (*visit)(void *context, const char *name), void *co
         visit(context, sets[i].name);
     for (size_t i = 0; i < TT_COUNT(presets); i++)
         visit(context, presets[i].name);
-    list_unmatched(visit, context);
+    for (size_t i = 0; i < tt_pmu_papi_preset_count; i++)
+        visit(context, tt_pmu_papi_presets[i].name);
+    tt_pmu_papi_list_unmatched(visit, context);
 }

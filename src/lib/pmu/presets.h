@@ -2,24 +2,10 @@
 #ifndef TT_PMU_PRESETS_H
 #define TT_PMU_PRESETS_H
 
-#include "pmu/machine.h"
+#include "pmu/formula.h"
 
-/* A formula is a sum of terms with spaces between them: [-][FACTOR*][W*]EVENT. W is the pipeline's width as
- * sysfs gives it, and EVENT is a generic name, a raw code, or the name of a core's event in sysfs. */
-struct tt_pmu_formula {
-    enum tt_pmu_family families;
-    const char *text;
-};
-
-struct tt_pmu_preset {
-    const char *name;
-    enum tt_pmu_role role;
-    const char *meaning;
-    struct tt_pmu_formula formulas[7]; /* the first that applies is used; a zeroed one ends them */
-};
-
-/* Returns NULL for an unknown name. Those of PAPI's that no CPU here matches have no formulas. */
-const struct tt_pmu_preset *tt_pmu_preset_find(const char *name);
+/* Returns NULL for an unknown name. A known one may have no formula for the family. */
+const struct tt_pmu_preset *tt_pmu_preset_find(const char *name, enum tt_pmu_family family);
 
 /* PAPI's own number for a preset or a native event, which means nothing outside PAPI. */
 bool tt_pmu_preset_is_code(const char *name);

@@ -20,6 +20,12 @@ static inline uint32_t tt_pmu_page_lock(tt_pmu_page *page) {
     return *(const volatile uint32_t *)&page->lock;
 }
 
+/* The registers behind Intel's top-down events hold shares, not counts. On a hybrid CPU a thread that moves
+ * between finding its register and reading it may ask a core for one that it lacks, and fault. */
+static inline bool tt_pmu_suits_user_reads(const struct tt_pmu_event *event) {
+    return (event->flags & (TT_PMU_CORE | TT_PMU_SLOTS | TT_PMU_HYBRID)) == TT_PMU_CORE;
+}
+
 struct tt_pmu_member {
     struct tt_pmu_event event;
     tt_pmu_page *page; /* or NULL */

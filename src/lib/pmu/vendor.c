@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/array.h"
 #include "base/module.h"
@@ -110,4 +111,64 @@ void tt_pmu_vendor_list(void (*visit)(void *context, const char *name), void *co
         for (int index = info.first_event; index >= 0; index = pfm.next_event(index))
             list_event(index, visit, context);
     }
+}
+
+static bool has_attribute(int index, const struct event_info *event, const char *name, size_t length) {
+    for (int i = 0; i < event->attribute_count; i++) {
+        struct event_info attribute = {.size = sizeof attribute};
+        if (pfm.attribute_info(index, i, PERF_EVENT_OS, &attribute) == 0 &&
+            strlen(attribute.name) == length && strncasecmp(attribute.name, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* `rest` follows the event's name: masks, and modifiers with or without a value. */
+static bool has_attributes(int index, const struct event_info *event, const char *rest) {
+    for (; *rest; rest += 1 + strcspn(rest + 1, ":."))
+        if (!has_attribute(index, event, rest + 1, strcspn(rest + 1, ":.=")))
+            return false;
+    return true;
+}
+
+static enum tt_pmu_vendor_match match_event(int index, const char *wanted, const char *rest,
+                                            struct tt_pmu_nearest *nearest) {
+    enum { MOST_SLIPS = 2, LETTERS_A_SLIP = 4 };
+    struct event_info event = {.size = sizeof event};
+    if (pfm.event_info(index, PERF_EVENT_OS, &event) != 0)
+        return TT_PMU_NO_CPUS;
+    size_t slips = tt_pmu_nearest_distance(wanted, event.name, MOST_SLIPS + 1);
+    if (slips > MOST_SLIPS || slips * LETTERS_A_SLIP > strlen(wanted))
+        return TT_PMU_NO_CPUS;
+    list_event(index, tt_pmu_nearest_offer, nearest);
+    if (slips > 0)
+        return TT_PMU_MISSPELT;
+    /* perf puts dots inside some masks, where libpfm4 has underscores. */
+    struct tt_pmu_nearest own = {.wanted = nearest->wanted};
+    list_event(index, tt_pmu_nearest_offer, &own);
+    return has_attributes(index, &event, rest) || (own.name[0] && own.distance == 0) ? TT_PMU_OTHER_CPUS
+                                                                                     : TT_PMU_MISSPELT;
+}
+
+enum tt_pmu_vendor_match tt_pmu_vendor_match(const char *name, struct tt_pmu_nearest *nearest) {
+    char event[TT_PMU_LABEL_SIZE];
+    const char *colons = strstr(name, "::"), *start = colons ? colons + 2 : name;
+    size_t length = strcspn(start, ":.");
+    snprintf(event, sizeof event, "%.*s", (int)length, start);
+    enum tt_pmu_vendor_match best = TT_PMU_NO_CPUS;
+    for (int pmu = 1; pmu < MOST_PMUS && tt_pmu_vendor_is_available(); pmu++) {
+        struct pmu_info info = {.size = sizeof info};
+        if (pfm.pmu_info(pmu, &info) != 0 || info.type != CORE_PMU)
+            continue;
+        if (colons && (strlen(info.name) != (size_t)(colons - name) ||
+                       strncasecmp(info.name, name, colons - name) != 0))
+            continue;
+        for (int index = info.first_event; index >= 0; index = pfm.next_event(index)) {
+            enum tt_pmu_vendor_match match = match_event(index, event, start + length, nearest);
+            if (match == TT_PMU_OTHER_CPUS && info.is_present)
+                match = TT_PMU_THIS_CPUS;
+            best = match > best ? match : best;
+        }
+    }
+    return best;
 }
