@@ -11,7 +11,9 @@
  *
  * Any number of threads may share a set. Each has totals of its own, and a call acts on the calling thread's.
  * A forked child's totals start from zero. No call here is safe in a signal handler. One that fails returns
- * -errno and leaves the cause in TimeTrace_errorMessage(); a NULL set gives -EINVAL. */
+ * -errno and leaves the cause in TimeTrace_errorMessage(); a NULL set gives -EINVAL.
+ *
+ * C++ also has the classes TimeTraceCounterSet and TimeTraceCounterScope: see detail/counters_cxx.h. */
 #ifndef TIMETRACE_COUNTERS_H
 #define TIMETRACE_COUNTERS_H
 
@@ -44,6 +46,11 @@ TIMETRACE_API int TimeTraceCounters_open(TimeTraceCounters **counters, const cha
 /** Releases the set for every thread, none of which may be using it or be in one of its scopes. Takes NULL.
  */
 TIMETRACE_API void TimeTraceCounters_close(TimeTraceCounters *counters);
+
+/** Makes the calling thread's regions count every thread of the process, those of pools and those still to
+ * start included, and zeroes its totals. Starting and stopping then take a system call for each thread that
+ * there is now. Returns 0, -EBUSY inside a region, or -EAGAIN if the threads cannot be listed. */
+TIMETRACE_API int TimeTraceCounters_countAllThreads(TimeTraceCounters *counters);
 
 /** Begins a region. Regions nest, and what they share is added to the totals once.
  *  Returns 0, -ENOMEM, or -EOVERFLOW with 1024 already open. */
@@ -79,7 +86,8 @@ TIMETRACE_API int TimeTraceCounters_report(TimeTraceCounters *counters, FILE *st
 typedef void TimeTraceCountersCallback(TimeTraceCounters *counters, void *context);
 
 /** A region that ends with the enclosing block, in C and C++. It pins the thread to its current CPU, and at
- *  the end restores the mask and calls `callback`, unless that is NULL. Do not leave it with longjmp. */
+ *  the end restores the mask, for threads that started in it too, and calls `callback`, unless that is NULL.
+ * Do not leave it with longjmp. */
 #define TimeTraceCounters_scope(counters, callback, context)                      \
     TimeTraceDetailCounterScope TIMETRACE_JOIN_(timetrace_counters_, __COUNTER__) \
         __attribute__((cleanup(TimeTraceDetail_endCounterScope_v1), unused)) =    \
@@ -104,5 +112,9 @@ typedef struct TimeTraceDetailCounterScope {
 TIMETRACE_API TimeTraceDetailCounterScope TimeTraceDetail_beginCounterScope_v1(
     TimeTraceCounters *counters, TimeTraceCountersCallback *callback, void *context);
 TIMETRACE_API void TimeTraceDetail_endCounterScope_v1(const TimeTraceDetailCounterScope *scope);
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#include "detail/counters_cxx.h"
+#endif
 
 #endif

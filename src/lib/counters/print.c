@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/escape.h"
+#include "base/number.h"
 #include "base/shield.h"
 #include "base/table.h"
 #include "counters/result.h"
@@ -46,6 +47,21 @@ static void write_line(struct tt_output *output, const struct tt_result_line *li
     tt_output_char(output, '\n');
 }
 
+/* "" unless other threads did enough to matter. Finding out when they did it would slow every region. */
+static void describe_other_threads(const struct tt_result *result, char note[TT_PMU_SENTENCE_SIZE]) {
+    enum { LEAST_PERCENT = 1 };
+    const struct tt_tally *tally = result->tally;
+    double others_ns = (double)tt_tally_uncounted_cpu_ns(tally);
+    char time[TT_NUMBER_ROOM];
+    *note = '\0';
+    if (tally->totals.stretches &&
+        others_ns * 100 > LEAST_PERCENT * (double)TimeTraceClock_toNanoseconds(tally->totals.ticks))
+        snprintf(note, TT_PMU_SENTENCE_SIZE,
+                 "only this thread was counted, and other threads have used %s of CPU time since counting "
+                 "began; TimeTraceCounters_countAllThreads() takes them in",
+                 tt_duration_text(time, others_ns));
+}
+
 static void write_note(struct tt_output *output, const char *text) {
     tt_output_string(output, "# ");
     tt_escape_line(output, text, strlen(text));
@@ -66,6 +82,9 @@ static void write_lines(struct tt_output *output, struct tt_result *result, cons
                  tt_result_problem(result, i));
         write_note(output, sentence);
     }
+    describe_other_threads(result, sentence);
+    if (*sentence)
+        write_note(output, sentence);
 }
 
 static void add_row(struct tt_table *table, struct tt_result *result, int index) {
@@ -91,14 +110,22 @@ static void add_row(struct tt_table *table, struct tt_result *result, int index)
 
 static int write_table(struct tt_output *output, struct tt_result *result, const struct tt_pmu_plan *plan,
                        enum tt_table_format format) {
-    static const char *const columns[] = {"label", "value", "unit", "status", "running", "problem"};
+    static const char *const columns[] = {"label", "value", "unit", "status", "running", "problem", "note"};
     struct tt_table table;
     int status = tt_table_open_with(&table, output, format, columns, TT_COUNT(columns), 0);
     if (status)
         return status;
-    for (int i = 0; i < result->count; i++)
-        if (is_shown(&result->lines[i], i, plan))
-            add_row(&table, result, i);
+    char note[TT_PMU_SENTENCE_SIZE];
+    describe_other_threads(result, note);
+    for (int i = 0; i < result->count; i++) {
+        if (!is_shown(&result->lines[i], i, plan))
+            continue;
+        add_row(&table, result, i);
+        if (*note && i < plan->count)
+            tt_table_text(&table, note);
+        else
+            tt_table_empty(&table);
+    }
     tt_table_close(&table);
     return 0;
 }

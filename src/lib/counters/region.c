@@ -6,6 +6,9 @@
 
 enum { EMPTY_REGIONS = 500 };
 
+/* A scope's `depth` holds its serial number too, above these bits. */
+enum { DEPTH_BITS = 16, DEPTH_MASK = (1 << DEPTH_BITS) - 1 };
+
 /* The usual case is inline, because the way to a pause is part of every count. */
 static inline int get(TimeTraceCounters *counters, struct tt_tally **tally) {
     struct tt_tally *first = tt_tally_first;
@@ -25,7 +28,7 @@ static struct tt_tally_frame *push(struct tt_tally *tally) {
         struct tt_tally_frame *frame = &tally->frames.items[tally->frames.count++];
         frame->at_start = tally->totals;
         frame->was_running = was_running;
-        frame->is_ignored = frame->is_scope = frame->is_pinned = false;
+        frame->is_ignored = frame->is_scope = false;
         return frame;
     }
     tt_tally_resume(tally, was_running);
@@ -48,8 +51,8 @@ static void subtract(struct tt_tally_sums *result, const struct tt_tally_sums *e
 }
 
 /* The tally is paused. The frame stays good until the next push. */
-static const struct tt_tally_frame *pop(struct tt_tally *tally) {
-    const struct tt_tally_frame *frame = &tally->frames.items[--tally->frames.count];
+static struct tt_tally_frame *pop(struct tt_tally *tally) {
+    struct tt_tally_frame *frame = &tally->frames.items[--tally->frames.count];
     if (!frame->is_ignored) {
         tally->totals.regions++;
         subtract(&tally->last, &tally->totals, &frame->at_start);
@@ -105,16 +108,6 @@ int TimeTraceCounters_addOperations(TimeTraceCounters *counters, uint64_t operat
     return status;
 }
 
-/* Returns whether there is a mask to restore. A thread that cannot be pinned is still counted. */
-static bool pin_here(TimeTraceCpuSet *mask) {
-    TimeTraceCpuSet here = {0};
-    if (TimeTraceCpu_save(mask) != 0)
-        return false;
-    if (TimeTraceCpuSet_count(mask) > 1 && TimeTraceCpuSet_add(&here, TimeTraceCpu_current()) == 0)
-        TimeTraceCpu_restore(&here);
-    return true;
-}
-
 TimeTraceDetailCounterScope TimeTraceDetail_beginCounterScope_v1(TimeTraceCounters *counters,
                                                                  TimeTraceCountersCallback *callback,
                                                                  void *context) {
@@ -130,8 +123,9 @@ TimeTraceDetailCounterScope TimeTraceDetail_beginCounterScope_v1(TimeTraceCounte
     frame->is_scope = true;
     frame->callback = callback;
     frame->context = context;
-    frame->is_pinned = pin_here(&frame->mask);
-    TimeTraceDetailCounterScope scope = {tally, tally->frames.count};
+    frame->serial = ++tally->scopes_begun;
+    tt_pin_begin(&frame->pin);
+    TimeTraceDetailCounterScope scope = {tally, frame->serial << DEPTH_BITS | tally->frames.count};
     tt_tally_resume(tally, true);
     return scope;
 }
@@ -140,18 +134,25 @@ void TimeTraceDetail_endCounterScope_v1(const TimeTraceDetailCounterScope *scope
     struct tt_tally *tally = scope->tally;
     if (!tally)
         return;
-    tt_tally_pause(tally);
+    bool is_running = tt_tally_pause(tally);
+    size_t depth = scope->depth & DEPTH_MASK;
+    const struct tt_tally_frame *own = depth <= tally->frames.count ? &tally->frames.items[depth - 1] : NULL;
+    /* It has ended already if a scope around it was stopped early. */
+    if (!own || !own->is_scope || own->serial != scope->depth >> DEPTH_BITS) {
+        tt_tally_resume(tally, is_running);
+        return;
+    }
     /* Regions that were left open inside the scope end with it. */
-    while (tally->frames.count >= scope->depth) {
-        const struct tt_tally_frame *frame = pop(tally);
+    while (tally->frames.count >= depth) {
+        struct tt_tally_frame *frame = pop(tally);
         bool was_running = frame->was_running, is_scope = frame->is_scope;
-        if (frame->is_pinned)
-            TimeTraceCpu_restore(&frame->mask);
+        if (is_scope)
+            tt_pin_end(&frame->pin);
         if (is_scope && frame->callback)
             frame->callback(tally->counters, frame->context);
         if (is_scope)
             tt_switch_leave();
-        if (tally->frames.count < scope->depth)
+        if (tally->frames.count < depth)
             tt_tally_resume(tally, was_running && tally->frames.count && tally->reader);
     }
 }

@@ -61,7 +61,7 @@ static void add_derived(struct tt_result *result, const struct tt_pmu_plan *plan
         counts[i] = result->lines[i].value;
         scaled |= (uint32_t)(result->lines[i].quality == TT_PMU_SCALED) << i;
     }
-    int count = tt_pmu_figures(plan, counts, wall_ns, figures);
+    int count = tt_pmu_figures(plan, counts, result->tally->counts_all_threads ? NAN : wall_ns, figures);
     for (int i = 0; i < count; i++)
         add_figure(result, figures[i].name, "", figures[i].unit, figures[i].value,
                    figures[i].inputs & scaled);

@@ -22,6 +22,12 @@ static TimeTraceCounters *set_of(const struct tt_tally *tally) {
     return __atomic_load_n(&tally->counters, __ATOMIC_ACQUIRE);
 }
 
+static struct tt_pmu_reader *new_reader(const struct tt_tally *tally) {
+    const struct tt_pmu_plan *plan = tally->counters->plan;
+    return tally->counts_all_threads ? tt_pmu_reader_open_process(plan)
+                                     : tt_pmu_reader_open(plan, UINT32_MAX, 0);
+}
+
 static void detach(struct tt_tally *tally) {
     tt_pmu_reader_close(tally->reader);
     *tally->link = tally->next;
@@ -38,6 +44,9 @@ static void free_detached(void) {
             continue;
         }
         *link = tally->next_of_thread;
+        for (size_t i = 0; i < tally->frames.count; i++)
+            if (tally->frames.items[i].is_scope)
+                free(tally->frames.items[i].pin.threads.items);
         free(tally->frames.items);
         free(tally);
     }
@@ -75,7 +84,7 @@ static void after_fork_in_child(void) {
             continue;
         tt_tally_reset(tally);
         if (tally->frames.count)
-            tally->reader = tt_pmu_reader_open(tally->counters->plan, UINT32_MAX, 0);
+            tally->reader = new_reader(tally);
         for (size_t i = 0; i < tally->frames.count && !tally->reader; i++)
             tally->frames.items[i].was_running = false;
         tt_tally_resume(tally, tally->is_running && tally->reader);
@@ -108,16 +117,20 @@ static struct tt_tally *create(TimeTraceCounters *counters) {
 }
 
 /* An empty stretch takes the page faults of our code and data, so that the first region does not. */
-static bool open_reader(struct tt_tally *tally) {
-    pthread_mutex_lock(&tt_tally_lock);
-    tally->reader = tt_pmu_reader_open(tally->counters->plan, UINT32_MAX, 0);
-    pthread_mutex_unlock(&tt_tally_lock);
-    if (!tally->reader)
-        return false;
+static void warm_up(struct tt_tally *tally) {
     memset(&tally->after, 0, sizeof tally->after);
     tt_tally_resume(tally, true);
     tt_tally_pause(tally);
     tt_tally_reset(tally);
+}
+
+static bool open_reader(struct tt_tally *tally) {
+    pthread_mutex_lock(&tt_tally_lock);
+    tally->reader = new_reader(tally);
+    pthread_mutex_unlock(&tt_tally_lock);
+    if (!tally->reader)
+        return false;
+    warm_up(tally);
     return true;
 }
 
@@ -148,7 +161,47 @@ void tt_tally_add_stretch(struct tt_tally *tally, uint64_t ticks) {
     tally->is_running = false;
 }
 
+static int64_t others_cpu_ns(enum tt_bound bound) {
+    pid_t caller = 0;
+    return tt_threads_unlisted_cpu_ns(&(tt_tids){.items = &caller, .count = 1}, bound);
+}
+
+int64_t tt_tally_uncounted_cpu_ns(const struct tt_tally *tally) {
+    if (tally->counts_all_threads || tt_threads_never_started())
+        return 0;
+    /* The process's clock lags behind a thread that is running, until that thread's own clock is read. */
+    tt_tids threads = {0};
+    if (tt_threads_list(&threads) == 0)
+        tt_threads_unlisted_cpu_ns(&threads, TT_AT_MOST);
+    free(threads.items);
+    int64_t now = others_cpu_ns(TT_AT_LEAST);
+    return now > tally->others_cpu_ns ? now - tally->others_cpu_ns : 0;
+}
+
+int TimeTraceCounters_countAllThreads(TimeTraceCounters *counters) {
+    struct tt_tally *tally;
+    int status = tt_tally_get(counters, &tally);
+    if (status || tally->counts_all_threads)
+        return status;
+    if (tally->frames.count)
+        return tt_error(EBUSY, "cannot count all threads from inside a region; ask before it starts");
+    pthread_mutex_lock(&tt_tally_lock);
+    struct tt_pmu_reader *reader = tt_pmu_reader_open_process(counters->plan);
+    if (reader) {
+        tt_pmu_reader_close(tally->reader);
+        tally->reader = reader;
+    }
+    pthread_mutex_unlock(&tt_tally_lock);
+    if (!reader)
+        return tt_error(EAGAIN, "cannot count all threads: %s", TimeTrace_errorMessage());
+    tally->counts_all_threads = true;
+    tally->has_overhead = false;
+    warm_up(tally);
+    return 0;
+}
+
 void tt_tally_reset(struct tt_tally *tally) {
+    tally->others_cpu_ns = tt_threads_never_started() ? 0 : others_cpu_ns(TT_AT_MOST);
     tally->totals = tally->last = (struct tt_tally_sums){0};
     for (size_t i = 0; i < tally->frames.count; i++)
         tally->frames.items[i].at_start = tally->totals;

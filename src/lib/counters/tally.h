@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "base/array.h"
+#include "counters/pin.h"
 #include "pmu/sample.h"
 #include "timetrace/clock.h"
 #include "timetrace/counters.h"
@@ -27,10 +28,11 @@ struct tt_tally_sums {
 struct tt_tally_frame {
     struct tt_tally_sums at_start;
     bool is_ignored; /* the switch was off */
-    bool was_running, is_scope, is_pinned;
+    bool was_running, is_scope;
+    size_t serial; /* of a scope, so that one which has already ended is not taken for a later one */
     TimeTraceCountersCallback *callback;
     void *context;
-    TimeTraceCpuSet mask;
+    struct tt_pin pin;
 };
 
 struct tt_tally {
@@ -38,6 +40,11 @@ struct tt_tally {
     struct tt_tally *next_of_thread;
     struct tt_tally *next, **link; /* among all threads' */
     struct tt_pmu_reader *reader;  /* NULL in a forked child, until it is needed */
+
+    bool counts_all_threads;
+    int64_t
+        others_cpu_ns; /* at most this much had been used by other threads when the totals were last zero */
+    size_t scopes_begun;
 
     bool is_running;
     uint64_t start_ticks;
@@ -81,6 +88,9 @@ static inline bool tt_tally_pause(struct tt_tally *tally) {
 }
 
 void tt_tally_reset(struct tt_tally *tally);
+
+/* The CPU time, at least, that threads which are not counted have used since the totals were zero. */
+int64_t tt_tally_uncounted_cpu_ns(const struct tt_tally *tally);
 
 /* Measures the overhead of a stretch, once. The tally is paused. */
 int tt_tally_calibrate(struct tt_tally *tally);

@@ -96,13 +96,13 @@ int tt_bench_counting_start(struct tt_bench_counting *counting, const struct tt_
     if (!counting->plan || !counting->plan->pass_count)
         return 0;
     counting->mask = counting->plan->passes[pass];
-    int status = tt_bench_list_threads(&counting->tids);
+    int status = tt_threads_list(&counting->tids);
     if (status || (status = add_thread(counting, 0)))
         return status;
     measure_overhead(counting, item);
     for (size_t i = 1; !status && i < counting->tids.count; i++)
         status = add_thread(counting, counting->tids.items[i]);
-    counting->unlisted_ns = tt_bench_unlisted_cpu_ns(&counting->tids, TT_BENCH_AT_MOST);
+    counting->unlisted_ns = tt_threads_unlisted_cpu_ns(&counting->tids, TT_AT_MOST);
     return status;
 }
 
@@ -143,7 +143,7 @@ static int store(struct tt_bench_counting *counting, struct tt_bench_case *item,
 int tt_bench_counting_stop(struct tt_bench_counting *counting, struct tt_bench_case *item, int status) {
     if (!status && counting->threads.count)
         item->starts_threads |=
-            tt_bench_unlisted_cpu_ns(&counting->tids, TT_BENCH_AT_LEAST) > counting->unlisted_ns;
+            tt_threads_unlisted_cpu_ns(&counting->tids, TT_AT_LEAST) > counting->unlisted_ns;
     for (size_t i = 0; i < counting->threads.count; i++) {
         status = status ? status : store(counting, item, i);
         tt_pmu_reader_close(counting->threads.items[i].reader);

@@ -19,7 +19,7 @@ struct tt_bench_counting {
 
     /* Between start and stop. The caller is the first thread. */
     uint32_t mask;
-    tt_bench_tids tids;
+    tt_tids tids;
     TT_ARRAY(struct tt_bench_counted_thread) threads;
     uint64_t overhead[TT_PMU_MAX_COUNTERS];
     int64_t unlisted_ns;

@@ -1,57 +1,20 @@
 #include "harness/threads.h"
 
-#include <dirent.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "cpu/affinity.h"
 
-pid_t tt_bench_own_tid(void) {
-    return (pid_t)syscall(SYS_gettid);
-}
-
-static int append(tt_bench_tids *tids, pid_t tid) {
-    if (!tt_array_reserve(tids, tids->count + 1))
-        return -ENOMEM;
-    tids->items[tids->count++] = tid;
-    return 0;
-}
-
-int tt_bench_list_threads(tt_bench_tids *tids) {
-    DIR *folder = opendir("/proc/self/task");
-    if (!folder)
-        return tt_error(errno, "cannot list the threads in /proc/self/task: %s", tt_error_text(errno));
-    pid_t own = tt_bench_own_tid();
-    tids->count = 0;
-    int status = append(tids, own);
-    for (const struct dirent *entry; !status && (entry = readdir(folder));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (tid > 0 && tid != own)
-            status = append(tids, tid);
-    }
-    closedir(folder);
-    return status;
-}
-
-static int64_t read_clock(clockid_t clock) {
-    struct timespec time;
-    return clock_gettime(clock, &time) ? -1 : (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 int64_t tt_bench_own_cpu_ns(void) {
-    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return tt_threads_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 struct tt_bench_usage tt_bench_usage_now(void) {
     struct rusage own = {0};
     getrusage(RUSAGE_THREAD, &own);
-    return (struct tt_bench_usage){read_clock(CLOCK_PROCESS_CPUTIME_ID), own.ru_nvcsw};
+    return (struct tt_bench_usage){tt_threads_read_clock(CLOCK_PROCESS_CPUTIME_ID), own.ru_nvcsw};
 }
 
 /* If the caller never waited, it wanted a CPU all along, so time in which none of our threads ran went to
@@ -64,41 +27,19 @@ double tt_bench_taken_since(struct tt_bench_usage start, double elapsed_ns) {
     return is_known && end.waits == start.waits && elapsed_ns > cpu_ns ? elapsed_ns - cpu_ns : 0;
 }
 
-/* The threads run on while their clocks are read, so the order of the reads decides which way the sum errs.
- */
-int64_t tt_bench_unlisted_cpu_ns(const tt_bench_tids *tids, enum tt_bench_bound bound) {
-    int64_t total = bound == TT_BENCH_AT_LEAST ? read_clock(CLOCK_PROCESS_CPUTIME_ID) : 0;
-    for (size_t i = 0; i < tids->count; i++) {
-        /* As pthread_getcpuclockid() would name it. */
-        int64_t own = read_clock((clockid_t)(~(unsigned)tids->items[i] << 3 | 6));
-        if (own < 0)
-            return bound == TT_BENCH_AT_LEAST ? INT64_MIN : INT64_MAX;
-        total -= own;
-    }
-    return total + (bound == TT_BENCH_AT_MOST ? read_clock(CLOCK_PROCESS_CPUTIME_ID) : 0);
-}
-
-static bool get_mask(pid_t tid, TimeTraceCpuSet *cpus) {
-    return sched_getaffinity(tid, sizeof *cpus, (cpu_set_t *)cpus) == 0;
-}
-
-static bool set_mask(pid_t tid, const TimeTraceCpuSet *cpus) {
-    return sched_setaffinity(tid, sizeof *cpus, (const cpu_set_t *)cpus) == 0;
-}
-
 static int pin_thread(struct tt_bench_pinning *pinning, pid_t tid, bool is_caller) {
     struct tt_bench_mask *mask = tt_array_push(&pinning->before);
     if (!mask)
         return -ENOMEM;
     mask->tid = tid;
-    bool known = get_mask(tid, &mask->cpus);
+    bool known = tt_thread_get_mask(tid, &mask->cpus);
     bool is_within = known && tt_cpu_set_first_outside(&mask->cpus, &pinning->cpus) < 0;
     if (is_caller) {
         /* Even a caller that is to stay tries the whole list, so that a bad one is refused. */
         int status = tt_cpu_pin_set(tt_cpu_this_machine(), &pinning->cpus);
         return status || !is_within ? status : TimeTraceCpu_restore(&mask->cpus);
     }
-    if (is_within || (known && set_mask(tid, &pinning->cpus)))
+    if (is_within || (known && tt_thread_set_mask(tid, &pinning->cpus)))
         return 0;
     return errno == ESRCH ? 0 : tt_error(errno, "cannot pin thread %d: %s", tid, tt_error_text(errno));
 }
@@ -106,9 +47,9 @@ static int pin_thread(struct tt_bench_pinning *pinning, pid_t tid, bool is_calle
 int tt_bench_pin(struct tt_bench_pinning *pinning, const TimeTraceCpuSet *cpus) {
     if (!TimeTraceCpuSet_count(cpus))
         return 0;
-    tt_bench_tids tids = {0};
+    tt_tids tids = {0};
     pinning->cpus = *cpus;
-    int status = tt_bench_list_threads(&tids);
+    int status = tt_threads_list(&tids);
     for (size_t i = 0; !status && i < tids.count; i++)
         status = pin_thread(pinning, tids.items[i], i == 0);
     free(tids.items);
@@ -124,14 +65,14 @@ static const TimeTraceCpuSet *mask_before(const struct tt_bench_pinning *pinning
 }
 
 void tt_bench_unpin(struct tt_bench_pinning *pinning) {
-    tt_bench_tids tids = {0};
+    tt_tids tids = {0};
     if (pinning->before.count)
-        tt_bench_list_threads(&tids);
+        tt_threads_list(&tids);
     for (size_t i = 0; i < tids.count; i++) {
         TimeTraceCpuSet now = {0};
         /* Another mask is one that the program chose itself. */
-        if (get_mask(tids.items[i], &now) && memcmp(&now, &pinning->cpus, sizeof now) == 0)
-            set_mask(tids.items[i], mask_before(pinning, tids.items[i]));
+        if (tt_thread_get_mask(tids.items[i], &now) && memcmp(&now, &pinning->cpus, sizeof now) == 0)
+            tt_thread_set_mask(tids.items[i], mask_before(pinning, tids.items[i]));
     }
     free(tids.items);
     free(pinning->before.items);

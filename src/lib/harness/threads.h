@@ -1,22 +1,8 @@
-/* The threads of this process, whoever started them. Calls return 0, or -errno with the message set. */
+/* The CPU time of a trial, and pinning for a run. Calls return 0, or -errno with the message set. */
 #ifndef TT_HARNESS_THREADS_H
 #define TT_HARNESS_THREADS_H
 
-#include <sys/types.h>
-
-#include "base/array.h"
-#include "timetrace/cpu.h"
-
-typedef TT_ARRAY(pid_t) tt_bench_tids;
-
-pid_t tt_bench_own_tid(void);
-
-/* Replaces the list with the caller and then the other threads, oldest first. */
-int tt_bench_list_threads(tt_bench_tids *tids);
-
-/* A bound on the CPU time so far of the process's threads that are not on the list, living or dead. */
-enum tt_bench_bound { TT_BENCH_AT_LEAST, TT_BENCH_AT_MOST };
-int64_t tt_bench_unlisted_cpu_ns(const tt_bench_tids *tids, enum tt_bench_bound bound);
+#include "cpu/tasks.h"
 
 int64_t tt_bench_own_cpu_ns(void);
 

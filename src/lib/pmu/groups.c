@@ -213,11 +213,12 @@ void tt_pmu_reader_close(struct tt_pmu_reader *reader) {
 
 /* A child does not inherit the mapped pages, and something else may be at their addresses by now. */
 void tt_pmu_reader_forget(struct tt_pmu_reader *reader) {
-    if (!reader)
-        return;
     int saved_errno = errno;
-    for (int i = reader->member_count; i-- > 0;)
-        tt_pmu_member_close(&reader->members[i]);
-    munmap(reader, sizeof *reader);
+    for (struct tt_pmu_reader *next; reader; reader = next) {
+        next = reader->next_thread;
+        for (int i = reader->member_count; i-- > 0;)
+            tt_pmu_member_close(&reader->members[i]);
+        munmap(reader, sizeof *reader);
+    }
     errno = saved_errno;
 }

@@ -140,8 +140,8 @@ static void add_times(const struct tt_pmu_group *group, struct tt_pmu_times of_g
     }
 }
 
-static __attribute__((noinline)) struct tt_pmu_reading
-read_groups(struct tt_pmu_reader *reader, uint64_t *counts, struct tt_pmu_times *times) {
+static struct tt_pmu_reading read_thread(struct tt_pmu_reader *reader, uint64_t *counts,
+                                         struct tt_pmu_times *times) {
     for (;;) {
         uint32_t has_times = reader->has_times, seen = 0;
         bool needs_times = has_times || reader->hybrid, waited = false;
@@ -176,6 +176,28 @@ read_groups(struct tt_pmu_reader *reader, uint64_t *counts, struct tt_pmu_times 
             seen |= tt_pmu_usage_read(reader, counts, times);
         return (struct tt_pmu_reading){seen & reader->valid, has_times};
     }
+}
+
+static __attribute__((noinline)) struct tt_pmu_reading
+read_process(struct tt_pmu_reader *first, uint64_t *counts, struct tt_pmu_times *times) {
+    struct tt_pmu_reading sum = read_thread(first, counts, times);
+    for (struct tt_pmu_reader *other = first->next_thread; other; other = other->next_thread) {
+        uint64_t its_counts[TT_PMU_MAX_COUNTERS];
+        struct tt_pmu_times its_times[TT_PMU_MAX_COUNTERS];
+        sum.valid &= read_thread(other, its_counts, its_times).valid | first->from_usage;
+        TT_PMU_EACH(i, sum.valid & ~first->from_usage) {
+            counts[i] += its_counts[i];
+            times[i].enabled += its_times[i].enabled;
+            times[i].running += its_times[i].running;
+        }
+    }
+    first->valid &= sum.valid;
+    return sum;
+}
+
+static __attribute__((noinline)) struct tt_pmu_reading
+read_groups(struct tt_pmu_reader *reader, uint64_t *counts, struct tt_pmu_times *times) {
+    return reader->next_thread ? read_process(reader, counts, times) : read_thread(reader, counts, times);
 }
 
 struct tt_pmu_reading tt_pmu_read(struct tt_pmu_reader *reader, uint64_t *counts,

@@ -21,6 +21,11 @@ struct tt_pmu_reader *tt_pmu_reader_open(const struct tt_pmu_plan *plan, uint32_
  * counters that are `from_usage`. Every read is a system call. */
 struct tt_pmu_reader *tt_pmu_reader_open_inherited(const struct tt_pmu_plan *plan, uint32_t mask, pid_t tid);
 
+/* Counts every thread that the process has or will have, and the processes that they start. Every read is a
+ * system call for each thread that it has now. Unlike the other calls here, it allocates. Returns NULL with
+ * the message set if the threads cannot be listed. */
+struct tt_pmu_reader *tt_pmu_reader_open_process(const struct tt_pmu_plan *plan);
+
 /* Returns 0 if all that was countable has opened. Else it returns -errno (too many descriptors, say) and sets
  * the message; the other counters still count. */
 int tt_pmu_reader_status(const struct tt_pmu_reader *reader);

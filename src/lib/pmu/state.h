@@ -72,7 +72,8 @@ struct tt_pmu_reader {
 
     const struct tt_pmu_plan *plan;
     pid_t tid;
-    bool is_inherited;
+    bool is_inherited, is_of_process;
+    struct tt_pmu_reader *next_thread; /* in a reader of the process, whose counts are the sum of this list */
     uint32_t unopened;
     int error; /* why */
 

@@ -59,11 +59,11 @@ static __attribute__((noinline)) bool read_other_thread(pid_t tid, struct usage 
            add_number_after(text, "\nnonvoluntary_ctxt_switches:", 1, &usage->switches);
 }
 
-static bool read_usage(pid_t tid, struct usage *usage) {
+static bool read_usage(const struct tt_pmu_reader *reader, struct usage *usage) {
     struct rusage own;
-    if (tid)
-        return read_other_thread(tid, usage);
-    if (getrusage(RUSAGE_THREAD, &own) != 0)
+    if (reader->tid)
+        return read_other_thread(reader->tid, usage);
+    if (getrusage(reader->is_of_process ? RUSAGE_SELF : RUSAGE_THREAD, &own) != 0)
         return false;
     *usage = (struct usage){own.ru_nvcsw + own.ru_nivcsw, own.ru_minflt, own.ru_majflt};
     return true;
@@ -72,14 +72,14 @@ static bool read_usage(pid_t tid, struct usage *usage) {
 /* A handler that interrupts an update asks the kernel and keeps nothing. */
 static bool read_usage_if_switched(struct tt_pmu_reader *reader, struct usage *usage) {
     if (!reader->switch_page || reader->updating_switches)
-        return read_usage(reader->tid, usage);
+        return read_usage(reader, usage);
     uint32_t lock = tt_pmu_page_lock(reader->switch_page);
     if (lock == reader->switch_lock) {
         usage->switches = reader->switches;
         return true;
     }
     reader->updating_switches = true;
-    bool is_read = read_usage(0, usage);
+    bool is_read = read_usage(reader, usage);
     if (is_read) {
         reader->switches = usage->switches;
         reader->switch_lock = lock;
@@ -88,9 +88,12 @@ static bool read_usage_if_switched(struct tt_pmu_reader *reader, struct usage *u
     return is_read;
 }
 
-static bool read_cpu_time(pid_t tid, uint64_t *nanoseconds) {
+static bool read_cpu_time(const struct tt_pmu_reader *reader, uint64_t *nanoseconds) {
+    pid_t tid = reader->tid;
     /* The kernel's name for a thread's CPU clock, as pthread_getcpuclockid() makes it. */
-    clockid_t clock = tid ? (clockid_t)(~(unsigned)tid << 3 | 6) : CLOCK_THREAD_CPUTIME_ID;
+    clockid_t clock = tid                     ? (clockid_t)(~(unsigned)tid << 3 | 6)
+                      : reader->is_of_process ? CLOCK_PROCESS_CPUTIME_ID
+                                              : CLOCK_THREAD_CPUTIME_ID;
     struct timespec time;
     if (clock_gettime(clock, &time) != 0)
         return false;
@@ -107,7 +110,7 @@ uint32_t tt_pmu_usage_read(struct tt_pmu_reader *reader, uint64_t *counts, struc
         uint64_t config = reader->plan->counters[i].terms[0].event.config;
         times[i] = (struct tt_pmu_times){0};
         if (config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK) {
-            done |= (uint32_t)read_cpu_time(reader->tid, &counts[i]) << i;
+            done |= (uint32_t)read_cpu_time(reader, &counts[i]) << i;
             continue;
         }
         has_usage = has_usage || read_usage_if_switched(reader, &usage);
