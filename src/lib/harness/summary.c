@@ -97,7 +97,7 @@ static void summarize_times(struct tt_bench_case *item, double *scratch) {
     summary->unstable = !summary->too_short && (summary->spread > MOST_SPREAD || drift > MOST_DRIFT * median);
 }
 
-static enum tt_bench_verdict verdict_on(struct tt_bench_estimate ratio) {
+enum tt_bench_verdict tt_bench_verdict_on(struct tt_bench_estimate ratio) {
     if (ratio.low > 1 + LEAST_DIFFERENCE)
         return TT_BENCH_SLOWER;
     if (ratio.high < 1 - LEAST_DIFFERENCE)
@@ -126,7 +126,7 @@ static void compare(struct tt_bench_case *item, const struct tt_bench_case *firs
     double chance = reach_of(item, ratio, first) / base;
     double blur = (summary->blur_ns + ratio * first->summary.blur_ns) / 2 / base;
     summary->ratio = around(ratio, chance + blur);
-    summary->verdict = verdict_on(summary->ratio);
+    summary->verdict = tt_bench_verdict_on(summary->ratio);
     if (summary->verdict == TT_BENCH_UNCLEAR)
         summary->doubt = doubt_on(item, first, chance, blur);
 }

@@ -10,6 +10,8 @@ int tt_bench_summarize(struct tt_bench_case *cases, size_t count);
 /* Whether more trials would add little to those summaries. */
 bool tt_bench_is_precise(const struct tt_bench_case *cases, size_t count);
 
+enum tt_bench_verdict tt_bench_verdict_on(struct tt_bench_estimate ratio);
+
 const char *tt_bench_verdict_name(enum tt_bench_verdict verdict);
 const char *tt_bench_doubt_name(enum tt_bench_doubt doubt);
 

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/percent.h"
 #include "base/warn.h"
+#include "cli/benchmarks.h"
 #include "cli/format_option.h"
 #include "cli/group_option.h"
 #include "cli/input.h"
@@ -101,6 +102,9 @@ static int run(int count, char **paths) {
     if (fail_above && (!tt_parse_percent(fail_above, &limit) || limit < 0))
         return tt_command_misused("--fail-above takes a percentage from 0 up, such as 5, not \"%s\"",
                                   fail_above);
+    if (tt_results_are_among(count, paths))
+        return group_by ? tt_command_misused("--group-by is for traces")
+                        : tt_command_diff_benchmarks(paths, format, fail_above ? &limit : NULL);
     struct tt_diff diff = {0};
     if (tt_grouping_parse(&diff.grouping, group_by))
         return tt_command_misused("%s", TimeTrace_errorMessage());
@@ -134,7 +138,8 @@ const struct tt_command tt_diff_command = {
     .usage = "[--fail-above PERCENT] BEFORE AFTER",
     .details =
         "Each step and span gets the change in its median, an interval and a verdict. With folders the\n"
-        "interval comes from the spread between runs; five or more on each side make a steady gate.",
+        "interval comes from the spread between runs; five or more on each side make a steady gate.\n"
+        "The JSON that benchmark programs save with --output is compared too, by its means.",
     .example = "timetrace diff --fail-above 5 runs/main runs/branch",
     .options = options,
     .more_options = tt_input_options,

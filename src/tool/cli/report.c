@@ -1,5 +1,6 @@
 #include "report/report.h"
 #include "base/error.h"
+#include "cli/benchmarks.h"
 #include "cli/destination.h"
 #include "cli/input.h"
 #include "cli/requests.h"
@@ -73,6 +74,8 @@ static int run(int count, char **operands) {
     const char *writer = tt_destination_writer(path);
     if (writer && strcmp(writer, "report") != 0)
         return tt_command_misused("\"%s\" is no name for an HTML page: give -o FILE.html", path);
+    if (tt_results_are_among(count, operands))
+        return tt_command_report_benchmarks(path, count, operands, tt_requests_are_asked_for());
     struct tt_slow_options requests = {.worst = DEFAULT_WORST};
     bool has_requests = tt_requests_are_asked_for();
     if (has_requests && tt_requests_parse(&requests))
@@ -94,7 +97,8 @@ const struct tt_command tt_report_command = {
     .usage = "-o FILE.html [--span NAME | --from TEXT --to TEXT [--by-id]] [OPTION]... TRACE...",
     .details =
         "The page needs no network. It holds the summary and, once you say what a request is, charts of\n"
-        "latency, what makes the slow requests slow, and the 5 worst.",
+        "latency, what makes the slow requests slow, and the 5 worst. Given the JSON of a benchmark\n"
+        "program, or two to compare, it shows those instead.",
     .example = "timetrace report -o report.html --span 'handle request' server.ttrace",
     .options = options,
     .more_options = tt_input_options,

@@ -31,6 +31,7 @@ enum tt_column_kind { TT_COLUMN_NUMBER, TT_COLUMN_TEXT };
 /* A header cell that sorts its table when clicked. */
 void tt_html_sort_header(struct tt_output *html, enum tt_column_kind kind, const char *title);
 
+extern const char tt_html_start[]; /* up to the title */
 extern const char tt_html_style[];
 extern const char tt_html_script[];
 

@@ -1,6 +1,13 @@
 /* The report's style sheet and its one script. */
 #include "report/html.h"
 
+/* Even if escaping failed somewhere, the page could load nothing and send nothing. */
+const char tt_html_start[] =
+    "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; "
+    "script-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'\">\n"
+    "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n<link rel=icon href=\"data:,\">\n";
+
 /* The step colours are Okabe and Ito's. Nothing depends on them alone: segments are numbered, and series
  * differ in shape. */
 const char tt_html_style[] =

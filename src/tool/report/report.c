@@ -6,13 +6,6 @@
 #include "report/html.h"
 #include "timetrace/detail/api.h"
 
-/* Even if escaping failed somewhere, the page could load nothing and send nothing. */
-static const char page_start[] =
-    "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; "
-    "script-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'\">\n"
-    "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n<link rel=icon href=\"data:,\">\n";
-
 static void write_title(const struct tt_trace *trace, struct tt_output *html) {
     const char *name = trace->processes.count ? trace->processes.items[0]->name : "";
     tt_output_string(html, "Where the time went");
@@ -32,7 +25,7 @@ static void write_amount(struct tt_output *html, uint64_t count, const char *one
 
 static void write_header(const struct tt_report *report, struct tt_output *html) {
     const struct tt_trace *trace = report->trace;
-    tt_output_printf(html, "%s<title>", page_start);
+    tt_output_printf(html, "%s<title>", tt_html_start);
     write_title(trace, html);
     tt_output_printf(html, "</title>\n<style>\n%s</style>\n<header><h1>", tt_html_style);
     write_title(trace, html);
