@@ -105,6 +105,7 @@ static void use_counters(void) {
     CHECK(TimeTraceCounters_figure(counters, "Regions", 0, &figure) == 0 && figure == 2);
     CHECK(TimeTraceCounters_report(counters, stdout, TIMETRACE_COUNTERS_NET) == 0 &&
           TimeTraceCounters_reset(counters) == 0);
+    CHECK(TimeTraceCounters_countAllThreads(counters) == 0);
     TimeTraceCounters_close(counters);
 }
 
@@ -155,6 +156,7 @@ static void use_bench(void) {
     TimeTraceBench_onSetup(bench, set_up, count_call);
     TimeTraceBench_onAnalysis(bench, count_call);
     TimeTraceBench_onPrepare(bench, count_call);
+    TimeTraceBench_onClear(bench, NULL);
     TimeTraceBench_onVerify(bench, verify, 0.5);
     TimeTraceBench_add(bench, "call", count_call, &calls);
     TimeTraceBench_addLoop(bench, "loop", loop, &calls);

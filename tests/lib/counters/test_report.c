@@ -30,7 +30,7 @@ static const char *report_with(int options) {
 }
 
 static void count_with_three_fates(void) {
-    begin("cycles,instructions,branch-misses,PAPI_FP_OPS", 1);
+    begin("cycles,instructions,branch-misses,PAPI_BTAC_M", 1);
     fake_count(PERF_COUNT_HW_CPU_CYCLES, 4000), fake_time(PERF_COUNT_HW_CPU_CYCLES, 1000, 1000);
     fake_count(PERF_COUNT_HW_INSTRUCTIONS, 1500), fake_time(PERF_COUNT_HW_INSTRUCTIONS, 1000, 250);
     fake_time(PERF_COUNT_HW_BRANCH_MISSES, 1000, 0);
@@ -42,18 +42,18 @@ TEST(lines_flag_what_is_not_exact) {
     assert_contains(report_with(0), "cycles : 4000\n"
                                     "instructions : 6000 (scaled: it ran for 25.0% of the time)\n"
                                     "branch-misses : not counted\n"
-                                    "PAPI_FP_OPS : not counted\n"
+                                    "PAPI_BTAC_M : not counted\n"
                                     "Wall-time : ");
     assert_contains(report, " ns\nRegions : 1\nIPC : 1.500 (scaled)\nCPI : 0.667 (scaled)\nGHz : ");
-    assert_contains(report, "\nbranch-MPKI : unavailable\n# cannot count \"PAPI_FP_OPS\": unavailable");
+    assert_contains(report, "\nbranch-MPKI : unavailable\n# cannot count \"PAPI_BTAC_M\": unavailable");
     assert_contains(report, "\n# cannot count \"branch-misses\": it never had its turn");
 }
 
 TEST(csv_and_json_leave_missing_counts_empty) {
     count_with_three_fates();
-    assert_contains(report_with(TIMETRACE_COUNTERS_CSV), "label,value,unit,status,running,problem\n"
-                                                         "cycles,4000,,ok,,\n"
-                                                         "instructions,6000,,scaled,0.250,\n"
+    assert_contains(report_with(TIMETRACE_COUNTERS_CSV), "label,value,unit,status,running,problem,note\n"
+                                                         "cycles,4000,,ok,,,\n"
+                                                         "instructions,6000,,scaled,0.250,,\n"
                                                          "branch-misses,,,not counted,,\"it never");
     assert_contains(report_with(TIMETRACE_COUNTERS_JSON), "{\"label\": \"branch-misses\", \"value\": null,");
 }

@@ -48,10 +48,10 @@ class Stamped(harness.Case):
         self.assert_steps(self.timetrace("print", child).stdout, [""])
 
     def test_the_other_counters_work_beside_one_that_cannot(self):
-        result = self.stamped("exit", output="-", counters="PAPI_FP_OPS,page-faults")
-        self.assertEqual(result.stderr.count('cannot count "PAPI_FP_OPS"'), 1)
-        self.assertIn("PAPI_FP_OPS=not-counted", result.stdout)
-        self.assertNotRegex(result.stdout, r"PAPI_FP_OPS=\d")
+        result = self.stamped("exit", output="-", counters="PAPI_BTAC_M,page-faults")
+        self.assertEqual(result.stderr.count('cannot count "PAPI_BTAC_M"'), 1)
+        self.assertIn("PAPI_BTAC_M=not-counted", result.stdout)
+        self.assertNotRegex(result.stdout, r"PAPI_BTAC_M=\d")
         self.assert_steps(result.stdout, ["main", "worker"])
 
     def test_a_bad_list_costs_only_the_counters(self):

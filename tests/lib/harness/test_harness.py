@@ -98,6 +98,22 @@ class Running(Case):
         self.assertIn("--counters LIST", result.stdout)
         self.assertEqual(result.stderr, "")
 
+    def test_a_list_runs_nothing(self):
+        result = self.scenario("failed_setup", "--list", "--filter=^[elb]", "--output=unused.json")
+        self.assertEqual((result.stdout, result.stderr), ("earlier\nbad\nlater\n", ""))
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_output_goes_to_a_file_beside_the_table(self):
+        self.assertIn("99% interval", self.scenario("known_times", "--output", "r.json").stdout)
+        self.assertEqual(len(strict_json((self.folder / "r.json").read_text())["benchmarks"]), 4 * 13)
+        self.scenario("known_times", "--output=r.csv")
+        self.assertEqual(len(harness.csv_rows((self.folder / "r.csv").read_text())), 4 * 9)
+        self.assertIn("context", strict_json(self.scenario("known_times", "--output=-").stdout))
+
+    def test_a_bad_output_is_refused_before_anything_runs(self):
+        result = self.scenario("steps", "--output=missing/r.json", status=2)
+        self.assertRegex(result.stdout + result.stderr, r"\Atimetrace: .*missing/r.json.*\n\Z")
+
     def test_a_full_disk_is_an_error(self):
         with open("/dev/full", "w") as full:
             result = subprocess.run(harness.built("tests/lib/harness/programs/scenarios") + ["known_times"],

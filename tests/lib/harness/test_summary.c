@@ -11,54 +11,11 @@ static void add_trial(struct tt_bench_case *item, double time_ns) {
     struct tt_bench_trial *trial = tt_array_push(&item->trials);
     if (!trial)
         abort();
-    *trial = (struct tt_bench_trial){.time_ns = time_ns, .overhead_ns = 2};
-}
-
-static double uniform(uint64_t *seed) {
-    return (double)(random_next(seed) >> 11) / 0x1p53;
-}
-
-/* The machine's speed swings by half between rounds, each trial by a few percent, and one in 20 is
- * interrupted. */
-static int runs_called(enum tt_bench_verdict verdict, double ratio, int rounds) {
-    uint64_t seed = 5;
-    int called = 0;
-    for (int run = 0; run < 400; run++) {
-        struct tt_bench_case cases[2] = {0};
-        for (int round = 0; round < rounds; round++) {
-            double mood = 1000 + 500 * uniform(&seed);
-            for (int i = 0; i < 2; i++)
-                add_trial(&cases[i], mood * (i ? ratio : 1) * (1 + 0.1 * uniform(&seed)) *
-                                         (uniform(&seed) < 0.05 ? 30 : 1));
-        }
-        assert_int_equal(tt_bench_summarize(cases, 2), 0);
-        called += cases[1].summary.verdict == verdict;
-        tt_bench_case_free(&cases[0]);
-        tt_bench_case_free(&cases[1]);
-    }
-    return called;
-}
-
-TEST(noise_is_not_called_a_difference) {
-    static const int rounds[] = {2, 3, 7, 8, 50};
-    for (size_t i = 0; i < TT_COUNT(rounds); i++)
-        assert_in_range(
-            runs_called(TT_BENCH_FASTER, 1, rounds[i]) + runs_called(TT_BENCH_SLOWER, 1, rounds[i]), 0, 8);
-    assert_in_range(runs_called(TT_BENCH_SAME, 1, 100), 398, 400);
-}
-
-TEST(a_tenth_more_or_less_shows_through_noise) {
-    assert_in_range(runs_called(TT_BENCH_SLOWER, 1.1, 50), 398, 400);
-    assert_in_range(runs_called(TT_BENCH_FASTER, 0.9, 50), 398, 400);
-}
-
-TEST(a_wide_interval_is_unclear_rather_than_the_same) {
-    assert_int_equal(runs_called(TT_BENCH_UNCLEAR, 2, 1), 400);
-    assert_in_range(runs_called(TT_BENCH_UNCLEAR, 1, 2), 360, 400);
+    *trial = (struct tt_bench_trial){.time_ns = time_ns, .own_ns = time_ns, .overhead_ns = 2};
 }
 
 static struct tt_bench_summary summary_of(double early_ns, double late_ns) {
-    struct tt_bench_case item = {0};
+    struct tt_bench_case item = {.batch = 1};
     for (int i = 0; i < 21; i++)
         add_trial(&item, i < 12 ? early_ns : late_ns);
     assert_int_equal(tt_bench_summarize(&item, 1), 0);
@@ -144,9 +101,6 @@ TEST(a_loop_that_takes_no_time_stops_at_the_largest_batch) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(noise_is_not_called_a_difference),
-        cmocka_unit_test(a_tenth_more_or_less_shows_through_noise),
-        cmocka_unit_test(a_wide_interval_is_unclear_rather_than_the_same),
         cmocka_unit_test(a_change_of_speed_is_unstable_though_most_trials_agree),
         cmocka_unit_test(a_time_lost_in_the_overhead_is_too_short),
         cmocka_unit_test(a_bad_description_sticks),

@@ -4,6 +4,7 @@
 #define TESTS_PMU_FAKE_KERNEL_H
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -29,9 +30,11 @@ struct fake_event {
 };
 
 static struct {
-    int counters, held_by_others; /* of each kind of core */
-    int refusal;                  /* an errno for every open, or 0 */
-    uint64_t lacking;             /* a config that no PMU has, or 0 */
+    int counters, held_by_others;                        /* of each kind of core */
+    int refusal;                                         /* an errno for every open, or 0 */
+    uint64_t lacking;                                    /* a config that no PMU has, or 0 */
+    int held_on_cpu;                                     /* where those are held, or -1 for everywhere */
+    bool (*refuses)(const struct perf_event_attr *attr); /* with EOPNOTSUPP; or NULL */
     int reads;
     uint64_t last_id;
     struct fake_event events[FAKE_EVENTS]; /* a group's members are in order */
@@ -69,6 +72,8 @@ static inline long fake_open(const struct perf_event_attr *attr, int leader_fd) 
     bool is_topdown = attr->type == PERF_TYPE_RAW && (attr->config & ~0x700u) == 0x8000;
     if (fake.refusal)
         return fake_fail(fake.refusal);
+    if (fake.refuses && fake.refuses(attr))
+        return fake_fail(EOPNOTSUPP);
     if (fake.lacking && attr->config == fake.lacking)
         return fake_fail(ENOENT);
     if (is_topdown && (!leader || leader->attr.config != 0x400))
@@ -91,7 +96,8 @@ static inline long fake_open(const struct perf_event_attr *attr, int leader_fd) 
 }
 
 static inline long fake_read(const struct fake_event *leader, struct tt_pmu_group_values *values) {
-    if (leader->attr.pinned && fake_counters_taken(leader) > fake.counters - fake.held_by_others)
+    int held = fake.held_on_cpu < 0 || fake.held_on_cpu == sched_getcpu() ? fake.held_by_others : 0;
+    if (leader->attr.pinned && fake_counters_taken(leader) > fake.counters - held)
         return 0;
     fake.reads++;
     values->count = 0;
@@ -132,6 +138,8 @@ static inline void fake_set_pmu(int counters, int held_by_others) {
     fake.held_by_others = held_by_others;
     fake.refusal = 0;
     fake.lacking = 0;
+    fake.held_on_cpu = -1;
+    fake.refuses = NULL;
 }
 
 /* Adds to every open event with this config. */

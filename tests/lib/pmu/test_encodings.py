@@ -1,6 +1,7 @@
 """How names are encoded on made-up machines, checked against perf and libpfm4 where they are installed."""
 import collections
 import ctypes.util
+import platform
 import re
 import shutil
 import sys
@@ -43,6 +44,13 @@ MACHINES = {
     "zen3": (x86("AuthenticAMD", 25, 0x21), {"cpu": ZEN}),
     "amd64_fam19h_zen4": (x86("AuthenticAMD", 25, 0x11), {"cpu": ZEN}),
     "zen5": (x86("AuthenticAMD", 26, 0x44), {"cpu": ZEN}),
+    "amd64_fam17h_zen2": (x86("AuthenticAMD", 23, 0x31), {"cpu": ZEN}),
+    "amd64_fam19h_zen3": (x86("AuthenticAMD", 25, 0x30), {"cpu": ZEN}),
+    "late zen5": (x86("AuthenticAMD", 26, 0xd0), {"cpu": ZEN}),
+    "arrow lake u": (x86("GenuineIntel", 6, 0xb5), {"cpu": GOLDEN_COVE}),
+    "bartlett lake": (x86("GenuineIntel", 6, 0xd7), {"cpu": GOLDEN_COVE}),
+    "cobalt": (arm(0xd49, 0).replace("0x41", "0x6d"), {"armv8_pmuv3_0": ARM}),
+    "v2 guest": (arm(0xd4f, 0), {"armv8_pmuv3_0": {**ARM, "caps/slots": "0x00000000"}}),
     "n1": (arm(0xd0c, 1), {"armv8_pmuv3_0": ARM}),
     "early n2": (arm(0xd49, 0), {"armv8_pmuv3_0": ARM}),
     "n2": (arm(0xd49, 3), {"armv8_pmuv3_0": ARM}),
@@ -57,16 +65,41 @@ STALL_NAMES = {
     "topdown-mem-stalls": "CYCLE_ACTIVITY:STALLS_MEM_ANY,EXE_ACTIVITY:BOUND_ON_STORES",
     "topdown-be-stalls": "CYCLE_ACTIVITY:STALLS_TOTAL,EXE_ACTIVITY:1_PORTS_UTIL,EXE_ACTIVITY:BOUND_ON_STORES",
     "topdown-two-ports": "EXE_ACTIVITY:2_PORTS_UTIL"}
+
+
+def arithmetic(*terms):
+    """Each term is the masks that share a counter."""
+    return ",".join("FP_ARITH_INST_RETIRED:" + ":".join(term.split()) for term in terms)
+
+
+PACKED = {kind: [f"{bits}B_PACKED_{kind}" for bits in (128, 256, 512)] for kind in ("SINGLE", "DOUBLE")}
+INTEL_NAMES.update({
+    "PAPI_L1_ICM": "L2_RQSTS:ALL_CODE_RD", "PAPI_DP_OPS": arithmetic("SCALAR_DOUBLE", *PACKED["DOUBLE"]),
+    "PAPI_SP_OPS": arithmetic("SCALAR_SINGLE", *PACKED["SINGLE"]),
+    "PAPI_VEC_INS": arithmetic(" ".join(PACKED["SINGLE"] + PACKED["DOUBLE"]))})
+NEW_INTEL_NAMES = {
+    "PAPI_BR_CN": "BR_INST_RETIRED:COND", "PAPI_BR_TKN": "BR_INST_RETIRED:COND_TAKEN",
+    "PAPI_BR_NTK": "BR_INST_RETIRED:COND_NTAKEN", "PAPI_BR_PRC": "BR_INST_RETIRED:COND,BR_MISP_RETIRED:COND",
+    "PAPI_TLB_TL": "DTLB_LOAD_MISSES:WALK_COMPLETED,DTLB_STORE_MISSES:WALK_COMPLETED,ITLB_MISSES:WALK_COMPLETED",
+    "topdown-dropped": "INT_MISC:UOP_DROPPING"}
 VENDOR_NAMES = {
+    "amd64_fam17h_zen2": {"PAPI_L1_ICM": "REQUESTS_TO_L2_GROUP1:CACHEABLE_IC_READ",
+                          "PAPI_FP_OPS": "RETIRED_SSE_AVX_FLOPS:ANY"},
     "skl": {**INTEL_NAMES, **STALL_NAMES, "PAPI_L2_TCM": "LONGEST_LAT_CACHE:REFERENCE",
+            "PAPI_RES_STL": "RESOURCE_STALLS:ANY", "PAPI_STL_CCY": "UOPS_RETIRED:ALL:c=1:i=1",
+            "PAPI_TLB_DM": "DTLB_LOAD_MISSES:MISS_CAUSES_A_WALK,DTLB_STORE_MISSES:MISS_CAUSES_A_WALK",
+            "PAPI_BR_TKN": "BR_INST_RETIRED:CONDITIONAL,BR_INST_RETIRED:NOT_TAKEN",
             "topdown-fe-bound": "IDQ_UOPS_NOT_DELIVERED:CORE",
             "topdown-bad-spec": "UOPS_ISSUED:ANY,UOPS_RETIRED:RETIRE_SLOTS,INT_MISC:RECOVERY_CYCLES",
             "topdown-fetch-lat": "IDQ_UOPS_NOT_DELIVERED:CYCLES_0_UOPS_DELIV_CORE",
             "PAPI_L2_TCA": "L2_RQSTS:ALL_DEMAND_REFERENCES,L2_RQSTS:ALL_CODE_RD"},
-    "icl": {**INTEL_NAMES, **STALL_NAMES,
+    "icl": {**INTEL_NAMES, **STALL_NAMES, **NEW_INTEL_NAMES, "topdown-clears": "INT_MISC:CLEARS_COUNT",
             "topdown-fetch-lat": "IDQ_UOPS_NOT_DELIVERED:CYCLES_0_UOPS_DELIV_CORE,INT_MISC:UOP_DROPPING"},
-    "spr": INTEL_NAMES,
+    "spr": {**INTEL_NAMES, **NEW_INTEL_NAMES, "PAPI_VEC_DP": arithmetic(" ".join(PACKED["DOUBLE"]))},
     "amd64_fam19h_zen4": {
+        "PAPI_FP_OPS": "RETIRED_SSE_AVX_FLOPS:ANY",
+        "PAPI_FMA_INS": "RETIRED_FP_OPS_BY_TYPE:VECTOR_MAC,RETIRED_FP_OPS_BY_TYPE:SCALAR_MAC",
+        "PAPI_BR_TKN": "RETIRED_TAKEN_BRANCH_INSTRUCTIONS,RETIRED_UNCONDITIONAL_BRANCH_INSTRUCTIONS",
         "slots": "CYCLES_NOT_IN_HALT",
         "topdown-bad-spec": "OPS_SOURCE_DISPATCHED_FROM_DECODER:DECODER:OPCACHE:LOOP_BUFFER,RETIRED_OPS",
         "topdown-fe-bound": "DISPATCH_STALLS_1:FE_NO_OPS", "topdown-be-bound": "DISPATCH_STALLS_1:BE_STALLS",
@@ -138,14 +171,14 @@ class Encodings(harness.Case):
     def test_tables_agree_with_libpfm4(self):
         for machine, names in VENDOR_NAMES.items():
             env = {"LIBPFM_FORCE_PMU": machine}
-            probe = "RETIRED_OPS" if "zen" in machine else "L1D:REPLACEMENT"
+            probe = "RETIRED_INSTRUCTIONS" if "zen" in machine else "L1D:REPLACEMENT"
             if self.execute([sys.executable, "-c", ASK_LIBPFM, probe], env=env).stdout != "0\n":
                 self.skipTest(f"this libpfm4 does not know {machine}")
-            found = {**self.encode(machine, ",".join(names)),
-                     **self.encode(machine, ",".join(names.values()), env=env)}
+            found = self.encode(machine, ",".join(names))
             for ours, theirs in names.items():
+                expected = self.encode(machine, theirs, env=env)
                 self.assertEqual([hex(term.config) for term in found[ours]],
-                                 [hex(found[name][0].config) for name in theirs.split(",")], (machine, ours))
+                                 [hex(terms[0].config) for terms in expected.values()], (machine, ours))
         result = self.run_encode("skl", "mem_load_retired.l3_mis", env={"LIBPFM_FORCE_PMU": "skl"}, status=2)
         self.assertIn("did you mean MEM_LOAD_RETIRED:L3_MISS?", result.stderr)
 
@@ -180,6 +213,37 @@ class Encodings(harness.Case):
         self.assertEqual(self.codes("zen5", "slots,PAPI_L1_DCM"), [[(8, 0x76)], [(1, 0xe060)]])
         self.assertEqual(self.codes("n2", "slots,topdown-fe-bound"), [[(5, 0)], [(1, 0x3e), (-5, 0x10)]])
         self.assertEqual(self.codes("early n2", "topdown-fe-bound"), [[(1, 0x3e), (-1, 0), (-5, 0x10)]])
+
+    def test_each_model_has_its_family(self):
+        for machine, like in [("late zen5", "zen5"), ("amd64_fam19h_zen3", "zen3"), ("cobalt", "early n2"),
+                              ("arrow lake u", "spr"), ("bartlett lake", "spr")]:
+            self.assertEqual(self.codes(machine, "topdown,PAPI_FP_OPS"), self.codes(like, "topdown,PAPI_FP_OPS"))
+        self.assertEqual(self.codes("v2 guest", "slots"), [[(8, 0)]])
+
+    def test_operations_are_weighted_by_the_width_of_their_vectors(self):
+        self.assertEqual(self.codes("spr", "PAPI_FP_OPS"),
+                         [[(1, 0x03c7), (2, 0x04c7), (4, 0x18c7), (8, 0x60c7), (16, 0x80c7)]])
+        self.assertEqual([[weight for weight, _ in terms] for terms in self.codes("skl", "PAPI_SP_OPS,PAPI_DP_OPS")],
+                         [[1, 4, 8, 16], [1, 2, 4, 8]])
+
+    def test_presets_follow_papi_where_it_differs_between_cpus(self):
+        self.assertEqual(self.codes("icl", "PAPI_L2_TCA"), [[(1, 0xe724), (1, 0xe424)]])
+        self.assertEqual(self.codes("spr", "PAPI_L2_TCA"), [[(1, 0x0151), (1, 0xe424)]])
+        self.assertEqual(self.codes("zen5", "PAPI_L1_ICM,PAPI_DP_OPS,PAPI_BR_PRC"), [[], [], []])
+
+    def test_another_cpus_event_is_unavailable_and_the_rest_of_its_list_stays(self):
+        for name in ["L1D:REPL", "L1D:REPL:u", "nhm::L1D:REPL", "RETIRED_SSE_AVX_FLOPS:ANY", "STALL_FRONTEND",
+                     "l2d_cache_refill_rd", "ls_dispatch.ld_dispatch", "ex_ret_cond", "PM_RUN_CYC"]:
+            found = self.encode("skl", f"page-faults,{name}", env={"LIBPFM_FORCE_PMU": "skl"})
+            self.assertEqual([len(terms) for terms in found.values()], [1, 0], name)
+
+    def test_a_misspelt_name_is_not_taken_for_another_cpus(self):
+        cases = {"page_faults": "page-faults", "STALL_FRONTEN": "stall_frontend", "PAPI_DP_OP": "PAPI_DP_OPS"}
+        if not harness.EMULATOR and platform.machine() == "x86_64" and ctypes.util.find_library("pfm"):
+            cases.update({"L1D:REPX": "L1D:REPL", "RETIRED_SSE_AVX_FLOP:ANY": "RETIRED_SSE_AVX_FLOPS:ANY",
+                          "MEM_LOAD_RETIRD:L3_MISS": "MEM_LOAD_RETIRED:L3_MISS"})
+        for name, meant in cases.items():
+            self.assertIn(f"did you mean {meant}?", self.run_encode("skl", name, status=2).stderr)
 
     def test_a_hybrid_cpu_counts_generic_events_on_both_kinds_of_core(self):
         big, small = (1, 4 << 32 | 1), (1, 10 << 32 | 1)

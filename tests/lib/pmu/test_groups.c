@@ -4,8 +4,10 @@
 
 #include "base/error.h"
 #include "lib/pmu/fake_kernel.h"
+#include "pmu/arch.h"
 #include "pmu/figures.h"
 #include "pmu/sample.h"
+#include "timetrace/cpu.h"
 
 #define ALL UINT64_MAX
 
@@ -27,11 +29,28 @@ static void end_interval(uint64_t wall_ns) {
     before = after;
 }
 
+static char root[32];
+
+/* Runs shell commands in a made-up folder of PMUs, and gives what stands before its /sys. */
+static const char *make_pmus(const char *commands) {
+    char line[1024];
+    assert_non_null(mkdtemp(strcpy(root, "/tmp/timetrace-test-XXXXXX")));
+    snprintf(line, sizeof line, "set -e; d=%s/sys/bus/event_source/devices; mkdir -p $d; cd $d; %s", root,
+             commands);
+    assert_int_equal(system(line), 0);
+    return root;
+}
+
 static int finish(void **state) {
     (void)state;
     tt_pmu_reader_close(reader);
     free(plan);
     reader = NULL;
+    char command[64];
+    snprintf(command, sizeof command, "rm -r %s", root);
+    if (*root)
+        assert_int_equal(system(command), 0);
+    *root = '\0';
     FAKE_EACH(event) {
         fail_msg("event 0x%llx was left open", (unsigned long long)event->attr.config);
     }
@@ -241,15 +260,12 @@ TEST(top_down_on_zen) {
 }
 
 TEST(top_down_on_neoverse) {
-    char root[] = "/tmp/timetrace-test-XXXXXX", command[256];
-    assert_non_null(mkdtemp(root));
-    snprintf(command, sizeof command,
-             "d=%s/sys/bus/event_source/devices/arm/caps; mkdir -p $d; echo 0x00000008 >$d/slots", root);
-    assert_int_equal(system(command), 0);
     fake_set_pmu(7, 0);
-    begin(&(struct tt_pmu_machine){root, TT_PMU_NEOVERSE_V2, 1, {{"arm", 8}}}, "topdown");
-    snprintf(command, sizeof command, "rm -r %s", root);
-    assert_int_equal(system(command), 0);
+    begin(&(struct tt_pmu_machine){make_pmus("mkdir -p arm/caps; echo 0x00000008 >arm/caps/slots"),
+                                   TT_PMU_NEOVERSE_V2,
+                                   1,
+                                   {{"arm", 8}}},
+          "topdown");
     count_all((const uint64_t[][2]){
         {0, 1000}, {0x3e, 1600}, {0x3d, 2400}, {0x3f, 4000}, {0x10, 10}, {0x3a, 900}, {0x3b, 1000}, {0}});
     assert_figure("retiring", 45);
@@ -299,6 +315,119 @@ TEST(a_thread_that_gets_no_descriptors_is_told) {
     assert_count("cycles", TT_PMU_NOT_COUNTED, 0);
 }
 
+TEST(a_hybrid_cpu_is_never_read_from_user_space) {
+    fake_set_pmu(4, 0);
+    begin(&hybrid, "ipc,r11");
+    assert_int_equal(reader->member_count, 5);
+    for (int i = 0; i < reader->member_count; i++)
+        assert_null(reader->members[i].page);
+    FAKE_EACH(event) {
+        assert_int_equal(event->attr.config1 & TT_PMU_USER_ACCESS_CONFIG1, 0);
+    }
+}
+
+static bool counts_guests(const struct perf_event_attr *attr) {
+    return !attr->exclude_guest;
+}
+
+static bool leaves_guests_out(const struct perf_event_attr *attr) {
+    return attr->exclude_guest;
+}
+
+TEST(a_pmu_may_insist_on_leaving_guests_out_or_refuse_to) {
+    for (int insists = 0; insists <= 1; insists++) {
+        fake_set_pmu(4, 0);
+        fake.refuses = insists ? counts_guests : leaves_guests_out;
+        plan = fake_plan(FAKE_MACHINE(TT_PMU_OTHER_ARM), "ipc");
+        assert_int_equal(plan->countable, 3);
+        free(plan);
+    }
+    plan = NULL;
+}
+
+static bool names_a_kind(const struct perf_event_attr *attr) {
+    return attr->config >> 32;
+}
+
+TEST(where_arms_driver_refuses_a_kind_of_core_each_pmu_counts_its_own_event) {
+    make_pmus("for t in 8 9; do mkdir -p a$t/events a$t/format; echo $t >a$t/type; echo config:0-15 "
+              ">a$t/format/event; echo event=0x11 >a$t/events/cpu_cycles; echo event=0x8 "
+              ">a$t/events/inst_retired; done");
+    fake_set_pmu(4, 0);
+    fake.refuses = names_a_kind;
+    begin(&(struct tt_pmu_machine){root, TT_PMU_OTHER_ARM, 2, {{"a8", 8}, {"a9", 9}}},
+          "instructions,a9/cycles/,branches");
+    assert_int_equal(plan->countable, 3);
+    assert_int_equal(reader->group_count, 2);
+    assert_int_equal(reader->groups[1].members[1].event.type, 9);
+    fake_count(0x8, 100), fake_count(0x11, 7), fake_time(ALL, 1000, 1000);
+    end_interval(1000);
+    assert_count("instructions", TT_PMU_EXACT, 200);
+    assert_count("a9/cycles/", TT_PMU_EXACT, 7);
+}
+
+TEST(the_watchdog_is_found_on_a_kind_of_core_that_the_thread_is_not_on) {
+    TimeTraceCpuSet allowed, now;
+    char commands[128];
+    assert_int_equal(TimeTraceCpu_allowed(&allowed), 0);
+    int first = TimeTraceCpuSet_next(&allowed, -1), second = TimeTraceCpuSet_next(&allowed, first);
+    plan = NULL;
+    if (second < 0)
+        skip_because("it needs two CPUs");
+    snprintf(commands, sizeof commands, "mkdir a b; echo %d >a/cpus; echo %d >b/cpus", first, second);
+    make_pmus(commands);
+    fake_set_pmu(2, 1);
+    fake.held_on_cpu = second;
+    assert_int_equal(TimeTraceCpu_pin(first), 0);
+    plan = fake_plan(&(struct tt_pmu_machine){root, TT_PMU_GOLDEN_COVE, 2, {{"a", 4}, {"b", 10}}}, "ipc");
+    assert_int_equal(TimeTraceCpu_save(&now) | TimeTraceCpu_restore(&allowed), 0);
+    assert_int_equal(plan->pass_count, 2);
+    assert_true(TimeTraceCpuSet_count(&now) == 1 && TimeTraceCpuSet_has(&now, first));
+}
+
+static void count_top_down(enum tt_pmu_family family) {
+    make_pmus("mkdir -p cpu/events; cd cpu; echo 4 >type; cd events; echo config=0x400 >slots; n=0; for e in "
+              "retiring bad-spec fe-bound be-bound; do echo config=0x8${n}00 >topdown-$e; n=$((n+1)); done; "
+              "echo config=0x8600 >topdown-fetch-lat");
+    fake_set_pmu(8, 0);
+    begin(&(struct tt_pmu_machine){root, family, 1, {{"cpu", 4}}}, "topdown");
+    count_all((const uint64_t[][2]){{0x400, 1000},
+                                    {0x8000, 400},
+                                    {0x8100, 100},
+                                    {0x8200, 200},
+                                    {0x8300, 300},
+                                    {0x8600, 150},
+                                    {0x0500019c, 30},
+                                    {0x100d, 20},
+                                    {0x10ad, 30},
+                                    {0x0104010d, 10},
+                                    {0}});
+}
+
+TEST(top_down_on_ice_lake_has_perfs_corrections) {
+    count_top_down(TT_PMU_ICE_LAKE);
+    assert_figure("front-end-bound", 20 - 2);
+    assert_figure("back-end-bound", 30 + 5);
+    assert_figure("fetch-latency", 15 - 2);
+    assert_figure("bad-speculation", 100 - 40 - 18 - 35);
+}
+
+TEST(top_down_on_sapphire_rapids_has_perfs_corrections) {
+    count_top_down(TT_PMU_GOLDEN_COVE);
+    assert_figure("front-end-bound", 20 - 3);
+    assert_figure("back-end-bound", 30);
+    assert_figure("fetch-latency", 15 - 3);
+    assert_figure("bad-speculation", 100 - 40 - 17 - 30);
+}
+
+TEST(on_zen_the_tlbs_miss_rate_is_named_for_its_second_level) {
+    fake_set_pmu(4, 0);
+    begin(FAKE_MACHINE(TT_PMU_ZEN4), "dTLB-loads,dTLB-load-misses");
+    count_all((const uint64_t[][2]){{3, 1000}, {0x10003, 250}, {0}});
+    assert_figure("L2-dTLB-miss-rate", 25);
+    assert_figure("dTLB-miss-rate", -1);
+}
+
 int main(void) {
 #define CASE(name) cmocka_unit_test_teardown(name, finish)
     const struct CMUnitTest tests[] = {
@@ -318,6 +447,13 @@ int main(void) {
         CASE(figures_do_not_mix_privilege_levels),
         CASE(without_perf_the_threads_accounting_still_counts),
         CASE(a_thread_that_gets_no_descriptors_is_told),
+        CASE(a_hybrid_cpu_is_never_read_from_user_space),
+        CASE(a_pmu_may_insist_on_leaving_guests_out_or_refuse_to),
+        CASE(where_arms_driver_refuses_a_kind_of_core_each_pmu_counts_its_own_event),
+        CASE(the_watchdog_is_found_on_a_kind_of_core_that_the_thread_is_not_on),
+        CASE(top_down_on_ice_lake_has_perfs_corrections),
+        CASE(top_down_on_sapphire_rapids_has_perfs_corrections),
+        CASE(on_zen_the_tlbs_miss_rate_is_named_for_its_second_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,7 +69,7 @@ class Lists(harness.Case):
         self.assertEqual(self.meaning(names), [("PAPI_TOT_INS", 0, 1), ("PAPI_BR_MSP", 0, 5)])
 
     def test_what_papi_alone_can_count_is_reported_and_the_rest_counts(self):
-        result = self.timetrace("counters", "--format", "json", "PAPI_FP_OPS,0x40000021,task-clock")
+        result = self.timetrace("counters", "--format", "json", "PAPI_BTAC_M,0x40000021,task-clock")
         self.assertEqual([(row["config"], row["status"]) for row in json.loads(result.stdout)],
                          [(None, "unavailable"), (None, "unavailable"), ("0x1", "ok")])
         self.assertIn('cannot count "0x40000021": unavailable, as a PAPI code', result.stderr)

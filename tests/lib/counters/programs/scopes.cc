@@ -15,7 +15,7 @@ int main() {
     TimeTrace_printAtExit();
     fault_pages(1);
     // The second set's label is likely to lie where the first's did.
-    for (const char *list : {"100% first,S:2;PAPI_FP_OPS", "100% other,S:2;PAPI_FP_OPS"}) {
+    for (const char *list : {"100% first,S:2;PAPI_BTAC_M", "100% other,S:2;PAPI_BTAC_M"}) {
         TimeTraceCounters *counters;
         if (TimeTraceCounters_open(&counters, list) != 0)
             return 1;
