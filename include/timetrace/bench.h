@@ -25,7 +25,7 @@ typedef struct TimeTraceBench TimeTraceBench;
 /** Makes the compiler compute a value, and finish every store before this point. The name of a variable that
  * is not const also counts as changed, so work on it cannot leave a loop. So does whatever a pointer points
  * to. */
-#define TimeTraceBench_keep(...) TIMETRACE_KEEP_(__VA_ARGS__)
+#define TimeTraceBench_keep(...) TIMETRACE_BENCH_KEEP_(__VA_ARGS__)
 
 /** Takes the settings on a command line, which may be 0 and NULL. Returns 0, -EINVAL, -ENOMEM, or -ECANCELED
  *  once it has answered --help. Whatever it returns, pass `*bench` to TimeTraceBench_finish(). */

@@ -28,7 +28,7 @@ static void put_number(struct tt_output *output, double value) {
 
 static void put_measure(struct tt_output *output, double value) {
     tt_output_char(output, ',');
-    if (!isnan(value))
+    if (isfinite(value))
         tt_output_printf(output, value >= 1e4 ? "%.1f" : "%.6g", value);
 }
 

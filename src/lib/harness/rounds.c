@@ -7,8 +7,8 @@
 #include "base/terminal.h"
 #include "clock/clock.h"
 #include "harness/flush.h"
-#include "harness/steps.h"
 #include "harness/summary.h"
+#include "harness/untimed.h"
 
 /* A batch dwarfs the clock's step, yet most fit between two interrupts. */
 #define BATCH_NS 300e3

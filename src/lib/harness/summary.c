@@ -40,25 +40,32 @@ static double own_sum(const struct tt_bench_case *item, size_t from, size_t to) 
     return sum;
 }
 
-/* How far chance may have moved the mean of the item's times less `ratio` times the other's. NaN for one
- * trial. */
-static double reach_of(const struct tt_bench_case *item, double ratio, const struct tt_bench_case *other) {
+static struct tt_two_means means_of(const struct tt_bench_case *item, const struct tt_bench_case *other) {
     size_t count = item->trials.count, stretches = count < MOST_STRETCHES ? count : MOST_STRETCHES;
-    double mean = (own_sum(item, 0, count) - ratio * own_sum(other, 0, count)) / (double)count, squares = 0;
+    struct tt_two_means means = {.above = own_sum(item, 0, count) / (double)count,
+                                 .below = own_sum(other, 0, count) / (double)count};
+    double degrees = (double)stretches - 1, t = tt_stats_student_t(degrees, CONFIDENCE);
     for (size_t i = 0; i < stretches; i++) {
         size_t from = count * i / stretches, to = count * (i + 1) / stretches;
-        double excess =
-            own_sum(item, from, to) - ratio * own_sum(other, from, to) - mean * (double)(to - from);
-        squares += excess * excess / (double)(to - from);
+        double length = (double)(to - from),
+               weight = count < 2 ? NAN : t * t * length / degrees / (double)count;
+        double above = own_sum(item, from, to) / length - means.above,
+               below = own_sum(other, from, to) / length - means.below;
+        means.above_squared += weight * above * above;
+        means.product += weight * above * below;
+        means.below_squared += weight * below * below;
     }
-    double degrees = (double)stretches - 1;
-    return count < 2
-               ? NAN
-               : tt_stats_student_t(degrees, CONFIDENCE) * tt_stats_sqrt(squares / degrees / (double)count);
+    return means;
 }
 
-static struct tt_bench_estimate around(double value, double reach) {
-    return (struct tt_bench_estimate){value, reach > value ? 0 : value - reach, value + reach};
+struct tt_bench_estimate tt_bench_ratio_of(const struct tt_two_means *means, double blur) {
+    struct tt_bench_estimate ratio = {means->above / means->below, NAN, NAN};
+    if (isnan(means->above_squared + means->below_squared))
+        return ratio;
+    tt_stats_ratio_interval(means, &ratio.low, &ratio.high);
+    ratio.low = at_least(ratio.low - blur, 0);
+    ratio.high += blur;
+    return ratio;
 }
 
 /* The clock may round every trial the same way. A body that times itself is rounded at each call, and those
@@ -83,8 +90,9 @@ static void summarize_times(struct tt_bench_case *item, double *scratch) {
                             : distance(tt_stats_median_of_doubles(scratch, half),
                                        tt_stats_median_of_doubles(scratch + half, count - half));
     double median = summary->median_ns = tt_stats_median_of_doubles(scratch, count);
-    double mean = at_least(own_sum(item, 0, count) / (double)count, 0);
-    summary->time_ns = around(mean, reach_of(item, 0, item));
+    struct tt_two_means means = means_of(item, item);
+    double mean = at_least(means.above, 0), reach = count < 2 ? NAN : tt_stats_sqrt(means.above_squared);
+    summary->time_ns = (struct tt_bench_estimate){mean, mean - reach, mean + reach};
     summary->blur_ns = blur_of(item, overhead);
     summary->too_short = mean < at_least(overhead * LEAST_SHARE_OF_OVERHEAD, LEAST_NS);
     summary->skewed = !summary->too_short && mean > median * (1 + MOST_SKEW) + summary->blur_ns;
@@ -106,8 +114,9 @@ enum tt_bench_verdict tt_bench_verdict_on(struct tt_bench_estimate ratio) {
 }
 
 static enum tt_bench_doubt doubt_on(const struct tt_bench_case *item, const struct tt_bench_case *first,
-                                    double chance, double blur) {
-    if (blur > chance)
+                                    double blur) {
+    /* The blur is at both ends of the interval. */
+    if (2 * blur > (item->summary.ratio.high - item->summary.ratio.low) / 2)
         return TT_BENCH_COARSE;
     if (item->trials.count < ENOUGH_TRIALS)
         return TT_BENCH_FEW_TRIALS;
@@ -122,13 +131,12 @@ static void compare(struct tt_bench_case *item, const struct tt_bench_case *firs
     summary->doubt = TT_BENCH_NO_DOUBT;
     if (item == first || summary->too_short || first->summary.too_short)
         return;
-    double base = first->summary.time_ns.value, ratio = summary->time_ns.value / base;
-    double chance = reach_of(item, ratio, first) / base;
-    double blur = (summary->blur_ns + ratio * first->summary.blur_ns) / 2 / base;
-    summary->ratio = around(ratio, chance + blur);
+    struct tt_two_means means = means_of(item, first);
+    double blur = (summary->blur_ns + means.above / means.below * first->summary.blur_ns) / 2 / means.below;
+    summary->ratio = tt_bench_ratio_of(&means, blur);
     summary->verdict = tt_bench_verdict_on(summary->ratio);
     if (summary->verdict == TT_BENCH_UNCLEAR)
-        summary->doubt = doubt_on(item, first, chance, blur);
+        summary->doubt = doubt_on(item, first, blur);
 }
 
 static void summarize_errors(struct tt_bench_case *item) {

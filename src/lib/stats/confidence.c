@@ -81,3 +81,13 @@ bool tt_stats_median_interval(size_t count, double confidence, size_t *low, size
     *high = count ? count - 1 - *low : 0;
     return reached;
 }
+
+/* The ends are the ratios at which the difference is just what chance can explain: a quadratic's roots. */
+void tt_stats_ratio_interval(const struct tt_two_means *means, double *low, double *high) {
+    double a = means->below * means->below - means->below_squared;
+    double b = means->above * means->below - means->product;
+    double c = means->above * means->above - means->above_squared;
+    double sum = b + tt_stats_sqrt(b * b - a * c);
+    *low = c > 0 && sum > 0 ? c / sum : 0;
+    *high = a > 0 ? sum / a : INFINITY;
+}

@@ -63,6 +63,16 @@ bool tt_stats_median_interval(size_t count, double confidence, size_t *low, size
  * of freedom are rounded down and held between 1 and 1000. */
 double tt_stats_student_t(double degrees, double confidence);
 
+/* Two means, and the squared reach of chance: how far it may have moved `above - ratio * below` for a fixed
+ * ratio is the root of `above_squared - 2 * ratio * product + ratio * ratio * below_squared`. */
+struct tt_two_means {
+    double above, below;
+    double above_squared, product, below_squared;
+};
+
+/* Fieller's interval of the ratio of two positive means. An end that chance leaves open is 0 or infinite. */
+void tt_stats_ratio_interval(const struct tt_two_means *means, double *low, double *high);
+
 /* The square root without libm; 0 for anything below 0. */
 double tt_stats_sqrt(double value);
 

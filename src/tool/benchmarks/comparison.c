@@ -71,7 +71,7 @@ static void borrow_spread(struct estimate *own, const struct tt_benchmark *bench
         *own = (struct estimate){own->mean, of_a_run, other.degrees};
 }
 
-/* Welch's interval, widened by what the clock blurs. */
+/* The degrees of freedom are Welch's. */
 static void judge(struct tt_change_row *row, struct estimate before, struct estimate after) {
     static const enum tt_change verdicts[] = {[TT_BENCH_UNCLEAR] = TT_CHANGE_UNCLEAR,
                                               [TT_BENCH_SAME] = TT_CHANGE_SAME,
@@ -88,11 +88,13 @@ static void judge(struct tt_change_row *row, struct estimate before, struct esti
     borrow_spread(&after, new, before, old);
     double a = before.variance * ratio * ratio, b = after.variance;
     double degrees = (a + b) * (a + b) / (a * a / before.degrees + b * b / after.degrees);
-    double reach =
-        (tt_stats_student_t(degrees, CONFIDENCE) * sqrt(a + b) + (new->blur_ns + ratio * old->blur_ns) / 2) /
-        base;
-    struct tt_bench_estimate interval = {ratio, reach > ratio ? 0 : ratio - reach,
-                                         is_lost ? INFINITY : ratio + reach};
+    double t = tt_stats_student_t(degrees, CONFIDENCE);
+    struct tt_two_means means = {row->sides[1].mean, base, t * t * after.variance, 0,
+                                 t * t * before.variance};
+    struct tt_bench_estimate interval =
+        tt_bench_ratio_of(&means, (new->blur_ns + ratio * old->blur_ns) / 2 / base);
+    if (is_lost)
+        interval.high = INFINITY;
     row->verdict = verdicts[tt_bench_verdict_on(interval)];
     row->change = is_lost && row->verdict != TT_CHANGE_SLOWER ? NAN : 100 * (ratio - 1);
     row->low = 100 * (interval.low - 1);

@@ -129,7 +129,7 @@ class Reports(Case):
             "one size time spread trials operations bytes flops ratio 99% interval result",
             "base 10 1.00 ms 0.0% 9 1.00 Mop/s 2.00 GB/s 3.00 GFLOP/s",
             "half 10 500 µs 0.0% 9 2.00 Mop/s 4.00 GB/s 6.00 GFLOP/s 0.500 0.500 to 0.500 faster",
-            "noisy 10 3.00 ms 33.3% 9 333 kop/s 667 MB/s 1.00 GFLOP/s 3.000 2.000 to 4.000 slower, unstable"])
+            "noisy 10 3.00 ms 33.3% 9 333 kop/s 667 MB/s 1.00 GFLOP/s 3.000 2.031 to 3.969 slower, unstable"])
         self.assertEqual(lines[-2:], ["two shift time spread trials", "base -1.5 1.00 ms 0.0% 9"])
 
     def test_csv_has_one_header_for_every_group_and_the_command_line_wins(self):

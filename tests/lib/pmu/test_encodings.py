@@ -69,14 +69,13 @@ STALL_NAMES = {
 
 def arithmetic(*terms):
     """Each term is the masks that share a counter."""
-    return ",".join("FP_ARITH_INST_RETIRED:" + ":".join(term.split()) for term in terms)
+    return ",".join("FP_ARITH:" + ":".join(term.split()) for term in terms)
 
 
 PACKED = {kind: [f"{bits}B_PACKED_{kind}" for bits in (128, 256, 512)] for kind in ("SINGLE", "DOUBLE")}
 INTEL_NAMES.update({
     "PAPI_L1_ICM": "L2_RQSTS:ALL_CODE_RD", "PAPI_DP_OPS": arithmetic("SCALAR_DOUBLE", *PACKED["DOUBLE"]),
-    "PAPI_SP_OPS": arithmetic("SCALAR_SINGLE", *PACKED["SINGLE"]),
-    "PAPI_VEC_INS": arithmetic(" ".join(PACKED["SINGLE"] + PACKED["DOUBLE"]))})
+    "PAPI_SP_OPS": arithmetic("SCALAR_SINGLE", *PACKED["SINGLE"])})
 NEW_INTEL_NAMES = {
     "PAPI_BR_CN": "BR_INST_RETIRED:COND", "PAPI_BR_TKN": "BR_INST_RETIRED:COND_TAKEN",
     "PAPI_BR_NTK": "BR_INST_RETIRED:COND_NTAKEN", "PAPI_BR_PRC": "BR_INST_RETIRED:COND,BR_MISP_RETIRED:COND",
@@ -86,6 +85,7 @@ VENDOR_NAMES = {
     "amd64_fam17h_zen2": {"PAPI_L1_ICM": "REQUESTS_TO_L2_GROUP1:CACHEABLE_IC_READ",
                           "PAPI_FP_OPS": "RETIRED_SSE_AVX_FLOPS:ANY"},
     "skl": {**INTEL_NAMES, **STALL_NAMES, "PAPI_L2_TCM": "LONGEST_LAT_CACHE:REFERENCE",
+            "PAPI_VEC_INS": arithmetic(" ".join(PACKED["SINGLE"] + PACKED["DOUBLE"])),
             "PAPI_RES_STL": "RESOURCE_STALLS:ANY", "PAPI_STL_CCY": "UOPS_RETIRED:ALL:c=1:i=1",
             "PAPI_TLB_DM": "DTLB_LOAD_MISSES:MISS_CAUSES_A_WALK,DTLB_STORE_MISSES:MISS_CAUSES_A_WALK",
             "PAPI_BR_TKN": "BR_INST_RETIRED:CONDITIONAL,BR_INST_RETIRED:NOT_TAKEN",
@@ -95,7 +95,7 @@ VENDOR_NAMES = {
             "PAPI_L2_TCA": "L2_RQSTS:ALL_DEMAND_REFERENCES,L2_RQSTS:ALL_CODE_RD"},
     "icl": {**INTEL_NAMES, **STALL_NAMES, **NEW_INTEL_NAMES, "topdown-clears": "INT_MISC:CLEARS_COUNT",
             "topdown-fetch-lat": "IDQ_UOPS_NOT_DELIVERED:CYCLES_0_UOPS_DELIV_CORE,INT_MISC:UOP_DROPPING"},
-    "spr": {**INTEL_NAMES, **NEW_INTEL_NAMES, "PAPI_VEC_DP": arithmetic(" ".join(PACKED["DOUBLE"]))},
+    "spr": {**INTEL_NAMES, **NEW_INTEL_NAMES},
     "amd64_fam19h_zen4": {
         "PAPI_FP_OPS": "RETIRED_SSE_AVX_FLOPS:ANY",
         "PAPI_FMA_INS": "RETIRED_FP_OPS_BY_TYPE:VECTOR_MAC,RETIRED_FP_OPS_BY_TYPE:SCALAR_MAC",

@@ -1,6 +1,6 @@
 /* The untimed steps around the bodies of one run. */
-#ifndef TT_HARNESS_STEPS_H
-#define TT_HARNESS_STEPS_H
+#ifndef TT_HARNESS_UNTIMED_H
+#define TT_HARNESS_UNTIMED_H
 
 #include "harness/case.h"
 

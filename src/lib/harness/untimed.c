@@ -1,4 +1,4 @@
-#include "harness/steps.h"
+#include "harness/untimed.h"
 
 #include "base/error.h"
 
