@@ -67,9 +67,8 @@ STALL_NAMES = {
     "topdown-two-ports": "EXE_ACTIVITY:2_PORTS_UTIL"}
 
 
-def arithmetic(*terms):
-    """Each term is the masks that share a counter."""
-    return ",".join("FP_ARITH:" + ":".join(term.split()) for term in terms)
+def arithmetic(*masks):
+    return ",".join(f"FP_ARITH_INST_RETIRED:{mask}" for mask in masks)
 
 
 PACKED = {kind: [f"{bits}B_PACKED_{kind}" for bits in (128, 256, 512)] for kind in ("SINGLE", "DOUBLE")}
@@ -85,7 +84,7 @@ VENDOR_NAMES = {
     "amd64_fam17h_zen2": {"PAPI_L1_ICM": "REQUESTS_TO_L2_GROUP1:CACHEABLE_IC_READ",
                           "PAPI_FP_OPS": "RETIRED_SSE_AVX_FLOPS:ANY"},
     "skl": {**INTEL_NAMES, **STALL_NAMES, "PAPI_L2_TCM": "LONGEST_LAT_CACHE:REFERENCE",
-            "PAPI_VEC_INS": arithmetic(" ".join(PACKED["SINGLE"] + PACKED["DOUBLE"])),
+            "PAPI_VEC_INS": ":".join(["FP_ARITH", *PACKED["SINGLE"], *PACKED["DOUBLE"]]),
             "PAPI_RES_STL": "RESOURCE_STALLS:ANY", "PAPI_STL_CCY": "UOPS_RETIRED:ALL:c=1:i=1",
             "PAPI_TLB_DM": "DTLB_LOAD_MISSES:MISS_CAUSES_A_WALK,DTLB_STORE_MISSES:MISS_CAUSES_A_WALK",
             "PAPI_BR_TKN": "BR_INST_RETIRED:CONDITIONAL,BR_INST_RETIRED:NOT_TAKEN",
@@ -118,6 +117,8 @@ print(pfm.pfm_initialize() or min(0, pfm.pfm_find_event(sys.argv[1].encode())))"
 
 class Encodings(harness.Case):
     def root(self, machine):
+        if (self.folder / machine).exists():
+            return self.folder / machine
         cpuinfo, pmus = MACHINES[machine]
         files = {"proc/cpuinfo": cpuinfo, "sys/devices/system/cpu/online": "0"}
         for pmu, contents in pmus.items():
@@ -178,7 +179,7 @@ class Encodings(harness.Case):
             for ours, theirs in names.items():
                 expected = self.encode(machine, theirs, env=env)
                 self.assertEqual([hex(term.config) for term in found[ours]],
-                                 [hex(terms[0].config) for terms in expected.values()], (machine, ours))
+                                 [hex(term.config) for terms in expected.values() for term in terms], (machine, ours))
         result = self.run_encode("skl", "mem_load_retired.l3_mis", env={"LIBPFM_FORCE_PMU": "skl"}, status=2)
         self.assertIn("did you mean MEM_LOAD_RETIRED:L3_MISS?", result.stderr)
 
