@@ -1,5 +1,7 @@
 #include "harness/body.h"
 
+#include <stdlib.h>
+
 #include "stats/stats.h"
 #include "stats/step.h"
 #include "timetrace/clock.h"
@@ -79,8 +81,10 @@ double tt_bench_nanoseconds(uint64_t ticks) {
 
 double tt_bench_clock_step_ns(void) {
     enum { SAMPLES = 1000 };
-    uint64_t intervals[SAMPLES];
-    return tt_bench_nanoseconds(tt_stats_clock_step(intervals, SAMPLES));
+    uint64_t single, *intervals = malloc(SAMPLES * sizeof *intervals);
+    uint64_t step = intervals ? tt_stats_clock_step(intervals, SAMPLES) : tt_stats_clock_step(&single, 1);
+    free(intervals);
+    return tt_bench_nanoseconds(step);
 }
 
 /* The mean of the middle half. A median would be off by up to a step of a coarse clock. */

@@ -13,8 +13,10 @@ static bool takes_counters(const struct tt_pmu_counter *counter) {
     return counter->terms[0].event.flags & TT_PMU_CORE;
 }
 
-/* Moves the caller to the CPUs of one kind that the process may use, if there are any. */
-static bool move_to_kind(const struct tt_pmu_machine *machine, int kind, const TimeTraceCpuSet *allowed) {
+/* Moves the caller to the CPUs of one kind that the process may use, if there are any. Its large frame stays
+ * off the stack of other machines. */
+static __attribute__((noinline)) bool move_to_kind(const struct tt_pmu_machine *machine, int kind,
+                                                   const TimeTraceCpuSet *allowed) {
     char list[1024];
     TimeTraceCpuSet of_kind, usable = {0};
     if (tt_pmu_machine_read(machine, machine->cores[kind].name, ".", "cpus", list, sizeof list) <= 0 ||
