@@ -142,6 +142,5 @@ int tt_descriptions_read(struct tt_descriptions *descriptions, const struct tt_b
         return read_catalog(descriptions, described, block);
     size_t size = block->used * sizeof *block->words;
     memcpy(&described->info, block->words, size < sizeof described->info ? size : sizeof described->info);
-    tt_described_process_see_resets(described, described->info.resets);
     return 0;
 }

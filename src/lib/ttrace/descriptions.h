@@ -18,7 +18,6 @@ struct tt_numbered_site {
 struct tt_described_process {
     struct tt_process *process;
     struct tt_process_info info;
-    uint32_t resets;                         /* the most that any of its blocks tells of */
     uint32_t threads_seen;                   /* that have a block, even a stale one */
     TT_ARRAY(struct tt_numbered_site) sites; /* once settled: by number, each once */
     TT_ARRAY(struct tt_anchor) anchors;
@@ -42,10 +41,5 @@ int tt_descriptions_find(struct tt_descriptions *descriptions, uint64_t id);
 int tt_descriptions_read(struct tt_descriptions *descriptions, const struct tt_block *block);
 
 void tt_descriptions_free(struct tt_descriptions *descriptions);
-
-static inline void tt_described_process_see_resets(struct tt_described_process *process, uint32_t resets) {
-    if ((int32_t)(resets - process->resets) > 0)
-        process->resets = resets;
-}
 
 #endif

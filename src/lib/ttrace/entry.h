@@ -41,6 +41,7 @@ struct tt_indexed_thread {
     uint32_t tid;
     uint64_t first_ticks, last_ticks;
     TT_ARRAY(struct tt_interval) kept; /* its slowest intervals, longest first */
+    bool is_kept_combined;             /* from several snapshots, so the survey need not look for them */
     int holes_at_start;                /* that reach back to an unknown time */
 
     /* The survey's own. */
@@ -57,7 +58,7 @@ struct tt_entry {
     struct tt_block_place place;
     uint64_t sequence;
     uint32_t process; /* its place among the descriptions */
-    uint32_t thread_number, ring, resets;
+    uint32_t snapshot, thread_number, ring, resets;
     uint8_t kind;  /* enum tt_entry_kind */
     uint8_t flags; /* enum tt_block_flag */
 

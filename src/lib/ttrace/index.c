@@ -19,6 +19,7 @@ int tt_index_add_store(struct tt_index *index, struct tt_store *store, const cha
     }
     index->stores.items[index->stores.count++] = store;
     index->descriptions.name = store->name;
+    tt_snapshots_start_next(&index->snapshots);
     return 0;
 }
 
@@ -35,6 +36,7 @@ void tt_index_free(struct tt_index *index) {
         free(thread);
     }
     tt_descriptions_free(&index->descriptions);
+    tt_snapshots_free(&index->snapshots);
     tt_map_free(&index->thread_places);
     free(index->stores.items);
     free(index->entries.items);
@@ -49,22 +51,36 @@ static struct tt_entry *add_entry(struct tt_index *index) {
     return NULL;
 }
 
+static int add_process_block(struct tt_index *index, const struct tt_block *block) {
+    int process = tt_descriptions_find(&index->descriptions, block->process);
+    int status = process < 0 ? process : tt_descriptions_read(&index->descriptions, block);
+    if (status)
+        return status;
+    const struct tt_process_info *info = &index->descriptions.processes.items[process]->info;
+    return tt_snapshots_see(&index->snapshots, process, info->resets, info);
+}
+
 int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uint64_t offset) {
-    if (block->kind == TT_BLOCK_PROCESS || block->kind == TT_BLOCK_CATALOG)
+    if (block->kind == TT_BLOCK_END)
+        tt_snapshots_start_next(&index->snapshots);
+    if (block->kind == TT_BLOCK_PROCESS)
+        return add_process_block(index, block);
+    if (block->kind == TT_BLOCK_CATALOG)
         return tt_descriptions_read(&index->descriptions, block);
     bool has_events = block->kind == TT_BLOCK_EVENTS;
     if (!has_events && block->kind != TT_BLOCK_SWITCHES)
         return 0;
     int process = has_events ? tt_descriptions_find(&index->descriptions, block->process) : 0;
-    struct tt_entry *entry = process < 0 ? NULL : add_entry(index);
+    if (process < 0 || (has_events && tt_snapshots_see(&index->snapshots, process, block->resets, NULL)))
+        return -ENOMEM;
+    struct tt_entry *entry = add_entry(index);
     if (!entry)
         return -ENOMEM;
-    if (has_events)
-        tt_described_process_see_resets(index->descriptions.processes.items[process], block->resets);
     *entry = (struct tt_entry){.store = index->stores.items[index->stores.count - 1],
                                .place = {offset, block->checksum, block->used},
                                .sequence = block->sequence,
                                .process = process,
+                               .snapshot = index->snapshots.current,
                                .thread_number = block->thread,
                                .ring = block->ring,
                                .resets = block->resets,
@@ -73,7 +89,7 @@ int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uin
     return 0;
 }
 
-/* Of two copies of one block, the better comes first. */
+/* Of two copies of one block, one from its ring comes before one that was only kept, and then the better. */
 static int compare_entries(const void *left, const void *right) {
     const struct tt_entry *a = left, *b = right;
     COMPARE(a->kind, b->kind);
@@ -81,9 +97,10 @@ static int compare_entries(const void *left, const void *right) {
     COMPARE(a->thread_number, b->thread_number);
     COMPARE(a->ring, b->ring);
     COMPARE(a->sequence, b->sequence);
-    COMPARE(b->place.used, a->place.used);
     COMPARE(a->flags & TT_BLOCK_KEPT, b->flags & TT_BLOCK_KEPT);
+    COMPARE(b->place.used, a->place.used);
     COMPARE(b->flags & TT_BLOCK_SEALED, a->flags & TT_BLOCK_SEALED);
+    COMPARE(a->snapshot, b->snapshot);
     COMPARE(a->place.offset, b->place.offset);
     return 0;
 }
@@ -115,36 +132,67 @@ static struct tt_indexed_thread *find_thread(struct tt_index *index, const struc
 }
 
 /* A thread whose blocks are all stale is still listed, since it was not lost. */
-static int drop_stale_and_repeated(struct tt_index *index) {
-    struct tt_entry previous = {.kind = TT_ENTRY_HOLE_START};
+static int drop_stale(struct tt_index *index) {
     size_t count = index->entries_ready;
     for (size_t i = count; i < index->entries.count; i++) {
-        struct tt_entry entry = index->entries.items[i];
-        bool is_wanted = true;
-        if (entry.kind == TT_ENTRY_EVENTS) {
-            const struct tt_indexed_thread *thread = find_thread(index, &entry);
-            if (!thread)
-                return -ENOMEM;
-            bool is_repeat = same_thread(&previous, &entry) && previous.ring == entry.ring &&
-                             previous.sequence == entry.sequence;
-            bool is_stale = (int32_t)(entry.resets - thread->described->resets) < 0;
-            is_wanted = !is_repeat && !is_stale;
-        }
-        if (is_wanted)
-            index->entries.items[count++] = entry;
-        previous = entry;
+        const struct tt_entry *entry = &index->entries.items[i];
+        bool has_events = entry->kind == TT_ENTRY_EVENTS;
+        if (has_events && !find_thread(index, entry))
+            return -ENOMEM;
+        if (!has_events || !tt_snapshots_is_stale(&index->snapshots, entry))
+            index->entries.items[count++] = *entry;
+    }
+    index->entries.count = count;
+    return 0;
+}
+
+/* Returns where the new entries of the thread of `first` end, or NULL if `first` is past those of events. */
+static struct tt_entry *end_of_thread(const struct tt_index *index, struct tt_entry *first) {
+    struct tt_entry *next = first;
+    while (next < index->entries.items + index->entries.count && same_thread(first, next))
+        next++;
+    return next == first ? NULL : next;
+}
+
+static int combine_kept(struct tt_index *index) {
+    int status = 0;
+    struct tt_entry *first = index->entries.items + index->entries_ready, *end;
+    for (; !status && (end = end_of_thread(index, first)); first = end)
+        status = tt_snapshots_combine_kept(find_thread(index, first), first, end);
+    return status;
+}
+
+/* A kept copy shows only its slow intervals, so it cannot replace a shorter copy from the ring. It adds the
+ * rest of the block. */
+static bool repeats_events(const struct tt_entry *previous, const struct tt_entry *entry) {
+    bool is_same_block = same_thread(previous, entry) && previous->ring == entry->ring &&
+                         previous->sequence == entry->sequence;
+    bool adds_the_rest = entry->flags & ~previous->flags & TT_BLOCK_KEPT &&
+                         !(previous->flags & TT_BLOCK_SEALED) && entry->place.used >= previous->place.used;
+    return is_same_block && !adds_the_rest;
+}
+
+static int drop_repeats(struct tt_index *index) {
+    struct tt_entry *entries = index->entries.items;
+    size_t count = index->entries_ready;
+    for (size_t i = count; i < index->entries.count; i++) {
+        int is_repeat =
+            entries[i].kind == TT_ENTRY_SWITCHES
+                ? tt_snapshots_repeats_switches(&index->snapshots, &entries[i], entries, count)
+                : count > index->entries_ready && repeats_events(&entries[count - 1], &entries[i]);
+        if (is_repeat < 0)
+            return is_repeat;
+        if (!is_repeat)
+            entries[count++] = entries[i];
     }
     index->entries.count = count;
     return 0;
 }
 
 static int survey_threads(struct tt_index *index, struct tt_survey *survey) {
-    struct tt_entry *first = index->entries.items + index->entries_ready, *next;
-    const struct tt_entry *end = index->entries.items + index->entries.count;
-    for (; first < end && first->kind == TT_ENTRY_EVENTS; first = next) {
-        for (next = first + 1; next < end && same_thread(first, next);)
-            next++;
-        int status = tt_survey_thread(survey, find_thread(index, first), first, next);
+    struct tt_entry *first = index->entries.items + index->entries_ready, *end;
+    for (; (end = end_of_thread(index, first)); first = end) {
+        int status = tt_survey_thread(survey, find_thread(index, first), first, end);
         if (status)
             return status;
     }
@@ -180,11 +228,12 @@ static int sort_threads_by_id(struct tt_index *index) {
 
 int tt_index_update(struct tt_index *index) {
     size_t added = index->entries.count - index->entries_ready;
-    if (!added)
-        return tt_settle_processes(&index->descriptions);
+    int status = tt_snapshots_combine_losses(&index->snapshots, &index->descriptions);
+    if (status || !added)
+        return status ? status : tt_settle_processes(&index->descriptions);
     qsort(index->entries.items + index->entries_ready, added, sizeof *index->entries.items, compare_entries);
-    int status = drop_stale_and_repeated(index);
-    if (status || (status = tt_settle_processes(&index->descriptions)))
+    if ((status = drop_stale(index)) || (status = combine_kept(index)) || (status = drop_repeats(index)) ||
+        (status = tt_settle_processes(&index->descriptions)))
         return status;
     struct tt_survey *survey = calloc(1, sizeof *survey);
     if (!survey)

@@ -3,17 +3,20 @@
  *
  *     add a store -> add its blocks -> update -> read [-> add blocks -> update -> read on]...
  *
- * An update looks only at the blocks added since the last one, and never changes or moves an older entry's
- * contents. Between updates nothing changes, so any number of merges may read the index at once. */
+ * Stores may be snapshots of one run, in any order; add them all before an update, and each event counts
+ * once. An update looks only at the blocks added since the last one, and never changes or moves an older
+ * entry's contents. Between updates nothing changes, so any number of merges may read the index at once. */
 #ifndef TT_TTRACE_INDEX_H
 #define TT_TTRACE_INDEX_H
 
 #include "base/map.h"
+#include "ttrace/snapshots.h"
 #include "ttrace/survey.h"
 
 struct tt_index {
     struct tt_descriptions descriptions;
     TT_ARRAY(struct tt_store *) stores;
+    struct tt_snapshots snapshots;
     tt_entries entries;
     size_t entries_ready;                               /* those that an update has dealt with */
     TT_ARRAY(struct tt_indexed_thread *) threads;       /* by place */

@@ -34,11 +34,16 @@ struct tt_index *tt_ttrace_add_index(struct tt_trace *trace) {
     return tt_trace_add_source(trace, &source->source) ? NULL : &source->index;
 }
 
-int tt_ttrace_add_blocks(struct tt_trace *trace, int (*produce)(void *context, struct tt_block_sink *sink),
-                         void *context, const char *name) {
-    struct tt_index *index = tt_ttrace_add_index(trace);
-    struct tt_copies *copies = index ? tt_copies_create(index, name) : NULL;
+int tt_ttrace_copy_to_index(struct tt_index *index, tt_block_producer *produce, void *context,
+                            const char *name) {
+    struct tt_copies *copies = tt_copies_create(index, name);
     int status = copies ? produce(context, &copies->sink) : -ENOMEM;
-    status = status ? status : tt_copies_add_to_index(copies);
+    return status ? status : tt_copies_add_to_index(copies);
+}
+
+int tt_ttrace_add_blocks(struct tt_trace *trace, tt_block_producer *produce, void *context,
+                         const char *name) {
+    struct tt_index *index = tt_ttrace_add_index(trace);
+    int status = index ? tt_ttrace_copy_to_index(index, produce, context, name) : -ENOMEM;
     return status ? status : tt_index_update(index);
 }

@@ -194,9 +194,9 @@ int tt_survey_thread(struct tt_survey *survey, struct tt_indexed_thread *thread,
     struct tt_trace *trace = survey->trace;
     struct findings findings = {.thread = thread};
     bool has_old_rings = thread->rings;
-    int status = tt_kept_find(thread, first, end, &survey->block);
+    int status = thread->is_kept_combined ? 0 : tt_kept_find(thread, first, end, &survey->block);
     for (struct tt_entry *entry = first; entry < end && !status; entry++) {
-        TT_ASSERT(entry == first || entry[-1].ring < entry->ring || entry[-1].sequence < entry->sequence);
+        TT_ASSERT(entry == first || entry[-1].ring < entry->ring || entry[-1].sequence <= entry->sequence);
         struct tt_indexed_ring *ring = find_ring(thread, entry->ring, has_old_rings);
         status = ring ? survey_block(survey, &findings, ring, entry) : tt_error_no_memory();
         size_t place = entry - survey->entries->items;

@@ -25,8 +25,8 @@ struct tt_survey {
     struct tt_item items[TT_MOST_ITEMS];
 };
 
-/* The entries are the thread's new ones, sorted by ring and sequence, each once. Adds the thread to the trace
- * as soon as it has an event. */
+/* The entries are the thread's new ones, sorted by ring and sequence; a block comes again only if it has
+ * grown. Adds the thread to the trace as soon as it has an event. */
 int tt_survey_thread(struct tt_survey *survey, struct tt_indexed_thread *thread, struct tt_entry *first,
                      const struct tt_entry *end);
 

@@ -7,8 +7,7 @@
 #include "base/error.h"
 #include "base/terminal.h"
 #include "base/warn.h"
-#include "import/import.h"
-#include "read/source.h"
+#include "import/runs.h"
 
 /* What belongs to an open cursor; it is the cursor's progress_context. */
 struct input {
@@ -44,50 +43,12 @@ static void allow_many_files(void) {
     }
 }
 
-static size_t length_of_common_folder(int count, char *const *paths) {
-    size_t length = strlen(paths[0]);
-    for (int i = 0; i < count; i++)
-        while (length && (paths[0][length - 1] != '/' || strncmp(paths[0], paths[i], length) != 0))
-            length--;
-    return length;
-}
-
-/* Threads that have no id are told apart by their files. */
-static int label_by_file(struct tt_trace *trace, size_t first_thread, const char *file) {
-    for (size_t i = first_thread; i < trace->threads.count; i++) {
-        struct tt_thread *thread = trace->threads.items[i];
-        if (thread->tid || thread->label)
-            continue;
-        char label[256];
-        snprintf(label, sizeof label, "%s%s%s", file, *thread->name ? "/" : "", thread->name);
-        if (!(thread->label = tt_trace_string(trace, label, strlen(label))))
-            return -ENOMEM;
-    }
-    return 0;
-}
-
-/* One process that recorded nothing should not stop the merge of the rest. */
-static int add_files(struct tt_trace *trace, int count, char *const *paths) {
-    int empty = 0, status = 0;
-    size_t folder = length_of_common_folder(count, paths);
-    for (int i = 0; i < count && !status; i++) {
-        size_t first_thread = trace->threads.count;
-        status = tt_import_add_path(trace, paths[i]);
-        if (!status && count > 1)
-            status =
-                label_by_file(trace, first_thread, strcmp(paths[i], "-") == 0 ? "stdin" : paths[i] + folder);
-        if (status == -ENODATA && ++empty < count)
-            status = tt_trace_note(trace, TT_NOTE_INFO, "%s", TimeTrace_errorMessage());
-    }
-    return status;
-}
-
 /* Returns NULL on failure. */
 static struct tt_cursor *load(struct tt_trace *trace, struct input *input, int count, char *const *paths) {
     allow_many_files();
     trace->progress = show_progress;
     trace->progress_context = input;
-    if (tt_filter_open(&input->filter, &given) || add_files(trace, count, paths))
+    if (tt_filter_open(&input->filter, &given) || tt_import_add_paths(trace, count, paths))
         return NULL;
     struct tt_cursor *cursor = tt_cursor_create(trace);
     if (!cursor || (is_filtered() && tt_filter_apply(&input->filter, cursor))) {

@@ -19,7 +19,7 @@ static int copy_live(void *context, struct tt_block_sink *sink) {
     return tt_snapshot(mapping->pool, mapping->capacity, sink, &scratch);
 }
 
-static int add_live(struct tt_trace *trace, int fd, const char *name, uint64_t file_size, uint32_t in_use) {
+static int add_live(struct tt_index *index, int fd, const char *name, uint64_t file_size, uint32_t in_use) {
     /* Room for what the process may add meanwhile, without mapping all that it ever could. */
     uint64_t whole = file_size / TT_BLOCK_SIZE, likely = 2 * (uint64_t)in_use + 16384;
     struct tt_mapping mapping;
@@ -27,25 +27,16 @@ static int add_live(struct tt_trace *trace, int fd, const char *name, uint64_t f
     close(fd);
     if (status)
         return tt_error(-status, "%s: cannot map the live file: %s", name, tt_error_text(-status));
-    status = tt_ttrace_add_blocks(trace, copy_live, &mapping, name);
+    status = tt_ttrace_copy_to_index(index, copy_live, &mapping, name);
     tt_mapping_close(&mapping);
     if (!status && (mapping.is_cut || in_use > whole))
-        return tt_trace_note(trace, TT_NOTE_DAMAGE,
+        return tt_trace_note(index->descriptions.trace, TT_NOTE_DAMAGE,
                              "%s: the live file is cut short; whatever came after the cut is missing", name);
     return status;
 }
 
-static int add_saved(struct tt_trace *trace, int fd, const char *name, uint64_t file_size) {
-    struct tt_index *index = tt_ttrace_add_index(trace);
-    if (!index) {
-        close(fd);
-        return -ENOMEM;
-    }
-    int status = tt_saved_add_to_index(index, fd, name, file_size);
-    return status ? status : tt_index_update(index);
-}
-
-int tt_import_add_blocks(struct tt_trace *trace, int fd, const char *name) {
+int tt_import_add_to_index(struct tt_index *index, int fd, const char *name) {
+    struct tt_trace *trace = index->descriptions.trace;
     struct tt_file_header header = {0};
     struct stat file;
     int status = 0;
@@ -67,11 +58,41 @@ int tt_import_add_blocks(struct tt_trace *trace, int fd, const char *name) {
         return status;
     }
     if (header.state == TT_FILE_LIVE)
-        return add_live(trace, fd, name, file.st_size, header.blocks_in_use);
+        return add_live(index, fd, name, file.st_size, header.blocks_in_use);
     if (header.state != TT_FILE_SAVED &&
         (status = tt_trace_note(trace, TT_NOTE_DAMAGE, "%s: the header is damaged at offset 12", name))) {
         close(fd);
         return status;
     }
-    return add_saved(trace, fd, name, file.st_size);
+    return tt_saved_add_to_index(index, fd, name, file.st_size);
+}
+
+int tt_import_add_blocks(struct tt_trace *trace, int fd, const char *name) {
+    struct tt_index *index = tt_ttrace_add_index(trace);
+    if (!index) {
+        close(fd);
+        return -ENOMEM;
+    }
+    int status = tt_import_add_to_index(index, fd, name);
+    return status ? status : tt_index_update(index);
+}
+
+/* A live file is one process's, and may be sparse and vast, so the search stops at its first process block.
+ */
+int tt_import_list_processes(int fd, tt_process_ids *ids) {
+    struct tt_file_header header;
+    struct tt_block block;
+    if (pread(fd, &header, sizeof header, 0) != sizeof header)
+        return 0;
+    bool is_live = header.state == TT_FILE_LIVE;
+    for (uint64_t i = 1; !is_live || (i < header.blocks_in_use && !ids->count); i++) {
+        if (pread(fd, &block, TT_BLOCK_HEADER_SIZE, (off_t)(i * TT_BLOCK_SIZE)) != TT_BLOCK_HEADER_SIZE)
+            break;
+        if (block.kind != TT_BLOCK_PROCESS)
+            continue;
+        if (!tt_array_push(ids))
+            return -ENOMEM;
+        ids->items[ids->count - 1] = block.process;
+    }
+    return 0;
 }

@@ -42,23 +42,32 @@ static int make_seekable(struct tt_trace *trace, int fd, const char *name, enum 
     return tt_spool(trace, &(struct tt_spool_input){fd, name, *encoding, head, size, size < TT_FOREIGN_HEAD});
 }
 
-int tt_import_add_descriptor(struct tt_trace *trace, int fd, const char *name) {
+static int open_descriptor(struct tt_trace *trace, int fd, const char *name, struct tt_opened_file *file) {
     enum tt_encoding encoding = TT_ENCODING_UTF8;
     int seekable = make_seekable(trace, fd, name, &encoding);
     if (seekable != fd)
         close(fd);
     if (seekable < 0)
         return seekable;
-    return encoding == TT_ENCODING_BINARY ? tt_import_add_blocks(trace, seekable, name)
-                                          : tt_import_add_text(trace, seekable, name);
+    *file = (struct tt_opened_file){name, seekable, encoding == TT_ENCODING_BINARY};
+    return 0;
 }
 
-int tt_import_add_path(struct tt_trace *trace, const char *path) {
+int tt_import_add_descriptor(struct tt_trace *trace, int fd, const char *name) {
+    struct tt_opened_file file;
+    int status = open_descriptor(trace, fd, name, &file);
+    if (status)
+        return status;
+    return file.has_blocks ? tt_import_add_blocks(trace, file.fd, name)
+                           : tt_import_add_text(trace, file.fd, name);
+}
+
+int tt_import_open_path(struct tt_trace *trace, const char *path, struct tt_opened_file *file) {
     bool is_stdin = strcmp(path, "-") == 0;
     const char *name = is_stdin ? "stdin" : path;
     int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd < 0)
         return tt_error(errno, "cannot open %s: %s%s", name, tt_error_text(errno),
                         errno == EMFILE ? "; raise `ulimit -n`, or merge the traces in groups" : "");
-    return tt_import_add_descriptor(trace, fd, name);
+    return open_descriptor(trace, fd, name, file);
 }
