@@ -49,8 +49,7 @@ uint32_t *tt_catalog_reserve(struct tt_pool *pool, uint32_t words, struct tt_cat
 }
 
 void tt_catalog_commit(struct tt_catalog_entry entry, enum tt_record_kind kind) {
-    TT_ASSERT(__atomic_load_n(entry.record, __ATOMIC_RELAXED) ==
-              tt_record_tag(TT_RECORD_PENDING, entry.words));
+    TT_ASSERT(kind != TT_RECORD_PENDING);
     /* Pairs with the acquire in copy_catalog(). */
     __atomic_store_n(entry.record, tt_record_tag(kind, entry.words), __ATOMIC_RELEASE);
 }

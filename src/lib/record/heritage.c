@@ -7,7 +7,7 @@
 #include "timetrace/clock.h"
 
 enum {
-    SITES_PER_PAGE = 1024,
+    SITES_PER_PAGE = 256,
     EVENTS_PER_SITE = 12, /* of 8 bytes, against a usual record of 100 */
 };
 

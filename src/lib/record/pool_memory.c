@@ -87,15 +87,11 @@ static int map_pool(struct tt_pool **result, int fd, uint32_t capacity) {
     if (fd >= 0 && ftruncate(fd, (off_t)bytes_of(capacity)))
         return -errno;
     uint32_t mapped = capacity < SMALLEST_STEP ? capacity : SMALLEST_STEP;
-    struct tt_range private_range, block_range;
-    int status = tt_range_map(&private_range, -1, private_size(mapped), private_size(capacity));
+    struct tt_range private_range = {.size = private_size(mapped), .most = private_size(capacity)};
+    struct tt_range block_range = {.size = bytes_of(mapped), .most = bytes_of(capacity)};
+    int status = tt_range_map_pair(&private_range, &block_range, fd);
     if (status)
         return status;
-    status = tt_range_map(&block_range, fd, bytes_of(mapped), bytes_of(capacity));
-    if (status) {
-        tt_range_unmap(private_range);
-        return status;
-    }
     /* A huge page would make some event pay for clearing 2 MiB. */
     madvise(block_range.start, block_range.size, MADV_NOHUGEPAGE);
     /* A child has no use for the blocks, so the parent need not copy them on write. And if no fork handler

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/assert.h"
 #include "base/compat.h"
 
 enum {
@@ -24,29 +25,45 @@ static size_t whole_pages(size_t size) {
     return (size + page - 1) / page * page;
 }
 
-static int map_near(struct tt_range *range, void *hint, size_t size, int fd) {
-    size = whole_pages(size);
-    void *start = mmap(hint, size, PROT_READ | PROT_WRITE,
-                       fd >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, fd, 0);
-    if (start == MAP_FAILED)
+/* With a `place`, it returns -EEXIST if that is taken. */
+static int map_one(struct tt_range *range, char *place, int fd) {
+    range->size = whole_pages(range->size);
+    range->start = mmap(place, range->size, PROT_READ | PROT_WRITE,
+                        fd >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, fd, 0);
+    if (range->start == MAP_FAILED)
         return -errno;
-    *range = (struct tt_range){start, size};
-    return 0;
+    if (!place || range->start == place)
+        return 0;
+    tt_range_unmap(*range);
+    return -EEXIST;
+}
+
+/* One page more keeps the kernel from joining the two. */
+static size_t distance_past(const struct tt_range *first) {
+    return whole_pages(first->most) + (size_t)getpagesize();
+}
+
+static int map_both(struct tt_range *first, struct tt_range *second, char *place, int fd) {
+    int status = map_one(first, place, -1);
+    if (!status && (status = map_one(second, place ? place + distance_past(first) : NULL, fd)))
+        tt_range_unmap(*first);
+    return status;
 }
 
 /* The places follow from an address on the first stack. So they are as random as that is, and all copies of
  * the library in a process agree on them: one that is taken has a mapping at its start. */
-int tt_range_map(struct tt_range *range, int fd, size_t first, size_t most) {
+int tt_range_map_pair(struct tt_range *first, struct tt_range *second, int fd) {
     uintptr_t top = getauxval(AT_RANDOM) & -(uintptr_t)PLACE_ALIGNMENT;
     uintptr_t room = top / PLACES_IN_ADDRESS_SPACE & -(uintptr_t)PLACE_ALIGNMENT;
-    for (unsigned i = 1; i <= PLACES && most <= room; i++) {
-        char *place = (char *)(top - (PLACES + i) * room);
-        int status = map_near(range, place, first, fd);
-        if (status || range->start == place)
+    bool fits = distance_past(first) + second->most <= room;
+    for (unsigned i = 1; fits && i <= PLACES; i++) {
+        int status = map_both(first, second, (char *)(top - (PLACES + i) * room), fd);
+        if (status != -EEXIST)
             return status;
-        tt_range_unmap(*range);
     }
-    return map_near(range, NULL, most, fd);
+    first->size = first->most;
+    second->size = second->most;
+    return map_both(first, second, NULL, fd);
 }
 
 static bool may_stay_locked(size_t size) {
@@ -60,6 +77,7 @@ static bool extend(char *last_page, size_t page, size_t more) {
 }
 
 bool tt_range_grow(struct tt_range *range, size_t size) {
+    TT_ASSERT(size <= range->most);
     size = whole_pages(size);
     if (size <= range->size)
         return true;

@@ -12,11 +12,13 @@
 struct tt_range {
     char *start;
     size_t size; /* what is mapped: whole pages */
+    size_t most;
 };
 
-/* Maps `first` bytes of a file, or with `fd` -1 of zeroed private memory, with room to grow to `most`. Where
- * no such place can be had, as under ThreadSanitizer, it maps `most` at once. Returns 0 or -errno. */
-int tt_range_map(struct tt_range *range, int fd, size_t first, size_t most);
+/* Maps two ranges whose `size` and `most` are set, side by side so that they share page tables. The second is
+ * of `fd`, unless that is -1; the rest is zeroed private memory. Where they can have no room to grow, as
+ * under ThreadSanitizer, they are mapped at their `most`. Returns 0 or -errno. */
+int tt_range_map_pair(struct tt_range *first, struct tt_range *second, int fd);
 
 /* Makes the size at least `size`, which is at most `most`. It needs no descriptor. One caller at a time. */
 bool tt_range_grow(struct tt_range *range, size_t size);

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
@@ -103,7 +104,9 @@ static void describe_process(struct tt_pool *pool, struct tt_anchor now) {
     struct utsname system;
     info->pid = (uint32_t)tt_process.pid;
     tt_file_read_text("/proc/sys/kernel/random/boot_id", info->boot_id, sizeof info->boot_id);
-    if (tt_file_read_text("/proc/self/comm", info->name, sizeof info->name) <= 0)
+    /* The main thread's name is the process's, and it need not open a file for that. */
+    bool has_name = tt_process_caller().tid == tt_process.pid && prctl(PR_GET_NAME, info->name) == 0;
+    if (!has_name && tt_file_read_text("/proc/self/comm", info->name, sizeof info->name) <= 0)
         copy_text(info->name, sizeof info->name, program_invocation_short_name,
                   strlen(program_invocation_short_name));
     if (uname(&system) == 0) {
