@@ -9,7 +9,8 @@ $(FLIGHT)/programs/loader: | $(FLIGHT)/shared_plugin.so $(FLIGHT)/static_plugin.
 
 $(FLIGHT)/programs/guest: $(BUILD)/libPerfUtils.a
 $(FLIGHT)/programs/guest: private EXTRA_FLAGS = -Icwrapper/include
-$(FLIGHT)/programs/guest: private EXTRA_LIBS = $(BUILD)/libPerfUtils.a
+$(FLIGHT)/programs/guest: private EXTRA_LIBS = $(BUILD)/libPerfUtils.a \
+	-Wl,--wrap=pthread_atfork,--wrap=atexit,--wrap=pthread_create
 
 link_plugin = $(CC) -shared -fPIC -Itests $(USER_CFLAGS) $(LDFLAGS) $< $(1) -o $@
 

@@ -13,7 +13,6 @@ plain_only = unittest.skipIf(flight.SLOW, "sanitizers and emulators take memory 
 
 
 class Cancellation(flight.Case):
-    @unittest.skipIf(flight.THREAD_SANITIZER, "TSan loses track of a cancelled thread")
     def test_no_call_strands_a_lock_a_descriptor_or_a_file(self):
         self.scenario("guest", "cancelled")
         self.assertEqual(self.files(), ["perfutils.txt", "saved.ttrace"])
@@ -40,12 +39,29 @@ class Descriptors(flight.Case):
     def test_recording_holds_none(self):
         self.assertEqual(self.held(64, live="live.ttrace", output="out.ttrace"), [0, 0])
 
+    def test_a_save_needs_two(self):
+        self.scenario("guest", "saves_with_two_descriptors")
+
     def test_counters_take_a_quarter_of_the_limit_and_give_it_back(self):
-        if self.held(256, counters="task-clock") != [60, 60]:
+        held = self.held(256, counters="task-clock")
+        if held == [0, 0]:
             self.skipTest("perf_event_open is not allowed here")
+        self.assertEqual(held, [60, 60])
         self.assertNotIn("lack counts", self.audit("t.ttrace").notes)
         self.assertEqual(self.held(64, counters="task-clock"), [16, 16])
         self.assertRegex(self.audit("t.ttrace").notes, "some threads lack counts: .*quarter of the limit.*ulimit -n")
+
+
+@plain_only
+class Loading(flight.Case):
+    def test_keys_handlers_and_threads(self):
+        self.scenario("guest", "registers_little")
+
+    def test_data_and_thread_local_storage_are_small(self):
+        segments = self.execute(["readelf", "-lW", harness.BUILD / "libtimetrace.so"]).stdout
+        sizes = re.findall(r"^ *(LOAD|TLS)(?: +0x\w+){4} +(0x\w+) (R.)", segments, re.MULTILINE)
+        self.assertIn(sum(int(size, 16) for kind, size, _ in sizes if kind == "TLS"), range(1, 256))
+        self.assertIn(sum(int(size, 16) for _, size, access in sizes if access == "RW"), range(1, 256 << 10))
 
 
 class Memory(flight.Case):

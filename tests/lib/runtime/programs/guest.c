@@ -126,6 +126,46 @@ static void leaves_signals_alone(unsigned unused) {
     }
 }
 
+static unsigned fork_handlers, exit_handlers, threads_started;
+
+#define COUNT_CALLS(counter, name, parameters, arguments) \
+    int __real_##name parameters;                         \
+    int __wrap_##name parameters;                         \
+    int __wrap_##name parameters {                        \
+        (counter)++;                                      \
+        return __real_##name arguments;                   \
+    }
+typedef void handler(void);
+// NOLINTBEGIN: the linker's names
+COUNT_CALLS(fork_handlers, pthread_atfork, (handler * a, handler *b, handler *c), (a, b, c))
+COUNT_CALLS(exit_handlers, atexit, (handler * a), (a))
+COUNT_CALLS(threads_started, pthread_create,
+            (pthread_t * a, const pthread_attr_t *b, void *(*c)(void *), void *d), (a, b, c, d))
+// NOLINTEND
+
+static void registers_little(unsigned unused) {
+    pthread_key_t next_key;
+    (void)unused;
+    for (const struct call *call = calls; call < calls + CALL_COUNT; call++)
+        call->run();
+    EXPECT_EQUAL(pthread_key_create(&next_key, NULL), 0);
+    EXPECT(next_key <= 3); /* the C library counts up from 0 */
+    EXPECT_EQUAL(fork_handlers, 2);
+    EXPECT_EQUAL(exit_handlers, 0);
+    EXPECT_EQUAL(threads_started, 0);
+}
+
+static void saves_with_two_descriptors(unsigned unused) {
+    (void)unused;
+    ITEM(MAIN, 0);
+    int first = dup(STDERR_FILENO), second = dup(STDERR_FILENO);
+    close(first);
+    close(second);
+    limit(RLIMIT_NOFILE, (rlim_t)second + 1);
+    EXPECT_EQUAL(TimeTrace_save("t.ttrace"), 0);
+    limit(RLIMIT_NOFILE, 64); /* for a sanitizer's work at exit */
+}
+
 static pthread_barrier_t together;
 
 static void *record_and_wait(void *unused) {
@@ -238,6 +278,7 @@ static void on_smallest_stack(unsigned unused) {
     pthread_join(thread, NULL);
 }
 
-SCENARIOS(SCENARIO(cancelled), SCENARIO(cancelled_in_first_event), SCENARIO(unwritable),
-          SCENARIO(leaves_signals_alone), SCENARIO(many_counting_threads), SCENARIO(locks_memory),
-          SCENARIO(builds_next_door), SCENARIO(measures_stacks), SCENARIO(on_smallest_stack))
+SCENARIOS(SCENARIO(cancelled), SCENARIO(registers_little), SCENARIO(saves_with_two_descriptors),
+          SCENARIO(cancelled_in_first_event), SCENARIO(unwritable), SCENARIO(leaves_signals_alone),
+          SCENARIO(many_counting_threads), SCENARIO(locks_memory), SCENARIO(builds_next_door),
+          SCENARIO(measures_stacks), SCENARIO(on_smallest_stack))
