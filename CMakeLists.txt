@@ -20,7 +20,7 @@ function(timetrace_objects name)
     set_target_properties(${name} PROPERTIES
         C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
     target_include_directories(${name} BEFORE PRIVATE src/lib include cwrapper/include)
-    target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+    target_compile_definitions(${name} PRIVATE _GNU_SOURCE TIMETRACE_BUILDING_LIBRARY_)
     # With no build type CMake would not optimize, and the recorder would distort what it measures.
     target_compile_options(${name} PRIVATE -pthread $<$<CONFIG:>:-O2>)
 endfunction()
@@ -34,7 +34,15 @@ function(timetrace_objects_from_makefile name root variable)
 endfunction()
 
 function(timetrace_library name type)
-    add_library(${name} ${type} $<TARGET_OBJECTS:timetrace_objects> ${ARGN})
+    set(objects timetrace_objects)
+    if(type STREQUAL SHARED)
+        # The Makefile says why the shared library needs objects of its own.
+        set(objects ${name}_shared_objects)
+        timetrace_objects_from_makefile(${objects} src/lib LIBRARY_FOLDERS)
+        target_compile_definitions(${objects} PRIVATE TT_STATIC_TLS)
+        target_compile_options(${objects} PRIVATE -ftls-model=initial-exec)
+    endif()
+    add_library(${name} ${type} $<TARGET_OBJECTS:${objects}> ${ARGN})
     target_include_directories(${name} SYSTEM INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     # A C library has both since glibc 2.34.

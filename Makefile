@@ -16,11 +16,15 @@ C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla
 USER_CFLAGS = -std=c11 -D_GNU_SOURCE -Iinclude -pthread $(C_WARNINGS) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 USER_CXXFLAGS = -std=c++11 -Iinclude -pthread $(WARNINGS) -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
 # `make CHECKED=1` turns on the assertions of base/assert.h.
-SOURCE_CFLAGS = -Isrc/lib -fPIC -fvisibility=hidden $(if $(CHECKED),-DTT_CHECKED) $(USER_CFLAGS)
+SOURCE_CFLAGS = -Isrc/lib -DTIMETRACE_BUILDING_LIBRARY_ -fPIC -fvisibility=hidden $(if $(CHECKED),-DTT_CHECKED) $(USER_CFLAGS)
 INTERNAL_INCLUDES := -Isrc/lib -Isrc/tool
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(2:%=$(1)/%/*.c))))
 LIBRARY_OBJECTS := $(call objects_of,src/lib,$(LIBRARY_FOLDERS))
+# The shared library has static TLS, which never allocates. The static library must not ask for that, or every plugin
+# that holds it would use up the little there is. So the folders with thread-local variables are compiled twice.
+TLS_OBJECTS := $(call objects_of,src/lib,base runtime counters)
+SHARED_OBJECTS := $(foreach object,$(LIBRARY_OBJECTS),$(if $(filter $(object),$(TLS_OBJECTS)),$(object:.o=-shared.o),$(object)))
 COMMAND_OBJECTS := $(call objects_of,src/tool,$(COMMAND_FOLDERS))
 
 STATIC_LIBRARY := $(BUILD)/libtimetrace.a
@@ -46,6 +50,9 @@ all: $(STATIC_LIBRARY) $(SHARED_LIBRARY) $(COMMAND)
 $(BUILD)/src/lib/%.o: src/lib/%.c
 	$(call show,CC) $(CC) $(SOURCE_CFLAGS) -c $< -o $@
 
+$(BUILD)/src/lib/%-shared.o: src/lib/%.c
+	$(call show,CC) $(CC) $(SOURCE_CFLAGS) -DTT_STATIC_TLS -ftls-model=initial-exec -c $< -o $@
+
 $(BUILD)/src/tool/%.o: src/tool/%.c
 	$(call show,CC) $(CC) -Isrc/tool $(SOURCE_CFLAGS) -c $< -o $@
 
@@ -56,9 +63,9 @@ $(COMMAND_LIBRARY): $(filter-out %/cli/main.o,$(COMMAND_OBJECTS))
 	$(call show,AR) rm -f $@; $(AR) qcs $@ $^
 
 # nodelete: thread destructors and exit handlers point into the library.
-$(SHARED_LIBRARY).$(VERSION): $(LIBRARY_OBJECTS) src/lib/timetrace.map
+$(SHARED_LIBRARY).$(VERSION): $(SHARED_OBJECTS) src/lib/timetrace.map
 	$(call show,LD) $(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(SONAME) -Wl,-z,nodelete -Wl,--gc-sections \
-		-Wl,--version-script=src/lib/timetrace.map $(LIBRARY_OBJECTS) -ldl -o $@
+		-Wl,--version-script=src/lib/timetrace.map $(SHARED_OBJECTS) -ldl -o $@
 
 $(SHARED_LIBRARY): $(SHARED_LIBRARY).$(VERSION)
 	$(call show,LN) ln -sf $(<F) $(BUILD)/$(SONAME); ln -sf $(<F) $@

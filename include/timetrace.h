@@ -16,25 +16,41 @@
 /** TimeTrace_record(format, ...): one event. `format` is a printf literal, or a pointer to text that never
  *  changes. It takes up to 8 arguments, evaluated only while recording is on. A %s argument is copied, up to
  *  255 bytes. All the macros are safe in a signal handler, and leave errno alone. */
-#define TimeTrace_record(...) TIMETRACE_EVENT_(TIMETRACE_POINT_, 0, __VA_ARGS__)
+#define TimeTrace_record(...) TIMETRACE_RECORD_(__VA_ARGS__)
 
 /** TimeTrace_recordAt(ticks, format, ...): the same at a time from TimeTraceClock_now(). It is shown at that
  *  time, even if later events were recorded first. */
-#define TimeTrace_recordAt(ticks, ...) TIMETRACE_EVENT_(TIMETRACE_STAMPED_, ticks, __VA_ARGS__)
+#define TimeTrace_recordAt(ticks, ...) \
+    TIMETRACE_EVENT_WITH_(TIMETRACE_STAMPED_, TimeTraceDetail_recordAt_v2, ticks, __VA_ARGS__)
 
 /** TimeTrace_begin(format, ...) opens a span, and TimeTrace_end() closes the thread's innermost one. */
-#define TimeTrace_begin(...) TIMETRACE_EVENT_(TIMETRACE_BEGIN_, 0, __VA_ARGS__)
-#define TimeTrace_end() TIMETRACE_END_()
+#define TimeTrace_begin(...) TIMETRACE_SPAN_(__VA_ARGS__)
+#define TimeTrace_end() TIMETRACE_MARK_(TimeTracePlain_end)
 
 /** TimeTrace_scope(format, ...): a span that ends with the enclosing block. It is a declaration. */
 #define TimeTrace_scope(...) TIMETRACE_SCOPE_(__VA_ARGS__)
+
+/** TimeTrace_request(id, format, ...): a scope that is one request. The process's slowest requests are kept,
+ * with the events of every thread, however often the rings wrap. An id is any uint64_t. */
+#define TimeTrace_request(id, ...) TIMETRACE_REQUEST_SCOPE_(id, __VA_ARGS__)
+
+/** The same for a request that overlaps others on its thread, or ends on another thread. Its begin enters it,
+ *  and its end leaves it. */
+#define TimeTrace_beginRequest(id, ...) \
+    TIMETRACE_EVENT_WITH_(TIMETRACE_REQUEST_, TimeTraceDetail_beginRequest_v2, id, __VA_ARGS__)
+#define TimeTrace_endRequest(id) TIMETRACE_MARK_WITH_(TimeTracePlain_endRequest, id)
+
+/** This thread's events belong to that request from here on; or to none. Call them where a worker, callback,
+ *  coroutine or fiber takes a request up and sets it aside, in any process. */
+#define TimeTrace_enterRequest(id) TIMETRACE_MARK_WITH_(TimeTracePlain_enterRequest, id)
+#define TimeTrace_leaveRequest() TIMETRACE_MARK_(TimeTracePlain_leaveRequest)
 
 /** A sample of an integer or floating-point quantity. `name` is text that never changes, not a format. */
 #define TimeTrace_value(name, ...) TIMETRACE_SAMPLE_(name, __VA_ARGS__)
 
 /** If the time since `startTicks` is among this thread's longest so far, keeps its events however often the
  *  ring wraps. Call it after the interval's last event. */
-#define TimeTrace_keepIfSlow(startTicks) TIMETRACE_KEEP_(startTicks)
+#define TimeTrace_keepIfSlow(startTicks) TIMETRACE_MARK_WITH_(TimeTracePlain_keepIfSlow, startTicks)
 
 /** Names the calling thread with up to 63 bytes, and readies its whole ring so that no later event faults in
  *  a page of it. Returns 0, -EINVAL for NULL, or -ENOMEM. */

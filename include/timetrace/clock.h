@@ -18,14 +18,14 @@ TIMETRACE_API int TimeTraceDetail_usesCounter_v1;
 TIMETRACE_API uint64_t TimeTraceDetail_readClock_v1(void);
 
 /** The time in ticks. The CPU may run neighbouring instructions before or after the read. */
-TIMETRACE_INLINE_ uint64_t TimeTraceClock_now(void) {
+TIMETRACE_SMALL_ uint64_t TimeTraceClock_now(void) {
     if (TIMETRACE_LIKELY_(__atomic_load_n(&TimeTraceDetail_usesCounter_v1, __ATOMIC_RELAXED)))
         return TimeTraceDetail_readCounter();
     return TimeTraceDetail_readClock_v1();
 }
 
 /** The time in ticks, read after all earlier instructions have finished and before any later one starts. */
-TIMETRACE_INLINE_ uint64_t TimeTraceClock_nowFenced(void) {
+TIMETRACE_SMALL_ uint64_t TimeTraceClock_nowFenced(void) {
     uint64_t ticks;
     TimeTraceDetail_fence();
     ticks = TimeTraceClock_now();

@@ -67,10 +67,10 @@ in_function { in_function = $0 != "}"; next }
         sub(/\).*/, ")")
 }
 /^#/ && !/^#define/ || /private_/ { next }
-/^TIMETRACE_INLINE_/ { in_function = sub(/ \{$/, ";") }
+/^TIMETRACE_SMALL_/ { in_function = sub(/ \{$/, ";") }
 
 {
-    if (sub(/^TIMETRACE_(API|INLINE_) /, "") == 0)
+    if (sub(/^TIMETRACE_(API|SMALL_|ENTRY_) /, "") == 0)
         sub(/^          +/, "        ")
     code = code "\\fB" escape($0) "\\fR\n"
 }

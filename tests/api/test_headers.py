@@ -7,7 +7,8 @@ import unittest
 import harness
 
 INCLUDE = f"-I{harness.ROOT}/include"
-STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wformat-security", "-Werror"]
+STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wformat-security", "-Wconversion", "-Wsign-conversion", "-Wcast-qual",
+          "-Wundef", "-Wshadow", "-Werror"]
 ALL_HEADERS = "".join(f"#include <{path.relative_to(harness.ROOT / 'include')}>\n"
                       for path in sorted((harness.ROOT / "include").glob("timetrace/*.h")))
 MACROS = r"""
@@ -32,6 +33,12 @@ void use(int i, const char **names, struct flags *f, float real, unsigned char *
     TimeTrace_value("real", real);
     TimeTrace_value(names[i], i);
     TimeTrace_keepIfSlow(start);
+    TimeTrace_request(i, "request %d %s", i, array);
+    TimeTrace_request(0, names[i]);
+    TimeTrace_beginRequest(start, "request %zu %lld %lld", sizeof i, 1LL, 2LL);
+    TimeTrace_leaveRequest();
+    TimeTrace_enterRequest(start);
+    TimeTrace_endRequest(start);
 }
 """
 CXX_PROGRAM = r"""
@@ -59,7 +66,7 @@ class Headers(harness.Case):
         for compiler, language, standards in ((harness.CC, "c", ["c11", "c2x"]),
                                               (harness.CXX, "c++", ["c++11", "c++20"])):
             for standard in standards:
-                for switch in "-UTIMETRACE_DISABLE", "-DTIMETRACE_DISABLE":
+                for switch in "-UTIMETRACE_DISABLE", "-DTIMETRACE_DISABLE", "-DTIMETRACE_INLINE":
                     with self.subTest(standard=standard, switch=switch):
                         self.compile(compiler, ALL_HEADERS + MACROS, f"-std={standard}", switch, *STRICT,
                                      "-fsyntax-only", f"-x{language}")
@@ -106,6 +113,6 @@ class Instructions(harness.Case):
             self.assertGreater(instructions, 1, f"the loop {loop} was not measured")
             return instructions
         empty = per_event("empty")
-        self.assertLessEqual(per_event("none") - empty, 24 + slack)
-        self.assertLessEqual(per_event("four") - empty, 32 + slack)
+        self.assertLessEqual(per_event("none") - empty, 30 + slack)
+        self.assertLessEqual(per_event("four") - empty, 40 + slack)
         self.assertLessEqual(round(per_event("off") - empty, 2), 4 + slack)

@@ -8,6 +8,7 @@
 #include <timetrace/bench.h>
 #include <timetrace/counters.h>
 #include <timetrace/cpu.h>
+#include <timetrace/plain.h>
 #include <timetrace/stats.h>
 
 /* What such a program has compiled into it. */
@@ -28,6 +29,8 @@ _Static_assert(offsetof(struct TimeTraceDetail_block, used) == 8 &&
                    sizeof(struct TimeTraceDetail_site) == 40 &&
                    sizeof(struct TimeTraceDetail_formats) == 16 && TIMETRACE_BUSY_ == 2,
                "the layout behind the _v1 symbols");
+_Static_assert(offsetof(struct TimeTraceDetail_typedSite, types) == 40 && TIMETRACE_REQUEST_ == 4,
+               "the layout behind the _v2 symbols");
 
 static void check(int holds, int line) {
     if (!holds) {
@@ -70,6 +73,24 @@ static void use_recorder(void) {
     TimeTrace_keepIfSlow(start);
     CHECK(TimeTrace_save("api.ttrace") == 0 && TimeTrace_print() == 0 && TimeTrace_printTo(stdout) == 0);
     TimeTrace_printAtExit();
+}
+
+static void use_requests_and_plain_calls(void) {
+    uint64_t start = TimeTracePlain_now();
+    { TimeTrace_request(1, "request %d", 1); }
+    TimeTrace_beginRequest(2, "request");
+    TimeTrace_leaveRequest();
+    TimeTrace_enterRequest(2);
+    TimeTrace_endRequest(2);
+    TimeTracePlain_beginRequest(3, "request");
+    TimeTracePlain_leaveRequest();
+    TimeTracePlain_enterRequest(3);
+    TimeTracePlain_begin("span");
+    TimeTracePlain_record("event");
+    TimeTracePlain_value("depth", 1.5);
+    TimeTracePlain_end();
+    TimeTracePlain_endRequest(3);
+    TimeTracePlain_keepIfSlow(start);
 }
 
 static void use_cpus(void) {
@@ -167,6 +188,7 @@ static void use_bench(void) {
 int main(void) {
     use_clock();
     use_recorder();
+    use_requests_and_plain_calls();
     use_cpus();
     use_counters();
     use_stats();

@@ -15,8 +15,29 @@
 #define TIMETRACE_CAST_(type, value) ((type)(value))
 #endif
 
-#define TIMETRACE_INLINE_ static __inline__ __attribute__((always_inline, unused))
-#define TIMETRACE_LIKELY_(condition) __builtin_expect(!!(condition), 1)
+/* A function that events call: through its address, with no PLT stub between, where the compiler can. */
+#if __has_attribute(noplt)
+#define TIMETRACE_ENTRY_ TIMETRACE_API TIMETRACE_NO_THROW_ __attribute__((noplt))
+#else
+#define TIMETRACE_ENTRY_ TIMETRACE_API TIMETRACE_NO_THROW_
+#endif
+#define TIMETRACE_NO_THROW_ __attribute__((nothrow))
+
+/* A program's own function hooks may record, so they must not be called for ours. */
+#define TIMETRACE_UNHOOKED_ __attribute__((no_instrument_function))
+
+/* In C++ these are not static, since a module's exported inline functions could not use them. */
+#ifdef __cplusplus
+#define TIMETRACE_SMALL_ inline TIMETRACE_UNHOOKED_ __attribute__((visibility("hidden")))
+#else
+#define TIMETRACE_SMALL_ static __inline__ TIMETRACE_UNHOOKED_ __attribute__((unused))
+#endif
+
+/* Only for the inline path: it costs kilobytes at -O0, and gcc refuses it in a function for another target.
+ */
+#define TIMETRACE_INLINE_ TIMETRACE_SMALL_ __attribute__((always_inline))
+
+#define TIMETRACE_LIKELY_(condition) (__builtin_expect(!!(condition), 1) != 0)
 #define TIMETRACE_JOIN_(a, b) TIMETRACE_JOIN_EXPANDED_(a, b)
 #define TIMETRACE_JOIN_EXPANDED_(a, b) a##b
 

@@ -1,8 +1,8 @@
-/* Turns a C++ caller's arguments into types and 64-bit values. Not API. */
+/* Turns a C++ caller's arguments into types and words. Not API. */
 #ifndef TIMETRACE_DETAIL_ARGUMENTS_CXX_H
 #define TIMETRACE_DETAIL_ARGUMENTS_CXX_H
 
-#include "record.h"
+#include "calls.h"
 
 /* People include C libraries' headers inside extern "C". */
 extern "C++" {
@@ -13,21 +13,23 @@ namespace TimeTraceDetail {
 template <class T, bool = std::is_enum<T>::value> struct Argument {
     static_assert(std::is_arithmetic<T>::value,
                   "an event's argument must be a number, a pointer or a C string");
-    static constexpr uint32_t type = std::is_floating_point<T>::value
-                                         ? TIMETRACE_DOUBLE_
-                                         : (sizeof(T) > 4 ? TIMETRACE_INT64_ : TIMETRACE_INT32_) +
-                                               (std::is_unsigned<T>::value && sizeof(T) >= 4);
-    __attribute__((always_inline)) static uint64_t bits(T value) {
-        return std::is_floating_point<T>::value ? TimeTraceDetail_doubleBits(static_cast<double>(value))
-                                                : static_cast<uint64_t>(value);
+    /* An integer of more than 64 bits keeps its magnitude as a double. */
+    static constexpr bool isReal = std::is_floating_point<T>::value || sizeof(T) > 8;
+    static constexpr bool isUnsigned = std::is_unsigned<T>::value && sizeof(T) >= 4;
+    static constexpr uint32_t type = isReal          ? TIMETRACE_DOUBLE_
+                                     : sizeof(T) > 4 ? (isUnsigned ? TIMETRACE_UINT64_ : TIMETRACE_INT64_)
+                                                     : (isUnsigned ? TIMETRACE_UINT32_ : TIMETRACE_INT32_);
+    typedef typename std::conditional<(sizeof(T) > 4), uint64_t, uint32_t>::type Integer;
+    typedef typename std::conditional<isReal, double, Integer>::type Stored;
+    TIMETRACE_UNHOOKED_ static Stored stored(T value) {
+        return static_cast<Stored>(value);
     }
 };
 
-template <class T> struct Argument<T, true> {
-    typedef typename std::underlying_type<T>::type Number;
-    static constexpr uint32_t type = Argument<Number>::type;
-    __attribute__((always_inline)) static uint64_t bits(T value) {
-        return static_cast<uint64_t>(static_cast<Number>(value));
+template <class T> struct Argument<T, true> : Argument<typename std::underlying_type<T>::type> {
+    typedef Argument<typename std::underlying_type<T>::type> Number;
+    TIMETRACE_UNHOOKED_ static typename Number::Stored stored(T value) {
+        return static_cast<typename Number::Stored>(value);
     }
 };
 
@@ -38,43 +40,44 @@ template <class T> struct Argument<T *, false> {
                                              std::is_same<Target, unsigned char>::value
                                          ? TIMETRACE_CHARS_
                                          : TIMETRACE_POINTER_;
-    __attribute__((always_inline)) static uint64_t bits(T *value) {
+    typedef uint64_t Stored;
+    TIMETRACE_UNHOOKED_ static Stored stored(T *value) {
         return reinterpret_cast<uintptr_t>(value);
     }
 };
 
 template <> struct Argument<decltype(nullptr), false> : Argument<void *> {};
 
-template <class... None> struct Types { static constexpr uint32_t all = 0; };
-
-template <class First, class... Rest> struct Types<First, Rest...> {
-    static constexpr uint32_t all = Argument<First>::type | Types<Rest...>::all << 4;
+template <class... None> struct Shape {
+    static constexpr uint32_t types = 0, words = 0;
+    TIMETRACE_UNHOOKED_ static void put(uint32_t *) {}
 };
 
-#define TIMETRACE_OPTIONAL_(i) , uint64_t argument##i = 0
+template <class First, class... Rest> struct Shape<First, Rest...> {
+    static_assert(sizeof...(Rest) < 8, "an event takes at most 8 arguments");
+    typedef typename Argument<First>::Stored Stored;
+    static constexpr uint32_t types = Argument<First>::type | Shape<Rest...>::types << 4;
+    static constexpr uint32_t words = sizeof(Stored) / 4 + Shape<Rest...>::words;
+    TIMETRACE_UNHOOKED_ static void put(uint32_t *to, First first, Rest... rest) {
+        Stored value = Argument<First>::stored(first);
+        __builtin_memcpy(to, &value, sizeof value);
+        Shape<Rest...>::put(to + sizeof value / 4, rest...);
+    }
+};
 
-TIMETRACE_INLINE_ void padded(uint64_t control, TimeTraceDetail_site *site, int kind, int isLiteral,
-                              uint64_t stamp, const char *format,
-                              uint32_t types TIMETRACE_EIGHT_(TIMETRACE_OPTIONAL_)) {
-    TimeTraceDetail_event(control, site, kind, isLiteral, stamp, format,
-                          types TIMETRACE_EIGHT_(TIMETRACE_PASS_));
+/* What TimeTrace_value samples: a number as it is, or the number that an object such as an atomic stands for.
+ */
+template <class T>
+TIMETRACE_SMALL_ typename std::enable_if<!std::is_class<T>::value, T>::type numberIn(T value) {
+    return value;
 }
 
-template <class... All>
-TIMETRACE_INLINE_ void write(uint64_t control, TimeTraceDetail_site *site, int kind, int isLiteral,
-                             uint64_t stamp, const char *format, All... arguments) {
-    static_assert(sizeof...(All) <= 8, "an event takes at most 8 arguments");
-    padded(control, site, kind, isLiteral, stamp, format, Types<All...>::all,
-           Argument<All>::bits(arguments)...);
+template <class T, class = typename std::enable_if<std::is_class<T>::value>::type>
+TIMETRACE_SMALL_ auto numberIn(const T &object) -> decltype(+object) {
+    return +object;
 }
 
 } // namespace TimeTraceDetail
 }
-
-#define TIMETRACE_CONSTANT_(name, ...) \
-    constexpr bool name = ::std::integral_constant<bool, (__VA_ARGS__)>::value
-#define TIMETRACE_WRITE_(kind, stamp, ...)                                                          \
-    ::TimeTraceDetail::write(timetrace_control, &timetrace_site, kind, timetrace_is_literal, stamp, \
-                             __VA_ARGS__)
 
 #endif

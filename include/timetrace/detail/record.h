@@ -1,5 +1,7 @@
-/* The inline record path. Not API, but compiled into users' programs: a change to any layout or constant here
- * needs new versions of the _v1 symbols, beside the old ones. */
+/* The inline record path, which -DTIMETRACE_INLINE, the PerfUtils headers and programs built with
+ * release 1.0.0 use. It shares each thread's gate and block with the entry points of calls.h. Not API, but
+ * compiled into users' programs: a change to any layout or constant here needs new versions of the _v1
+ * symbols, beside the old ones. */
 #ifndef TIMETRACE_DETAIL_RECORD_H
 #define TIMETRACE_DETAIL_RECORD_H
 
@@ -37,7 +39,8 @@ struct TimeTraceDetail_thread {
     /* The control word as of the thread's last event, if the inline path may be used; else even. */
     uint64_t gate;
     struct TimeTraceDetail_block *block;
-    uint64_t keepAbove; /* ticks that an interval must exceed to be kept */
+    uint64_t keepAbove;         /* ticks that an interval must exceed to be kept */
+    uint64_t keepRequestsAbove; /* the same for a request; only the library uses it */
 };
 
 struct TimeTraceDetail_entry {
@@ -77,8 +80,32 @@ struct TimeTraceDetail_site {
 
 /* Changes at every freeze, resume, reset and fork, which sends each thread out of line once. */
 TIMETRACE_API uint64_t TimeTraceDetail_control_v1;
+#ifdef TIMETRACE_BUILDING_LIBRARY_ /* whose build chooses the model: see the Makefile */
+TIMETRACE_API __thread struct TimeTraceDetail_thread TimeTraceDetail_thread_v1;
+#else
 TIMETRACE_API __thread struct TimeTraceDetail_thread TimeTraceDetail_thread_v1
     __attribute__((tls_model("initial-exec")));
+#endif
+
+/* A fiber may move to another thread between two events, so the thread pointer must be read for each. On
+ * x86-64 every access does that, through a segment register. */
+#if defined(__aarch64__) && defined(__LP64__)
+TIMETRACE_INLINE_ struct TimeTraceDetail_thread *TimeTraceDetail_self(void) {
+    struct TimeTraceDetail_thread *self;
+    uint64_t offset;
+    __asm__ __volatile__("adrp %1, :gottprel:TimeTraceDetail_thread_v1\n\t"
+                         "ldr %1, [%1, #:gottprel_lo12:TimeTraceDetail_thread_v1]\n\t"
+                         "mrs %0, tpidr_el0\n\t"
+                         "add %0, %0, %1"
+                         : "=r"(self), "=r"(offset));
+    return self;
+}
+#define TIMETRACE_FIND_SELF_ struct TimeTraceDetail_thread *self = TimeTraceDetail_self();
+#define TIMETRACE_SELF_ (*self)
+#else
+#define TIMETRACE_FIND_SELF_
+#define TIMETRACE_SELF_ TimeTraceDetail_thread_v1
+#endif
 
 /* Everything that the inline path does not do. A NULL site is the end of a span. */
 TIMETRACE_API void TimeTraceDetail_record_v1(struct TimeTraceDetail_site *site, const char *format,
@@ -134,7 +161,6 @@ TIMETRACE_INLINE_ uint32_t *TimeTraceDetail_store(uint32_t *to, uint32_t words, 
 /* The eight arguments are spelled out, not looped over, so that they stay in registers at any -O level. */
 #define TIMETRACE_EIGHT_(each) each(0) each(1) each(2) each(3) each(4) each(5) each(6) each(7)
 #define TIMETRACE_PARAMETER_(i) , uint64_t argument##i
-#define TIMETRACE_PASS_(i) , argument##i
 #define TIMETRACE_ADD_WORDS_(i) words += TimeTraceDetail_words(types, i);
 #define TIMETRACE_STORE_(i) to = TimeTraceDetail_store(to, TimeTraceDetail_words(types, i), argument##i);
 
@@ -146,13 +172,14 @@ TIMETRACE_INLINE_ int TimeTraceDetail_append(uint64_t control, uint32_t tag, int
     /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it loses the type of a constant */
     uint32_t high = TIMETRACE_CAST_(uint32_t, stamp >> 32);
     int fits;
+    TIMETRACE_FIND_SELF_
     TIMETRACE_EIGHT_(TIMETRACE_ADD_WORDS_)
-    if (!TIMETRACE_LIKELY_(tag) || !TIMETRACE_LIKELY_(TimeTraceDetail_thread_v1.gate == control))
+    if (!TIMETRACE_LIKELY_(tag) || !TIMETRACE_LIKELY_(TIMETRACE_SELF_.gate == control))
         return 0;
     /* Until the gate is shut a signal handler may change blocks; after that it uses another ring. */
-    TimeTraceDetail_thread_v1.gate = TIMETRACE_BUSY_;
+    TIMETRACE_SELF_.gate = TIMETRACE_BUSY_;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    block = TimeTraceDetail_thread_v1.block;
+    block = TIMETRACE_SELF_.block;
     to = block->words + block->used;
     after = block->used + words;
     fits = TIMETRACE_LIKELY_(after <= TIMETRACE_BLOCK_WORDS_);
@@ -168,40 +195,9 @@ TIMETRACE_INLINE_ int TimeTraceDetail_append(uint64_t control, uint32_t tag, int
         __atomic_store_n(&block->used, after, __ATOMIC_RELEASE);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    TimeTraceDetail_thread_v1.gate = control;
+    TIMETRACE_SELF_.gate = control;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return fits;
-}
-
-TIMETRACE_INLINE_ void TimeTraceDetail_event(uint64_t control, struct TimeTraceDetail_site *site, int kind,
-                                             int isLiteral, uint64_t stamp, const char *format,
-                                             uint32_t types TIMETRACE_EIGHT_(TIMETRACE_PARAMETER_)) {
-    if (!TIMETRACE_LIKELY_(TimeTraceDetail_append(control, TimeTraceDetail_tag(site, isLiteral, format),
-                                                  kind == TIMETRACE_STAMPED_, stamp,
-                                                  types TIMETRACE_EIGHT_(TIMETRACE_PASS_)))) {
-        uint32_t packed[16], *to = packed;
-        TIMETRACE_EIGHT_(TIMETRACE_STORE_)
-        TimeTraceDetail_record_v1(site, format, types, to == packed ? TIMETRACE_NULL_ : packed, stamp);
-    }
-}
-
-TIMETRACE_INLINE_ void TimeTraceDetail_end(void) {
-    uint64_t control = TimeTraceDetail_control();
-    if (TIMETRACE_LIKELY_(control & TIMETRACE_ON_) &&
-        !TIMETRACE_LIKELY_(
-            TimeTraceDetail_append(control, TIMETRACE_END_TAG_, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)))
-        TimeTraceDetail_record_v1(TIMETRACE_NULL_, TIMETRACE_NULL_, 0, TIMETRACE_NULL_, 0);
-}
-
-TIMETRACE_INLINE_ void TimeTraceDetail_leaveScope(const char *unused) {
-    (void)unused;
-    TimeTraceDetail_end();
-}
-
-TIMETRACE_INLINE_ void TimeTraceDetail_keepIfSlow(uint64_t from) {
-    uint64_t now = TimeTraceClock_now();
-    if (!TIMETRACE_LIKELY_(now - from <= TimeTraceDetail_thread_v1.keepAbove))
-        TimeTraceDetail_keep_v1(from, now);
 }
 
 TIMETRACE_INLINE_ uint64_t TimeTraceDetail_doubleBits(double value) {

@@ -14,7 +14,7 @@
 static __thread struct {
     char *text;
     bool failed;
-} last __attribute__((tls_model("initial-exec")));
+} last;
 
 static pthread_key_t text_key;
 static bool has_text_key;

@@ -9,7 +9,7 @@
  * TimeTraceCounters_disable() does the opposite, so at least one of them sees the other. */
 static atomic_bool is_off;
 static atomic_long open_scopes;
-static __thread int own_scopes __attribute__((tls_model("initial-exec")));
+static __thread int own_scopes;
 
 bool tt_switch_is_on(void) {
     return !is_off;

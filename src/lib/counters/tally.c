@@ -9,7 +9,7 @@
 #include "counters/switch.h"
 #include "pmu/builder.h"
 
-__thread struct tt_tally *tt_tally_first __attribute__((tls_model("initial-exec")));
+__thread struct tt_tally *tt_tally_first;
 
 pthread_mutex_t tt_tally_lock = PTHREAD_MUTEX_INITIALIZER;
 

@@ -57,7 +57,7 @@ struct tt_tally {
 };
 
 /* The calling thread's tallies, the last used first. */
-extern __thread struct tt_tally *tt_tally_first __attribute__((tls_model("initial-exec")));
+extern __thread struct tt_tally *tt_tally_first;
 
 /* Guards the list of all tallies, their readers, and the lasting names. It is held across fork. */
 extern pthread_mutex_t tt_tally_lock;

@@ -46,6 +46,7 @@ enum tt_block_flag {
     TT_BLOCK_FIRST = 1,  /* nothing came before it in its ring, or nothing since a reset */
     TT_BLOCK_SEALED = 2, /* it will get no more records */
     TT_BLOCK_KEPT = 4,   /* its ring has passed it; it stays for a slow interval */
+    TT_BLOCK_HELD = 8,   /* with TT_BLOCK_KEPT: all of it stays, not only its own thread's intervals */
 };
 
 struct tt_block {
@@ -76,6 +77,8 @@ enum tt_process_flag {
     TT_PROCESS_KEEP_CUT = 16,     /* a slow interval could not be kept in full */
     TT_PROCESS_SITES_FULL = 32,
     TT_PROCESS_HAS_SWITCHES = 64,
+    TT_PROCESS_REQUESTS_FORGOTTEN =
+        128, /* too many were open for all to be timed, so a slow one may be missed */
 };
 
 struct tt_process_info {

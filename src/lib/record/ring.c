@@ -4,6 +4,7 @@
 
 #include "base/assert.h"
 #include "record/catalog.h"
+#include "record/pins.h"
 #include "record/store.h"
 #include "timetrace/clock.h"
 
@@ -72,7 +73,7 @@ void tt_ring_fill(struct tt_ring *ring, uint32_t most) {
     }
 }
 
-static void add_flag(struct tt_block *block, enum tt_block_flag flag) {
+static void add_flag(struct tt_block *block, uint32_t flag) {
     /* Pairs with the acquire in tt_block_copy(): a block that is seen sealed is seen whole. */
     __atomic_store_n(&block->flags, block->flags | flag, __ATOMIC_RELEASE);
 }
@@ -100,23 +101,42 @@ static uint32_t pop_oldest(struct tt_ring *ring) {
     return index;
 }
 
-/* A pinned block leaves the ring, which takes another from the pool instead. */
-static uint32_t next_block(struct tt_ring *ring) {
+static struct tt_hold_context hold_context(const struct tt_ring *ring, uint32_t resets) {
+    return (struct tt_hold_context){ring->thread->pool, ring->thread->number, resets,
+                                    __atomic_load_n(&ring_size, __ATOMIC_RELAXED)};
+}
+
+/* Takes the oldest block out of the ring, and returns it unless it must stay. A block that stays is replaced
+ * from the pool. */
+static uint32_t pass_oldest(struct tt_ring *ring, bool is_held) {
     struct tt_pool *pool = ring->thread->pool;
-    for (;;) {
-        uint32_t index = pop_spare(ring);
-        if (index || !ring->count)
-            return index;
-        index = pop_oldest(ring);
-        if (!pool->links[index].pins)
-            return index;
-        if (!ring->count) {
-            ring->newest = 0;
-            ring->block = NULL;
-        }
-        /* Last, since from here on a signal handler's keepIfSlow may give the block away. */
-        add_flag(&pool->blocks[index], TT_BLOCK_KEPT);
+    uint32_t index = pop_oldest(ring);
+    if (!pool->links[index].pins) {
+        if (ring->count)
+            tt_hold_note_loss(&ring->hold, pool->blocks[index].opened, pool->blocks[ring->oldest].opened);
+        return index;
     }
+    if (!ring->count) {
+        ring->newest = 0;
+        ring->block = NULL;
+    }
+    /* Last, since from here on a signal handler's keepIfSlow may give the block away. */
+    add_flag(&pool->blocks[index], TT_BLOCK_KEPT | (is_held ? TT_BLOCK_HELD : 0));
+    return 0;
+}
+
+static uint32_t next_block(struct tt_ring *ring, uint32_t resets) {
+    struct tt_hold_context context;
+    bool is_holding = !tt_hold_is_idle(&ring->hold, ring->thread->pool, resets);
+    if (is_holding) {
+        context = hold_context(ring, resets);
+        tt_hold_review(&ring->hold, &context);
+    }
+    uint32_t index = 0;
+    while (!index && !(index = pop_spare(ring)) && ring->count)
+        index = pass_oldest(ring, is_holding && ring->count > 1 &&
+                                      tt_hold_offer(&ring->hold, &context, ring->oldest));
+    return index;
 }
 
 static void open_block(struct tt_ring *ring, struct tt_block *block, uint32_t resets, uint64_t now) {
@@ -151,7 +171,7 @@ static bool advance(struct tt_ring *ring, uint32_t resets, uint32_t ready_blocks
     struct tt_pool *pool = ring->thread->pool;
     if (ring->block)
         add_flag(ring->block, TT_BLOCK_SEALED);
-    uint32_t index = next_block(ring);
+    uint32_t index = next_block(ring, resets);
     if (!index)
         return false;
     pool->links[index] = (struct tt_link){.previous = ring->newest};
@@ -194,7 +214,7 @@ __attribute__((noinline)) static uint32_t *read_counts(uint32_t *to, const struc
     return tt_store_counts(to, thread->counters, thread->counter_count);
 }
 
-bool tt_ring_write_event(struct tt_ring *ring, const struct tt_new_event *event) {
+bool tt_ring_write_event(struct tt_ring *ring, struct tt_new_event *event) {
     const struct tt_thread_info *thread = ring->thread;
     uint32_t words = tt_tag_words(event->tag),
              count_words = thread->counters ? tt_most_count_words(thread->counter_count) : 0;
@@ -231,6 +251,7 @@ bool tt_ring_write_event(struct tt_ring *ring, const struct tt_new_event *event)
         to = tt_store_wide(tt_store_word(to, tt_record_tag(TT_RECORD_OVERHEAD, WIDE_RECORD_WORDS)),
                            ring->overhead);
     ring->overhead = 0;
+    event->stamp = stamp;
     to = tt_store_word(tt_store_word(to, event->tag), (uint32_t)stamp);
     tt_store_commit(block, tt_store_words(to, event->arguments, words - 2));
     return true;
@@ -241,7 +262,7 @@ struct tt_pin tt_ring_pin(struct tt_ring *ring, uint64_t ticks) {
     struct tt_pin pin = {0};
     for (uint32_t index = ring->newest; pin.count < ring->count; index = pool->links[index].previous) {
         pin = (struct tt_pin){index, pin.count + 1};
-        pool->links[index].pins++;
+        tt_pin_add(pool, index);
         if ((int64_t)(pool->blocks[index].opened - ticks) < 0 || pool->blocks[index].flags & TT_BLOCK_FIRST)
             return pin;
     }
@@ -250,43 +271,31 @@ struct tt_pin tt_ring_pin(struct tt_ring *ring, uint64_t ticks) {
     return pin;
 }
 
-/* Calls `release` for each block that only this pin was holding outside the ring. */
-static void unpin(struct tt_ring *ring, struct tt_pin pin, void (*release)(struct tt_pool *, uint32_t)) {
+static void unpin(struct tt_ring *ring, struct tt_pin pin, enum tt_unpinned fate) {
     struct tt_pool *pool = ring->thread->pool;
     for (uint32_t index = pin.first, next; pin.count--; index = next) {
         next = pool->links[index].next;
-        TT_ASSERT(pool->links[index].pins);
-        if (!--pool->links[index].pins && pool->blocks[index].flags & TT_BLOCK_KEPT)
-            release(pool, index);
+        tt_pin_release(pool, index, fate);
     }
 }
 
-static void discard(struct tt_pool *pool, uint32_t index) {
-    tt_block_withdraw(&pool->blocks[index]);
-    STORE(pool->blocks[index].sequence, 0);
-    tt_block_publish(&pool->blocks[index]);
-    tt_pool_put(pool, &pool->unused, index);
-}
-
-static void retire(struct tt_pool *pool, uint32_t index) {
-    tt_pool_put(pool, &pool->retired, index);
-}
-
 void tt_ring_unpin(struct tt_ring *ring, struct tt_pin pin) {
-    unpin(ring, pin, discard);
+    unpin(ring, pin, TT_UNPINNED_DISCARD);
 }
 
 void tt_ring_retire_pin(struct tt_ring *ring, struct tt_pin pin) {
-    unpin(ring, pin, retire);
+    unpin(ring, pin, TT_UNPINNED_RETIRE);
 }
 
 void tt_ring_retire(struct tt_ring *ring) {
     struct tt_pool *pool = ring->thread->pool;
     if (ring->block)
         add_flag(ring->block, TT_BLOCK_SEALED);
+    struct tt_hold_context context = hold_context(ring, ring->resets);
+    tt_hold_retire(&ring->hold, &context);
     for (uint32_t index = ring->oldest, next; index; index = next) {
         next = pool->links[index].next;
-        retire(pool, index);
+        tt_pool_put(pool, &pool->retired, index);
     }
     for (uint32_t index = ring->spare, next; index; index = next) {
         next = pool->links[index].next;

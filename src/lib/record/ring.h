@@ -8,7 +8,7 @@
 
 #include "format/loss.h"
 #include "pmu/reader.h"
-#include "record/pool.h"
+#include "record/hold.h"
 
 enum tt_ring_role {
     TT_RING_MAIN,   /* the thread's own events */
@@ -40,12 +40,13 @@ struct tt_ring {
     uint32_t resets;
     uint64_t sequence, started;
     uint64_t overhead; /* the recorder's own ticks since the last event */
+    struct tt_hold hold;
 };
 
 struct tt_new_event {
     uint32_t tag;
     const uint32_t *arguments;
-    uint64_t stamp;      /* if the tag says so */
+    uint64_t stamp;      /* given if the tag says so, and else filled in */
     uint64_t work_start; /* if not 0, the recorder has been busy with work of its own since then */
     uint32_t resets;
     uint32_t ready_blocks; /* to take at once, if it is the thread's first */
@@ -59,7 +60,7 @@ void tt_thread_info_set_name(struct tt_thread_info *thread, const char *name);
 void tt_ring_set_size(uint32_t blocks);
 
 /* Each returns false if the ring has no block and can get none. */
-bool tt_ring_write_event(struct tt_ring *ring, const struct tt_new_event *event);
+bool tt_ring_write_event(struct tt_ring *ring, struct tt_new_event *event);
 bool tt_ring_write_record(struct tt_ring *ring, uint32_t resets, enum tt_record_kind kind,
                           const uint32_t *words, uint32_t count);
 

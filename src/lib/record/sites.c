@@ -9,20 +9,20 @@
 #include "record/heritage.h"
 
 _Static_assert((int)TIMETRACE_INT32_ == TT_TYPE_INT32 && (int)TIMETRACE_POINTER_ == TT_TYPE_POINTER &&
-                   (int)TIMETRACE_BEGIN_ == TT_SITE_BEGIN && (int)TIMETRACE_VALUE_ == TT_SITE_VALUE,
+                   (int)TIMETRACE_BEGIN_ == TT_SITE_BEGIN && (int)TIMETRACE_VALUE_ == TT_SITE_VALUE &&
+                   (int)TIMETRACE_REQUEST_ == TT_SITE_REQUEST_BEGIN &&
+                   (int)TIMETRACE_SCOPE_KIND_ == TT_SITE_SCOPE &&
+                   (int)TIMETRACE_REQUEST_SCOPE_KIND_ == TT_SITE_REQUEST_SCOPE,
                "the inline path numbers types and kinds as files do");
 
 typedef struct TimeTraceDetail_entry entry;
 typedef struct TimeTraceDetail_formats table;
 
 enum {
-    PLANS_PER_PAGE = 256,
     /* A table is at most an eighth full, so that nearly every look-up hits at once. */
     SLOTS_PER_FORMAT = 8,
     FEWEST_SLOTS = 16,
     MOST_SLOTS = 1 << 20,
-    /* In an entry's number, where no tag is to be expected. */
-    HAS_STRINGS = 1 << 30,
 };
 
 /* Formats that came to an address which was forgotten, by a hash of site and text in place of the address.
@@ -30,27 +30,28 @@ enum {
 static struct TimeTraceDetail_site by_text;
 
 static uint32_t next_number = TT_FIRST_SITE;
-static struct tt_string_plan *plan_pages[(TT_MAX_SITE + 1) / PLANS_PER_PAGE];
+struct tt_string_plan *tt_site_plans[(TT_MAX_SITE + 1) / TT_PLANS_PER_PAGE];
+static uint32_t begin_bits[(TT_MAX_SITE + 1) / 32];
 
 uint32_t tt_site_limit(void) {
     return __atomic_load_n(&next_number, __ATOMIC_RELAXED);
 }
 
-const struct tt_string_plan *tt_site_strings(uint32_t number) {
-    return __atomic_load_n(&plan_pages[number / PLANS_PER_PAGE], __ATOMIC_ACQUIRE) + number % PLANS_PER_PAGE;
+bool tt_site_begins_span(uint32_t number) {
+    return __atomic_load_n(&begin_bits[number / 32], __ATOMIC_RELAXED) >> number % 32 & 1;
 }
 
 static bool store_plan(uint32_t number, const struct tt_string_plan *plan) {
-    struct tt_string_plan **slot = &plan_pages[number / PLANS_PER_PAGE],
+    struct tt_string_plan **slot = &tt_site_plans[number / TT_PLANS_PER_PAGE],
                           *page = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
     if (!page) {
-        struct tt_string_plan *fresh = tt_arena_take(PLANS_PER_PAGE * sizeof *fresh);
+        struct tt_string_plan *fresh = tt_arena_take(TT_PLANS_PER_PAGE * sizeof *fresh);
         if (!fresh)
             return false;
         if (__atomic_compare_exchange_n(slot, &page, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
             page = fresh;
     }
-    page[number % PLANS_PER_PAGE] = *plan;
+    page[number % TT_PLANS_PER_PAGE] = *plan;
     return true;
 }
 
@@ -78,28 +79,46 @@ static bool plan_strings(const struct tt_site_record *site, struct tt_string_pla
     return any;
 }
 
+/* Finds out whether the site's strings can be copied by one of the quick ways. */
+static void plan_quick_copy(uint32_t types, struct tt_string_plan *plan) {
+    int strings = 0, limit = 0;
+    plan->are_all_characters = true;
+    plan->words_before = plan->id_words;
+    for (int i = 0; type_at(types, i); i++) {
+        if (plan->limits[i] == TT_NOT_A_STRING) {
+            *(strings ? &plan->words_after : &plan->words_before) += TimeTraceDetail_words(types, i);
+        } else {
+            strings++;
+            limit = plan->limits[i];
+            plan->are_all_characters &= type_at(types, i) == TIMETRACE_CHARS_;
+        }
+    }
+    plan->sole_limit = strings == 1 && limit > 0 && plan->are_all_characters ? limit : 0;
+}
+
 /* Changes the caller's types to those that events are stored with, and returns the site's tag. */
 static uint32_t settle_types(struct tt_site_record *site, struct tt_string_plan *plan) {
-    uint32_t words = 2, stored = 0;
+    bool has_id = site->kind == TT_SITE_REQUEST_BEGIN || site->kind == TT_SITE_REQUEST_SCOPE ||
+                  site->kind == TT_SITE_REQUEST_END || site->kind == TT_SITE_REQUEST_ENTER;
+    uint32_t id_words = has_id ? TT_ID_WORDS : 0, stored = 0;
+    uint32_t tag = tt_event_tag(site->number, 2 + id_words + tt_site_packed_words(site->types));
     /* The two pointer types alone have both these bits. */
     bool has_pointers = site->types >> 1 & site->types >> 2 & 0x11111111;
-    if (!has_pointers) {
-        for (uint32_t types = site->types; types; types >>= 4)
-            words += TimeTraceDetail_words(types, 0);
-        return tt_event_tag(site->number, words);
-    }
+    if (!has_pointers)
+        return tag;
+    *plan = (struct tt_string_plan){.id_words = id_words};
     for (int i = 0; i < TT_MAX_ARGUMENTS; i++)
         plan->limits[i] = TT_NOT_A_STRING;
     bool has_strings = site->kind != TT_SITE_VALUE && plan_strings(site, plan);
+    plan_quick_copy(site->types, plan);
     for (int i = 0; type_at(site->types, i); i++) {
         uint32_t type = type_at(site->types, i);
         if (type >= TIMETRACE_POINTER_)
             type = plan->limits[i] == TT_NOT_A_STRING ? TT_TYPE_POINTER : TT_TYPE_STRING;
         stored |= type << 4 * i;
-        words += TimeTraceDetail_words(site->types, i);
     }
     site->types = stored;
-    return has_strings ? 0 : tt_event_tag(site->number, words);
+    return has_strings ? 0 : tag;
 }
 
 static size_t slots_of(const table *formats) {
@@ -114,36 +133,11 @@ static entry *last_entry(table *formats) {
     return (entry *)(formats + 1) + slots_of(formats) + TT_OVERFLOW_SLOTS;
 }
 
-static entry *find_entry(struct TimeTraceDetail_site *site, const char *format) {
-    if (site->isLiteral)
-        return &site->literal;
-    table *formats = __atomic_load_n(&site->formats, __ATOMIC_ACQUIRE);
-    if (!formats)
-        return NULL;
-    for (entry *next = TimeTraceDetail_firstEntry(formats, format);; next++) {
-        const char *found = __atomic_load_n(&next->format, __ATOMIC_RELAXED);
-        if (found == format || !found)
-            return found ? next : NULL;
-    }
-}
-
-/* An entry whose tag has been cleared is unknown again, whatever other threads are doing to it. */
-static struct tt_site_key read_entry(const entry *known) {
-    uint32_t number = __atomic_load_n(&known->number, __ATOMIC_ACQUIRE);
-    uint32_t tag = __atomic_load_n(&known->tag, __ATOMIC_ACQUIRE);
-    return (struct tt_site_key){tag, tag ? number : number & HAS_STRINGS ? number - HAS_STRINGS : 0};
-}
-
-/* The releases pair with the acquires in TimeTraceDetail_tag() and read_entry(). Threads that race here each
- * bring a good number, so any mixture works. */
+/* The releases pair with the acquires in TimeTraceDetail_tag() and tt_site_read_entry(). Threads that race
+ * here each bring a good number, so any mixture works. */
 static void write_entry(entry *known, struct tt_site_key key) {
     __atomic_store_n(&known->tag, key.tag, __ATOMIC_RELEASE);
-    __atomic_store_n(&known->number, key.number | (key.tag ? 0 : HAS_STRINGS), __ATOMIC_RELEASE);
-}
-
-struct tt_site_key tt_site_find(struct TimeTraceDetail_site *site, const char *format) {
-    const entry *known = find_entry(site, format);
-    return known ? read_entry(known) : (struct tt_site_key){0};
+    __atomic_store_n(&known->number, key.number | (key.tag ? 0 : TT_SITE_HAS_STRINGS), __ATOMIC_RELEASE);
 }
 
 static const char *hash_of(const struct TimeTraceDetail_site *site, const char *format) {
@@ -161,8 +155,8 @@ static void clear_entry(entry *known) {
 }
 
 void tt_site_forget(struct TimeTraceDetail_site *site, const char *format) {
-    clear_entry(find_entry(site, format));
-    clear_entry(find_entry(&by_text, hash_of(site, format)));
+    clear_entry(tt_site_find_entry(site, format));
+    clear_entry(tt_site_find_entry(&by_text, hash_of(site, format)));
 }
 
 static bool insert(table *formats, const char *format, struct tt_site_key key) {
@@ -190,7 +184,7 @@ static bool grow(struct TimeTraceDetail_site *site, table *old) {
         return false;
     fresh->mask = (slots - 1) * sizeof(entry);
     for (entry *next = has_old ? (entry *)(old + 1) : NULL; has_old && next < last_entry(old); next++) {
-        struct tt_site_key key = read_entry(next);
+        struct tt_site_key key = tt_site_read_entry(next);
         if (key.number)
             insert(fresh, __atomic_load_n(&next->format, __ATOMIC_RELAXED), key);
     }
@@ -212,7 +206,7 @@ static void remember(struct TimeTraceDetail_site *site, const char *format, stru
 
 struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail_site *site,
                                     const char *format, uint32_t types) {
-    const char *hash = !site->isLiteral && find_entry(site, format) ? hash_of(site, format) : NULL;
+    const char *hash = !site->isLiteral && tt_site_find_entry(site, format) ? hash_of(site, format) : NULL;
     struct tt_site_key known = hash ? tt_site_find(&by_text, hash) : (struct tt_site_key){0};
     if (known.number) {
         remember(site, format, known);
@@ -242,10 +236,14 @@ struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail
     tt_catalog_commit(slot, TT_RECORD_SITE);
     if (key.tag && site->kind == TIMETRACE_STAMPED_)
         key.tag |= TT_TAG_STAMPED;
-    if (site->isLiteral)
+    if (site->kind == TT_SITE_BEGIN || site->kind == TT_SITE_SCOPE)
+        __atomic_fetch_or(&begin_bits[key.number / 32], UINT32_C(1) << key.number % 32, __ATOMIC_RELAXED);
+    if (site->isLiteral) {
+        __atomic_store_n(&site->literal.format, format, __ATOMIC_RELAXED);
         write_entry(&site->literal, key);
-    else
+    } else {
         remember(site, format, key);
+    }
     if (hash)
         remember(&by_text, hash, key);
     return key;
@@ -256,4 +254,5 @@ void tt_sites_warm_up(void) {
     struct tt_string_plan plan;
     settle_types(&record, &plan);
     store_plan(0, &plan);
+    __atomic_fetch_or(&begin_bits[0], 0, __ATOMIC_RELAXED);
 }

@@ -41,6 +41,8 @@ uint32_t tt_strings_pack(uint32_t to[TT_MAX_ARGUMENT_WORDS], const struct tt_str
                          uint32_t types, const uint32_t *packed) {
     uint32_t used = 0;
     int32_t previous = -1;
+    while (used < plan->id_words)
+        to[used++] = *packed++;
     for (int i = 0; types; i++, types >>= 4) {
         uint32_t words = TimeTraceDetail_words(types, 0);
         int limit = plan->limits[i];

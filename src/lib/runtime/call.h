@@ -7,13 +7,10 @@
 
 #include "base/signals.h"
 #include "runtime/fork.h"
+#include "runtime/gate.h"
 #include "runtime/lifetime.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
-#include "timetrace/detail/record.h"
-
-/* A gate that equals no control word, and so sends the thread's next event down the general path. */
-enum { TT_GATE_SHUT = 0 };
 
 enum tt_call_condition { TT_CALL_IF_ON, TT_CALL_ALWAYS };
 
@@ -23,9 +20,6 @@ struct tt_call {
     uint64_t work_start; /* if not 0, when work of the recorder's own began */
     int saved_errno;
 };
-
-/* Orders this thread's accesses as its own signal handlers see them. It costs no instruction. */
-#define tt_signal_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 /* Returns whether the condition holds; tt_call_end() must follow either way.
  *

@@ -2,7 +2,10 @@
 
 #include "runtime/process.h"
 
-uint64_t TimeTraceDetail_control_v1 = TIMETRACE_ON_;
+/* The low half never falls below this, so that not even a frozen word equals a shut or a busy gate. */
+enum { FIRST_CONTROL = 4 | TIMETRACE_ON_ };
+
+uint64_t TimeTraceDetail_control_v1 = FIRST_CONTROL;
 
 #define ONE_TOUCH UINT64_C(2)
 #define ONE_RESET (UINT64_C(1) << 32)
@@ -13,7 +16,10 @@ static bool replace(uint64_t *seen, uint64_t wanted) {
 }
 
 static uint64_t touched(uint64_t control) {
-    return (control & ~(uint64_t)UINT32_MAX) | (uint32_t)(control + ONE_TOUCH);
+    uint32_t low = (uint32_t)(control + ONE_TOUCH);
+    if (low < (FIRST_CONTROL & ~TIMETRACE_ON_))
+        low += FIRST_CONTROL & ~TIMETRACE_ON_;
+    return (control & ~(uint64_t)UINT32_MAX) | low;
 }
 
 void tt_control_touch(void) {
@@ -22,7 +28,7 @@ void tt_control_touch(void) {
 }
 
 void tt_control_start_frozen(void) {
-    if ((uint32_t)TimeTraceDetail_control() == TIMETRACE_ON_)
+    if ((uint32_t)TimeTraceDetail_control() == FIRST_CONTROL)
         tt_control_freeze();
 }
 

@@ -13,7 +13,7 @@
 __thread pid_t tt_fork_parent;
 
 /* All of a sigset_t that any kernel uses. */
-static __thread uint64_t mask_at_fork[2] __attribute__((tls_model("initial-exec")));
+static __thread uint64_t mask_at_fork[2];
 
 /* Signals stay blocked until the child has let go of the pool, or a handler could write into the parent's
  * live file. The lock is not taken, since fork goes on to wait for malloc's, whose holder may be in a handler

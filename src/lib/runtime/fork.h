@@ -13,7 +13,7 @@ void tt_fork_watch(void);
 
 /* The parent's pid while this thread is inside fork(), and else 0. Fork handlers that were registered before
  * ours run before it in the child, so an event must call tt_fork_notice() first. */
-extern __thread pid_t tt_fork_parent __attribute__((tls_model("initial-exec")));
+extern __thread pid_t tt_fork_parent;
 void tt_fork_notice(void);
 
 /* _Fork() and a bare clone run no handlers, so such a child leaves its parent's pool when it first needs one.

@@ -12,7 +12,7 @@ __thread uint32_t tt_process_depth;
 
 /* Beside data that the loader touches anyway, which saves every start a page fault. */
 static pthread_mutex_t lock __attribute__((section(".data"))) = PTHREAD_MUTEX_INITIALIZER;
-static __thread bool holds_lock __attribute__((tls_model("initial-exec")));
+static __thread bool holds_lock;
 
 bool tt_process_lock(sigset_t *signals) {
     if (holds_lock)

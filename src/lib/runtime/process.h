@@ -51,7 +51,7 @@ struct tt_caller tt_process_caller(void);
 pid_t tt_process_id(void);
 
 /* Between these the pool's memory stays mapped, even in the child of a signal handler that forks. */
-extern __thread uint32_t tt_process_depth __attribute__((tls_model("initial-exec")));
+extern __thread uint32_t tt_process_depth;
 
 static inline void tt_process_enter(void) {
     tt_process_depth++;

@@ -1,9 +1,5 @@
-/* The general record path, for any event that the quick one cannot store: a thread's or a site's first, one
- * that needs a new block, one after a gap, or one from a signal handler that interrupted another.
- *
- * The thread's gate guards its main ring. It is TIMETRACE_BUSY_ exactly while a record is inside that ring,
- * and it equals the control word only if the thread's block is current and no gap is waiting to be marked. An
- * event that reaches this file is either stored or counted as dropped. */
+#include "runtime/record.h"
+
 #include "base/assert.h"
 #include "base/signals.h"
 #include "record/heritage.h"
@@ -16,11 +12,6 @@
 #include "timetrace.h"
 
 _Static_assert(TIMETRACE_END_TAG_ == (2 << 20 | TT_END_SITE), "the end of a span is tagged as files have it");
-
-/* The gate of a thread that could record inline but for its counters. */
-static inline uint64_t counting_gate(uint64_t control) {
-    return ~control;
-}
 
 static void count_drop(struct tt_recorder *recorder) {
     struct tt_pool *pool = recorder ? recorder->thread.pool : tt_process_pool();
@@ -44,7 +35,7 @@ static inline enum tt_gap find_gap(const struct tt_recorder *recorder, uint64_t 
 
 /* Recent history matters more than the least slow of the kept intervals. */
 __attribute__((noinline)) static void write_without_room(struct tt_ring *ring, struct tt_recorder *recorder,
-                                                         const struct tt_new_event *event) {
+                                                         struct tt_new_event *event) {
     bool is_written = false;
     bool has_lost_blocks_to_keeping = ring->sequence && recorder->keeper.count;
     if (has_lost_blocks_to_keeping) {
@@ -54,8 +45,10 @@ __attribute__((noinline)) static void write_without_room(struct tt_ring *ring, s
             is_written = tt_ring_write_event(ring, event);
         tt_signals_restore(&signals);
     }
-    if (!is_written)
+    if (!is_written) {
         count_drop(recorder);
+        event->tag = 0;
+    }
 }
 
 static inline void write_to(struct tt_ring *ring, const struct tt_call *call, struct tt_new_event *event) {
@@ -95,12 +88,15 @@ static inline void write_event(const struct tt_call *call, struct tt_new_event *
         tt_signal_fence();
         write_to(ring, call, event);
         self->block = ring->block ? (struct TimeTraceDetail_block *)ring->block : &tt_full_block;
+        /* The next request looks again at what the slowest are, which a reset or a setting may have changed.
+         */
+        self->keepRequestsAbove = 0;
         tt_signal_fence();
         bool is_settled = __atomic_load_n(&TimeTraceDetail_usesCounter_v1, __ATOMIC_RELAXED) &&
                           recorder->drops == recorder->drops_marked && !tt_fork_parent &&
                           !tt_heritage_is_pending(recorder->thread.pool);
         tt_signal_fence();
-        uint64_t open_gate = recorder->thread.counters ? counting_gate(call->control) : call->control;
+        uint64_t open_gate = recorder->thread.counters ? tt_gate_counting(call->control) : call->control;
         self->gate = is_settled ? open_gate : TT_GATE_SHUT;
     } else if (!recorder->second_ring_busy) {
         recorder->second_ring_busy = true;
@@ -136,12 +132,12 @@ static struct tt_site_key register_site(struct tt_call *call, struct TimeTraceDe
     return key;
 }
 
-__attribute__((noinline)) static void record_anything(struct TimeTraceDetail_site *site, const char *format,
-                                                      uint32_t types, const uint32_t *packed,
-                                                      uint64_t stamp) {
+struct tt_written tt_record_anything(struct TimeTraceDetail_site *site, const char *format, uint32_t types,
+                                     const uint32_t *packed, uint64_t stamp) {
+    struct tt_written written = {0};
     struct tt_call call;
     if (tt_call_start(&call, TT_CALL_IF_ON)) {
-        struct tt_site_key key = {TIMETRACE_END_TAG_, TT_END_SITE};
+        struct tt_site_key key = {tt_end_tag(packed), TT_END_SITE};
         format = format ? format : "(null)";
         if (site && call.recorder && !(key = tt_site_find(site, format)).number)
             key = register_site(&call, site, format, types);
@@ -154,48 +150,22 @@ __attribute__((noinline)) static void record_anything(struct TimeTraceDetail_sit
                                      .ready_blocks = site ? site->readyBlocks : 0};
         if (!call.recorder || !key.number) {
             count_drop(call.recorder);
+            event.tag = 0;
         } else if (key.tag) {
             write_event(&call, &event);
         } else {
             event.tag = site && site->kind == TIMETRACE_STAMPED_ ? TT_TAG_STAMPED : 0;
             write_with_strings(&call, &event, key.number, types);
         }
+        written = (struct tt_written){event.stamp, event.tag};
     }
     tt_call_end(&call);
+    return written;
 }
 
-/* The inline path's steps, with a reading of the counters among them. Returns whether it stored the event. */
-__attribute__((noinline)) static bool record_counted(uint64_t gate, uint32_t tag, const uint32_t *packed) {
-    struct TimeTraceDetail_thread *self = &TimeTraceDetail_thread_v1;
-    self->gate = TIMETRACE_BUSY_;
-    tt_signal_fence();
-    struct tt_block *block = (struct tt_block *)self->block;
-    const struct tt_recorder *recorder = tt_thread_recorder;
-    uint32_t words = tt_tag_words(tag), high;
-    /* A child that was forked without handlers lacks the counters' pages. */
-    bool fits = recorder && tt_pool_is_ours(recorder->thread.pool) &&
-                block->used + tt_most_count_words(recorder->thread.counter_count) + words <= TT_BLOCK_WORDS;
-    if (fits) {
-        uint32_t *to = tt_store_counts(block->words + block->used, recorder->thread.counters,
-                                       recorder->thread.counter_count);
-        to = tt_store_word(tt_store_word(to, tag), TimeTraceDetail_readCounterHalves(&high));
-        fits = high == block->stamp_high;
-        if (fits)
-            tt_store_commit(block, tt_store_words(to, packed, words - 2));
-    }
-    tt_signal_fence();
-    self->gate = gate;
-    tt_signal_fence();
-    return fits;
-}
-
-void TimeTraceDetail_record_v1(struct TimeTraceDetail_site *site, const char *format, uint32_t types,
-                               const uint32_t *packed, uint64_t stamp) {
-    uint64_t gate = counting_gate(TimeTraceDetail_control());
-    if (TimeTraceDetail_thread_v1.gate == gate) {
-        uint32_t tag = site ? TimeTraceDetail_tag(site, site->isLiteral, format) : TIMETRACE_END_TAG_;
-        if (tag && !(tag & TT_TAG_STAMPED) && record_counted(gate, tag, packed))
-            return;
-    }
-    record_anything(site, format, types, packed, stamp);
+void tt_record_drop(void) {
+    struct tt_call call;
+    if (tt_call_start(&call, TT_CALL_IF_ON))
+        count_drop(call.recorder);
+    tt_call_end(&call);
 }

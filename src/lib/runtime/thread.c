@@ -30,7 +30,7 @@ _Static_assert(sizeof(struct TimeTraceDetail_block) == sizeof(struct tt_block) &
 static __thread struct {
     uint32_t number, next_ring;
     bool has_had_block;
-} identity __attribute__((tls_model("initial-exec")));
+} identity;
 
 /* Recorders are never freed. The lock guards the lists. */
 static struct {

@@ -19,7 +19,7 @@ struct tt_recorder {
     struct tt_recorder *older, *next_vacant;
 };
 
-extern __thread struct tt_recorder *tt_thread_recorder __attribute__((tls_model("initial-exec")));
+extern __thread struct tt_recorder *tt_thread_recorder;
 
 /* Where the inline path points when the thread has no block. */
 extern struct TimeTraceDetail_block tt_full_block;

@@ -58,10 +58,11 @@ static void place_stamped(struct tt_item *item, struct tt_ring_position *positio
     }
 }
 
-static void mark_kept(const struct tt_indexed_thread *thread, struct tt_item *items, uint32_t count) {
+static void mark_kept(const struct tt_indexed_thread *thread, bool is_all_kept, struct tt_item *items,
+                      uint32_t count) {
     for (struct tt_item *item = items; item < items + count; item++)
         item->flags = (item->flags & ~TT_ITEM_PLAIN) |
-                      (tt_kept_covers(thread, item->ticks) ? TT_ITEM_KEPT : TT_ITEM_HIDDEN);
+                      (is_all_kept || tt_kept_covers(thread, item->ticks) ? TT_ITEM_KEPT : TT_ITEM_HIDDEN);
 }
 
 /* A caller's stamp may lie inside the hole, so the first that the clock gave ends it. */
@@ -154,7 +155,7 @@ uint32_t tt_decode_block(const struct tt_block *block, const struct tt_entry *en
     *position_after = position;
     uint32_t count = (uint32_t)(item - items);
     if (block->flags & TT_BLOCK_KEPT)
-        mark_kept(entry->thread, items, count);
+        mark_kept(entry->thread, block->flags & TT_BLOCK_HELD, items, count);
     if (entry->gap_before && count)
         mark_end_of_hole(items, count, entry->gap_before);
     return count;

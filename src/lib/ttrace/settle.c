@@ -98,6 +98,8 @@ static int note_losses(struct tt_descriptions *descriptions, uint32_t flags, uin
         {TT_PROCESS_KEEP_CUT,
          "a slow interval was longer than its ring or found no room, and could not be kept in full; raise "
          "TIMETRACE_RING or TIMETRACE_MEMORY"},
+        {TT_PROCESS_REQUESTS_FORGOTTEN,
+         "too many requests were open at once for all to be timed, so a slow one may not have been kept"},
     };
     struct tt_trace *trace = descriptions->trace;
     int status = 0;

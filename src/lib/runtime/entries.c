@@ -1,0 +1,124 @@
+/* The entry points of events and spans: see calls.h. Each handles the usual case with no call and no stack
+ * frame: a literal format, no strings, no counters, and room in the block. Every instruction here shows in
+ * the cost of an event, and tests count them.
+ *
+ * None may be inlined into its caller, whose fiber may move to another thread between two events. */
+#include "record/sites.h"
+#include "runtime/quick.h"
+
+#define ENTRY __attribute__((noinline, aligned(64)))
+
+typedef struct TimeTraceDetail_typedSite typed_site;
+
+ENTRY uint64_t TimeTraceDetail_recordWords_v2(typed_site *site, const char *format, const uint32_t *words) {
+    struct tt_written written = tt_quick_record(site, format, words);
+    return written.tag ? written.stamp << 32 | written.tag : 0;
+}
+
+/* Takes its arguments in the registers where the entry points have them. */
+__attribute__((noinline)) static uint64_t record_unusual(typed_site *site, const char *format, uint32_t a,
+                                                         uint32_t b, uint32_t c, uint32_t d) {
+    const uint32_t words[] = {a, b, c, d};
+    struct tt_written written = tt_quick_record(site, format, words);
+    return written.tag ? written.stamp << 32 | written.tag : 0;
+}
+
+/* For an event whose arguments are already in the block. Reading them back leaves their registers free for
+ * the clock read. */
+__attribute__((noinline, cold)) static uint64_t record_again(typed_site *site, const struct tt_block *block,
+                                                             uint64_t gate) {
+    uint32_t words[4], used = block->used;
+    for (uint32_t i = 0; i < 4 && used + 2 + i < TT_BLOCK_WORDS; i++)
+        words[i] = __atomic_load_n(&block->words[used + 2 + i], __ATOMIC_RELAXED);
+    tt_signal_fence();
+    /* A forked child has zeros where the block was. If the control word has changed too, then a signal
+     * handler forked during this event, which is the parent's, and some of its words are gone. */
+    bool is_intact = __atomic_load_n(&block->sequence, __ATOMIC_RELAXED) || TimeTraceDetail_control() == gate;
+    tt_gate_set(tt_gate_likely_place(), gate);
+    return is_intact ? TimeTraceDetail_recordWords_v2(site, tt_site_literal(&site->site), words) : 0;
+}
+
+TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, uint32_t a, uint32_t b,
+                         uint32_t c, uint32_t d) {
+    uint64_t control = TimeTraceDetail_control(), high, low;
+    tt_signal_fence();
+    /* Pairs with the release in tt_site_register(): a reader that sees the event sees its site. */
+    uint32_t tag = __atomic_load_n(&site->site.literal.tag, __ATOMIC_ACQUIRE);
+    if (!TIMETRACE_LIKELY_(tag))
+        return record_unusual(site, format, a, b, c, d);
+    /* From here on the site has the format, which frees its register. */
+    intptr_t place = tt_gate_likely_place();
+    if (!TIMETRACE_LIKELY_(tt_gate_equals(place, control)))
+        return record_unusual(site, tt_site_literal(&site->site), a, b, c, d);
+    if (count == 4)
+        TT_PARK_UNTIL_CLOCK_READ(b);
+    struct tt_passage passage = tt_passage_start(place, control);
+    if (!TIMETRACE_LIKELY_(tt_passage_has_room(&passage, 2 + count))) {
+        tt_gate_set(tt_gate_likely_place(), control);
+        return record_unusual(site, tt_site_literal(&site->site), a, b, c, d);
+    }
+    if (count > 0)
+        tt_passage_put(&passage, 0, a);
+    if (count > 1)
+        tt_passage_put(&passage, 1, b);
+    if (count > 2)
+        tt_passage_put(&passage, 2, c);
+    if (count > 3)
+        tt_passage_put(&passage, 3, d);
+    if (!TIMETRACE_LIKELY_(tt_passage_stamp(&passage, &high, &low)))
+        return record_again(site, passage.block, control);
+    uint64_t head = tt_passage_commit(&passage, tag, 2 + count, low);
+    /* Loading the place again is cheaper than saving a register for it. */
+    tt_gate_set(count < 3 ? place : tt_gate_likely_place(), control);
+    return head;
+}
+
+ENTRY uint64_t TimeTraceDetail_record0_v2(typed_site *site, const char *format) {
+    return record(site, format, 0, 0, 0, 0, 0);
+}
+
+ENTRY uint64_t TimeTraceDetail_record1_v2(typed_site *site, const char *format, uint32_t a) {
+    return record(site, format, 1, a, 0, 0, 0);
+}
+
+ENTRY uint64_t TimeTraceDetail_record2_v2(typed_site *site, const char *format, uint32_t a, uint32_t b) {
+    return record(site, format, 2, a, b, 0, 0);
+}
+
+ENTRY uint64_t TimeTraceDetail_record3_v2(typed_site *site, const char *format, uint32_t a, uint32_t b,
+                                          uint32_t c) {
+    return record(site, format, 3, a, b, c, 0);
+}
+
+ENTRY uint64_t TimeTraceDetail_record4_v2(typed_site *site, const char *format, uint32_t a, uint32_t b,
+                                          uint32_t c, uint32_t d) {
+    return record(site, format, 4, a, b, c, d);
+}
+
+TT_QUICK bool try_end(const uint32_t *key) {
+    struct tt_passage passage;
+    uint64_t control = TimeTraceDetail_control();
+    intptr_t place = tt_gate_likely_place();
+    uint32_t tag = tt_end_tag(key);
+    if (!TIMETRACE_LIKELY_(tt_gate_equals(place, control)) ||
+        !tt_passage_enter(&passage, place, control, tt_tag_words(tag)))
+        return false;
+    if (key)
+        tt_passage_put(&passage, 0, *key);
+    return TIMETRACE_LIKELY_(tt_passage_finish(&passage, tag, tt_tag_words(tag)).tag);
+}
+
+ENTRY void TimeTracePlain_end(void) {
+    if (!try_end(NULL))
+        tt_quick_end(NULL);
+}
+
+__attribute__((noinline)) static void end_unusual_scope(uint32_t key) {
+    tt_quick_end(&key);
+}
+
+ENTRY void TimeTraceDetail_endScope_v2(uint64_t head) {
+    const uint32_t key = tt_span_key((uint32_t)head, head >> 32);
+    if (!try_end(&key))
+        end_unusual_scope(key);
+}
