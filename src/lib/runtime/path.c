@@ -124,7 +124,7 @@ bool tt_path_add_word(char path[PATH_MAX], const char *word) {
         return false;
     memmove(extension + 1 + length, extension, strlen(extension) + 1);
     *extension = '.';
-    memcpy(extension + 1, word, length);
+    memcpy(extension + 1, word, length); // NOLINT: the extension follows
     return true;
 }
 

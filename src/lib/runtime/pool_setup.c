@@ -42,7 +42,7 @@ static bool is_in_memory(int fd) {
 }
 
 /* Returns a descriptor or -errno. In a folder the name is ours to choose, so a clash is no news. */
-static int create_live_file(void) {
+static int create_live_file(bool *is_renamed) {
     struct stat status;
     bool is_folder = tt_path_expand(live_path, tt_process.live, false, 0) &&
                      (live_path[strlen(live_path) - 1] == '/' ||
@@ -54,18 +54,20 @@ static int create_live_file(void) {
         int fd = open(live_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (fd < 0 && errno == EEXIST)
             continue;
-        if (fd >= 0 && serial && !is_folder)
-            tt_warn("the live file's name is taken; using \"%s\"", live_path);
+        *is_renamed = serial && !is_folder;
         return fd < 0 ? -errno : fd;
     }
     return -EEXIST;
 }
 
 static int create_live_pool(struct tt_pool **pool, uint64_t memory) {
-    int fd = create_live_file();
+    bool is_renamed = false;
+    int fd = create_live_file(&is_renamed);
     if (fd < 0)
         return fd;
     int status = tt_pool_create(pool, fd, memory);
+    bool is_on_disk = !is_in_memory(fd);
+    close(fd); /* before any warning: it is number 2 if the program has closed stderr */
     /* A file with room for no event would leave the process with no trace at all. */
     uint32_t first = 0;
     if (!status &&
@@ -75,15 +77,15 @@ static int create_live_pool(struct tt_pool **pool, uint64_t memory) {
     }
     if (status) {
         unlink(live_path);
-    } else {
-        tt_pool_put(*pool, &(*pool)->unused, first);
-        if (!is_in_memory(fd) && !tt_process.is_forked)
-            tt_warn(
-                "\"%s\" is on a disk, where writeback slows events down; put it on tmpfs, such as /dev/shm",
-                live_path);
+        return status;
     }
-    close(fd);
-    return status;
+    tt_pool_put(*pool, &(*pool)->unused, first);
+    if (is_renamed)
+        tt_warn("the live file's name is taken; using \"%s\"", live_path);
+    if (is_on_disk && !tt_process.is_forked)
+        tt_warn("\"%s\" is on a disk, where writeback slows events down; put it on tmpfs, such as /dev/shm",
+                live_path);
+    return 0;
 }
 
 static void copy_text(char *to, size_t size, const char *text, size_t length) {

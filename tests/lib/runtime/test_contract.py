@@ -34,10 +34,18 @@ class Signals(flight.Case):
 
 class Descriptors(flight.Case):
     def held(self, limit, **settings):
-        return [int(count) for count in self.scenario("guest", "many_counting_threads", limit, **settings).stdout.split()]
+        counts = self.scenario("guest", "many_counting_threads", limit, **settings).stdout
+        return [int(count) for count in counts.split()]
 
     def test_recording_holds_none(self):
         self.assertEqual(self.held(64, live="live.ttrace", output="out.ttrace"), [0, 0])
+
+    def test_with_stderr_closed_no_warning_lands_in_the_live_file(self):
+        (self.folder / "t.ttrace").write_text("taken")
+        self.scenario("guest", "closes_stderr", live="t.ttrace")
+        self.assert_whole(self.audit("t.1.ttrace"), 0, 1)
+        with open(self.folder / "t.1.ttrace", "rb") as live:
+            self.assertEqual(live.read(4096)[20:], bytes(4076))
 
     def test_a_save_needs_two(self):
         self.scenario("guest", "saves_with_two_descriptors")

@@ -166,6 +166,12 @@ static void saves_with_two_descriptors(unsigned unused) {
     limit(RLIMIT_NOFILE, 64); /* for a sanitizer's work at exit */
 }
 
+static void closes_stderr(unsigned unused) {
+    (void)unused;
+    close(STDERR_FILENO);
+    ITEM(MAIN, 0);
+}
+
 static pthread_barrier_t together;
 
 static void *record_and_wait(void *unused) {
@@ -278,7 +284,7 @@ static void on_smallest_stack(unsigned unused) {
     pthread_join(thread, NULL);
 }
 
-SCENARIOS(SCENARIO(cancelled), SCENARIO(registers_little), SCENARIO(saves_with_two_descriptors),
-          SCENARIO(cancelled_in_first_event), SCENARIO(unwritable), SCENARIO(leaves_signals_alone),
-          SCENARIO(many_counting_threads), SCENARIO(locks_memory), SCENARIO(builds_next_door),
-          SCENARIO(measures_stacks), SCENARIO(on_smallest_stack))
+SCENARIOS(SCENARIO(cancelled), SCENARIO(closes_stderr), SCENARIO(registers_little),
+          SCENARIO(saves_with_two_descriptors), SCENARIO(cancelled_in_first_event), SCENARIO(unwritable),
+          SCENARIO(leaves_signals_alone), SCENARIO(many_counting_threads), SCENARIO(locks_memory),
+          SCENARIO(builds_next_door), SCENARIO(measures_stacks), SCENARIO(on_smallest_stack))
