@@ -34,7 +34,7 @@ __attribute__((noinline, cold)) static uint64_t record_again(typed_site *site, c
     /* A forked child has zeros where the block was. If the control word has changed too, then a signal
      * handler forked during this event, which is the parent's, and some of its words are gone. */
     bool is_intact = __atomic_load_n(&block->sequence, __ATOMIC_RELAXED) || TimeTraceDetail_control() == gate;
-    tt_gate_set(tt_gate_likely_place(), gate);
+    tt_gate_set(tt_gate_passed_place(), gate);
     return is_intact ? TimeTraceDetail_recordWords_v2(site, tt_site_literal(&site->site), words) : 0;
 }
 
@@ -54,7 +54,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
         TT_PARK_UNTIL_CLOCK_READ(b);
     struct tt_passage passage = tt_passage_start(place, control);
     if (!TIMETRACE_LIKELY_(tt_passage_has_room(&passage, 2 + count))) {
-        tt_gate_set(tt_gate_likely_place(), control);
+        tt_gate_set(tt_gate_passed_place(), control);
         return record_unusual(site, tt_site_literal(&site->site), a, b, c, d);
     }
     if (count > 0)
@@ -69,7 +69,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
         return record_again(site, passage.block, control);
     uint64_t head = tt_passage_commit(&passage, tag, 2 + count, low);
     /* Loading the place again is cheaper than saving a register for it. */
-    tt_gate_set(count < 3 ? place : tt_gate_likely_place(), control);
+    tt_gate_set(count < 3 ? place : tt_gate_passed_place(), control);
     return head;
 }
 

@@ -13,6 +13,7 @@
 
 #include "record/store.h"
 #include "runtime/instructions.h"
+#include "runtime/process.h"
 
 /* A gate that equals no control word, and so sends the thread's next event down the general path. */
 enum { TT_GATE_SHUT = 0 };
@@ -29,12 +30,21 @@ extern intptr_t tt_gate_shared_place __attribute__((visibility("hidden")));
 /* The place of the calling thread's gate. Sets tt_gate_shared_place if it is every thread's. */
 intptr_t tt_gate_find_place(void);
 
+/* The shared place, or 0 in a forked child that has not yet looked for it. */
 TT_QUICK intptr_t tt_gate_likely_place(void) {
+    return __atomic_load_n(&tt_process_gate_page.place, __ATOMIC_RELAXED);
+}
+
+/* For leaving a gate that was passed at its likely place, which a signal handler's fork may have wiped since.
+ */
+TT_QUICK intptr_t tt_gate_passed_place(void) {
     return __atomic_load_n(&tt_gate_shared_place, __ATOMIC_RELAXED);
 }
 
 TT_QUICK intptr_t tt_gate_place(void) {
-    intptr_t place = tt_gate_likely_place();
+    /* Pairs with the release in decide(). Each thread comes here before its gate first opens, and so knows
+     * the shared place from then on. */
+    intptr_t place = __atomic_load_n(&tt_process_gate_page.place, __ATOMIC_ACQUIRE);
     return TIMETRACE_LIKELY_(place) ? place : tt_gate_find_place();
 }
 

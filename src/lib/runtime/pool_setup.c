@@ -181,6 +181,9 @@ static void create_pool(void) {
         tt_warn("cannot record: %s; raise `ulimit -v`", tt_error_text(-status));
         return;
     }
+    /* A larger page would take its neighbours along. */
+    if (pool->is_file && getpagesize() == sizeof tt_process_gate_page)
+        tt_range_wipe_on_fork(&tt_process_gate_page, sizeof tt_process_gate_page);
     tt_module_set_recording(true);
     __atomic_store_n(&tt_process.pool, pool, __ATOMIC_SEQ_CST);
     /* After the store, so that a reset is seen either here or by TimeTrace_reset(). */

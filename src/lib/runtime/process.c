@@ -8,6 +8,7 @@
 #include "base/signals.h"
 
 struct tt_process_state tt_process;
+struct tt_gate_page tt_process_gate_page;
 __thread uint32_t tt_process_depth;
 
 /* Beside data that the loader touches anyway, which saves every start a page fault. */

@@ -40,6 +40,15 @@ static inline struct tt_pool *tt_process_pool(void) {
     return __atomic_load_n(&tt_process.pool, __ATOMIC_SEQ_CST);
 }
 
+/* What a thread needs to find its gate. Once there is a live file, every fork wipes this page, so that even a
+ * child that ran no handlers cannot pass a gate into its parent's blocks. See gate.h. */
+struct tt_gate_page {
+    _Alignas(4096) intptr_t place;
+    bool is_decided;
+};
+
+extern struct tt_gate_page tt_process_gate_page __attribute__((visibility("hidden")));
+
 /* Whom the caller's events belong to. A child of vfork() runs on its parent's thread, in its parent's memory,
  * so whatever it sets up is the parent's and must bear the parent's ids. */
 struct tt_caller {

@@ -69,7 +69,7 @@ class Loading(flight.Case):
         segments = self.execute(["readelf", "-lW", harness.BUILD / "libtimetrace.so"]).stdout
         sizes = re.findall(r"^ *(LOAD|TLS)(?: +0x\w+){4} +(0x\w+) (R.)", segments, re.MULTILINE)
         self.assertIn(sum(int(size, 16) for kind, size, _ in sizes if kind == "TLS"), range(1, 256))
-        self.assertIn(sum(int(size, 16) for _, size, access in sizes if access == "RW"), range(1, 256 << 10))
+        self.assertIn(sum(int(size, 16) for _, size, access in sizes if access == "RW"), range(1, 512 << 10))
 
 
 class Memory(flight.Case):

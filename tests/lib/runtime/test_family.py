@@ -90,6 +90,8 @@ class Forks(Case):
     def test_a_fork_without_handlers_starts_a_trace_of_its_own(self):
         self.fork_without_handlers(0)
         self.fork_without_handlers(2)
+        self.fork_without_handlers(0, live="live.ttrace")
+        self.fork_without_handlers(2, live="live.ttrace")
         self.fork_without_handlers(0, counters="software", live="live.ttrace")
 
     def test_children_pay_only_for_the_sites_that_they_hit(self):
