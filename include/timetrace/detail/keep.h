@@ -60,6 +60,8 @@ TIMETRACE_INLINE_ void TimeTraceDetail_change(std::true_type, T &variable) {
 }
 
 template <class T> TIMETRACE_INLINE_ void TimeTraceDetail_change(bool, const T &) {}
+TIMETRACE_INLINE_ void TimeTraceDetail_change(bool, const volatile void *) {
+} /* an array of variable length */
 }
 
 #define TIMETRACE_BENCH_KEEP_(...)                                                                \
@@ -74,40 +76,41 @@ template <class T> TIMETRACE_INLINE_ void TimeTraceDetail_change(bool, const T &
 /* The expression if the condition holds, else a stand-in that any asm statement takes. */
 #define TIMETRACE_KEPT_IF_(condition, ...) __builtin_choose_expr(condition, (__VA_ARGS__), timetrace_stand_in)
 
-/* Passing through a comma changes the type of a const or volatile variable, an array and a function. */
-#define TIMETRACE_IS_VARIABLE_(name)                            \
-    (__builtin_choose_expr(__builtin_constant_p(name), 0, 1) && \
-     __builtin_types_compatible_p(__typeof__(name) *, __typeof__((void)0, name) *))
-
-#define TIMETRACE_BENCH_KEEP_(...)                                                                  \
-    __extension__({                                                                                 \
-        double timetrace_stand_in = 0;                                                              \
-        enum { timetrace_is_name = TIMETRACE_IS_NAME_(#__VA_ARGS__) };                              \
-        enum {                                                                                      \
-            timetrace_is_variable = timetrace_is_name && TIMETRACE_IS_VARIABLE_(TIMETRACE_KEPT_IF_( \
-                                                             timetrace_is_name, __VA_ARGS__)),      \
-            timetrace_class =                                                                       \
-                __builtin_classify_type(TIMETRACE_KEPT_IF_(timetrace_is_variable, __VA_ARGS__)),    \
-            timetrace_fits =                                                                        \
-                timetrace_is_variable &&                                                            \
-                sizeof(__typeof__(TIMETRACE_KEPT_IF_(timetrace_is_variable, __VA_ARGS__))) <=       \
-                    8, /* Classes up to 5 are integers and pointers, and 8 is floating point. */    \
-            timetrace_is_word = timetrace_fits && timetrace_class > 0 && timetrace_class <= 5,      \
-            timetrace_is_real = timetrace_fits && timetrace_class == 8,                             \
-            timetrace_is_object = timetrace_is_variable && !timetrace_is_word && !timetrace_is_real \
-        };                                                                                          \
-        if (timetrace_is_word)                                                                      \
-            __asm__ __volatile__("" : "+r"(TIMETRACE_KEPT_IF_(timetrace_is_word, __VA_ARGS__)));    \
-        if (timetrace_is_real)                                                                      \
-            __asm__ __volatile__(                                                                   \
-                ""                                                                                  \
-                : TIMETRACE_REAL_OPERAND_(TIMETRACE_KEPT_IF_(timetrace_is_real, __VA_ARGS__)));     \
-        if (timetrace_is_object)                                                                    \
-            __asm__ __volatile__(""                                                                 \
-                                 :                                                                  \
-                                 : "r"(&TIMETRACE_KEPT_IF_(timetrace_is_object, __VA_ARGS__))       \
-                                 : "memory");                                                       \
-        TIMETRACE_KEEP_VALUE_(__VA_ARGS__);                                                         \
+/* Passing through a comma changes the type of a const or volatile variable, an array and a function. The
+ * expression stays out of the enums, where clang would refuse a compound literal in it. Type classes 1 to 5
+ * are integers and pointers, and 8 is floating point. */
+#define TIMETRACE_BENCH_KEEP_(...)                                                                        \
+    __extension__({                                                                                       \
+        double timetrace_stand_in = 0;                                                                    \
+        enum { timetrace_is_name = TIMETRACE_IS_NAME_(#__VA_ARGS__) };                                    \
+        typedef __typeof__(TIMETRACE_KEPT_IF_(timetrace_is_name, __VA_ARGS__)) timetrace_declared;        \
+        typedef __typeof__((void)0, TIMETRACE_KEPT_IF_(timetrace_is_name, __VA_ARGS__)) timetrace_read;   \
+        typedef __typeof__(__builtin_choose_expr(                                                         \
+            __builtin_constant_p(TIMETRACE_KEPT_IF_(timetrace_is_name, __VA_ARGS__)), 0,                  \
+            0.0)) timetrace_int_if_constant;                                                              \
+        enum {                                                                                            \
+            timetrace_is_variable = timetrace_is_name &&                                                  \
+                                    !__builtin_types_compatible_p(timetrace_int_if_constant, int) &&      \
+                                    __builtin_types_compatible_p(timetrace_declared *, timetrace_read *), \
+            timetrace_class = timetrace_is_variable && sizeof(timetrace_read) <= 8                        \
+                                  ? __builtin_classify_type(*(timetrace_read *)0)                         \
+                                  : 0,                                                                    \
+            timetrace_is_word = timetrace_class >= 1 && timetrace_class <= 5,                             \
+            timetrace_is_real = timetrace_class == 8,                                                     \
+            timetrace_is_object = timetrace_is_variable && !timetrace_is_word && !timetrace_is_real       \
+        };                                                                                                \
+        if (timetrace_is_word)                                                                            \
+            __asm__ __volatile__("" : "+r"(TIMETRACE_KEPT_IF_(timetrace_is_word, __VA_ARGS__)));          \
+        if (timetrace_is_real)                                                                            \
+            __asm__ __volatile__(                                                                         \
+                ""                                                                                        \
+                : TIMETRACE_REAL_OPERAND_(TIMETRACE_KEPT_IF_(timetrace_is_real, __VA_ARGS__)));           \
+        if (timetrace_is_object)                                                                          \
+            __asm__ __volatile__(""                                                                       \
+                                 :                                                                        \
+                                 : "r"(&TIMETRACE_KEPT_IF_(timetrace_is_object, __VA_ARGS__))             \
+                                 : "memory");                                                             \
+        TIMETRACE_KEEP_VALUE_(__VA_ARGS__);                                                               \
     })
 #endif
 

@@ -80,7 +80,8 @@ static bool looks_like_vendors(const char *name) {
             return true;
     bool is_in_capitals = strspn(name, CAPITALS "_") == strcspn(name, ":.");
     bool has_words = strchr(name, '_'), has_mask = strpbrk(name, ":.");
-    return has_mask ? has_words || is_in_capitals : has_words && is_in_capitals && !has_tables;
+    return has_mask ? has_words || is_in_capitals || strstr(name, "::")
+                    : has_words && is_in_capitals && !has_tables;
 }
 
 const char *tt_pmu_unknown_explain(const struct tt_pmu_machine *machine, const char *name) {

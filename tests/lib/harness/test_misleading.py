@@ -12,6 +12,7 @@ FEW = ["--trials=3", "--warmup=0", "--batch=1"]
 
 # Each function does a division that depends on nothing but a kept variable. A mark follows the loop's label.
 KEPT = r"""
+#include <stdbool.h>
 #include <timetrace/bench.h>
 struct pair { long a, b; };
 enum { CONSTANT = 3 };
@@ -28,7 +29,10 @@ int anything(const int fixed, volatile int shared, struct flags flags, long doub
 int anything(const int fixed, volatile int shared, struct flags flags, long double wide, int (*call)(void)) {
     char array[2] = "";
     int evaluated = 0;
-    TimeTraceBench_keep(fixed); TimeTraceBench_keep(shared); TimeTraceBench_keep(flags.low); TimeTraceBench_keep(wide);
+    bool flag = fixed > 1;
+    float single = 2;
+    TimeTraceBench_keep(flag); TimeTraceBench_keep(single);
+    TimeTraceBench_keep(fixed); TimeTraceBench_keep(shared); TimeTraceBench_keep(flags.low + 0); TimeTraceBench_keep(wide);
     TimeTraceBench_keep(call); TimeTraceBench_keep(call()); TimeTraceBench_keep(&array[0]); TimeTraceBench_keep(CONSTANT);
     TimeTraceBench_keep(7); TimeTraceBench_keep(1.5); TimeTraceBench_keep('c'); TimeTraceBench_keep(sizeof fixed);
     if (fixed) TimeTraceBench_keep(evaluated++); else TimeTraceBench_keep(-evaluated);
