@@ -10,19 +10,21 @@ import harness
 
 FEW = ["--trials=3", "--warmup=0", "--batch=1"]
 
-# Each function does a division that depends on nothing but a kept variable. A mark follows the loop's label.
+# A call of NAME_may_differ survives only if the compiler cannot reuse work from before the variable was kept.
 KEPT = r"""
 #include <stdbool.h>
 #include <timetrace/bench.h>
 struct pair { long a, b; };
 enum { CONSTANT = 3 };
-#define LOOP(name, type, work) void name(type input, int count); void name(type input, int count) { \
+#define TWICE(name, type, work) void name(type input); void name##_may_differ(void); void name(type input) { \
     type kept = input; \
-    do { __asm__ volatile("# top of the loop"); TimeTraceBench_keep(kept); TimeTraceBench_keep(work); } while (--count); }
-LOOP(of_integer, unsigned long, 1234567 / kept)
-LOOP(of_real, double, 1234567 / kept)
-LOOP(of_pointer, char *, 1234567 / (unsigned long)kept)
-LOOP(of_structure, struct pair, kept.a / kept.b)
+    long first = (long)(work); \
+    TimeTraceBench_keep(kept); \
+    if ((long)(work) != first) name##_may_differ(); }
+TWICE(of_integer, unsigned long, 1234567 / kept)
+TWICE(of_real, double, 1234567 / kept)
+TWICE(of_pointer, char *, 1234567 / (unsigned long)kept)
+TWICE(of_structure, struct pair, kept.a / kept.b)
 
 struct flags { unsigned low : 3; };
 int anything(const int fixed, volatile int shared, struct flags flags, long double wide, int (*call)(void));
@@ -108,16 +110,10 @@ class Misleading(harness.Case):
         self.assertEqual(log, ["setup", "analysis"] + ["clear", "prepare", "body"] * 2 + ["clear", "prepare"] * 2
                          + ["teardown", "1"])
 
-    def test_work_on_a_kept_variable_stays_in_the_loop(self):
+    def test_work_on_a_kept_variable_is_done_again(self):
         for compiler, language in (harness.CC, ["-xc", "-std=c11"]), (harness.CXX, ["-xc++", "-std=c++11"]):
             command = compiler + [f"-I{harness.ROOT}/include", *language, "-Wall", "-Wextra", "-Wshadow", "-pedantic",
-                                  "-Wconversion", "-Werror", "-fno-unroll-loops", "-S", "-o-", "-"]
+                                  "-Wconversion", "-Werror", "-S", "-o-", "-"]
             self.execute(command + ["-O0"], input=KEPT)
             text = self.execute(command + ["-O2"], input=KEPT).stdout
-            functions = re.findall(r"^\w*(of_[a-z]+)\w*:(.*?)\.size", text, re.MULTILINE | re.DOTALL)
-            self.assertEqual(len(functions), 4)
-            for name, code in functions:
-                with self.subTest(language=language[0], function=name):
-                    before, _, loop = code.partition("top of the loop")
-                    self.assertNotRegex(before, r"\t\w*div")
-                    self.assertRegex(loop, r"\t\w*div")
+            self.assertEqual(set(re.findall(r"of_([a-z]+)_may_differ", text)), {"integer", "real", "pointer", "structure"})
