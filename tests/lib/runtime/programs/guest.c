@@ -128,10 +128,17 @@ static void leaves_signals_alone(unsigned unused) {
 
 static unsigned fork_handlers, exit_handlers, threads_started;
 
+/* A sanitizer's runtime makes these calls too, before it is ready. */
+#if __has_attribute(disable_sanitizer_instrumentation)
+#define UNINSTRUMENTED __attribute__((disable_sanitizer_instrumentation))
+#else
+#define UNINSTRUMENTED
+#endif
+
 #define COUNT_CALLS(counter, name, parameters, arguments) \
     int __real_##name parameters;                         \
     int __wrap_##name parameters;                         \
-    int __wrap_##name parameters {                        \
+    UNINSTRUMENTED int __wrap_##name parameters {         \
         (counter)++;                                      \
         return __real_##name arguments;                   \
     }
