@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/module.h"
+#include "base/shield.h"
 #include "base/warn.h"
 #include "clock/clock.h"
 #include "record/heritage.h"
@@ -195,9 +196,12 @@ static void create_pool(void) {
 }
 
 struct tt_pool *tt_pool_setup(void) {
+    struct tt_pool *pool = tt_process_pool();
+    if (pool || __atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED))
+        return pool;
+    TT_HOLD_CANCELLATION();
     sigset_t signals;
-    if (!tt_process_pool() && !__atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED) &&
-        tt_process_lock(&signals)) {
+    if (tt_process_lock(&signals)) {
         if (!tt_process.pool && !tt_process.pool_failure)
             create_pool();
         tt_process_unlock(&signals);

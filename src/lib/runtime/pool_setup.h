@@ -4,8 +4,8 @@
 
 #include "record/pool.h"
 
-/* Returns the process's pool, which the first call creates, or NULL if there can be none. Call it with
- * cancellation held. Safe in a signal handler. */
+/* Returns the process's pool, which the first call creates, or NULL if there can be none. Safe in a signal
+ * handler. */
 struct tt_pool *tt_pool_setup(void);
 
 #endif

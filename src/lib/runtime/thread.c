@@ -156,6 +156,7 @@ static void note_uncounted(struct tt_pool *pool, const char *cause) {
 
 static void open_counters(struct tt_thread_info *thread, const struct tt_pmu_plan *plan,
                           struct tt_caller caller) {
+    TT_HOLD_CANCELLATION();
     /* The descriptors would be the child's. */
     if (caller.is_vfork_child) {
         note_uncounted(thread->pool, "a thread's first event was in a child of vfork()");
@@ -193,7 +194,6 @@ static void attach(struct tt_pool *pool) {
 }
 
 struct tt_recorder *tt_thread_attach(void) {
-    TT_HOLD_CANCELLATION();
     sigset_t signals;
     if (__atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED))
         return NULL;
