@@ -6,8 +6,8 @@
 
 const char *tt_message_of(const struct tt_event *event, struct tt_output *scratch) {
     tt_output_clear(scratch);
-    if (event->kind == TT_EVENT_END && event->site->begin)
-        tt_output_string(scratch, "end ");
+    if (event->kind == TT_EVENT_END ? event->site->begin != NULL : tt_event_marks_request(event))
+        scratch->next = tt_put_event_prefix(tt_output_reserve(scratch, TT_EVENT_PREFIX_ROOM), event);
     tt_event_message(event, scratch);
     const char *text = tt_output_text(scratch);
     if (!scratch->status)
@@ -19,6 +19,10 @@ const char *tt_message_of(const struct tt_event *event, struct tt_output *scratc
 /* An id that one message prints as an integer and another as a whole double is the same id. */
 bool tt_request_id_of(const struct tt_event *event, uint64_t *id) {
     struct tt_argument arguments[TT_MAX_ARGUMENTS];
+    if (tt_kind_has_id(event->kind)) {
+        *id = event->key;
+        return true;
+    }
     if (event->kind == TT_EVENT_VALUE || tt_event_arguments(event, arguments) < 1)
         return false;
     const struct tt_argument *first = &arguments[0];
@@ -50,7 +54,7 @@ void tt_match_close(struct tt_match *match) {
 /* Numbers cannot supply most letters, so each run of those in the text must be in the name. */
 static bool arguments_may_supply(const struct tt_site *site, const char *text) {
     static const char in_numbers[] = "0123456789abcdefABCDEFxXpPiInNlLu()+-.=% ";
-    if (tt_message_is_verbatim(site->message))
+    if (tt_message_is_verbatim(site->message) || site->kind >= TT_EVENT_REQUEST_BEGIN)
         return true;
     if (!tt_message_types(site->message))
         return strchr(site->name, '%');
@@ -75,8 +79,9 @@ static bool starts_with(const char *text, const char *start) {
 
 /* In a text trace, the end of a span is a line such as "end parse (120.0 ns)". */
 static bool is_end(const struct tt_site *site) {
-    return site->kind == TT_EVENT_END || (tt_message_is_verbatim(site->message) &&
-                                          starts_with(site->name, "end ") && strstr(site->name, " (? ns)"));
+    return site->kind == TT_EVENT_END || site->kind == TT_EVENT_REQUEST_END ||
+           (tt_message_is_verbatim(site->message) && starts_with(site->name, "end ") &&
+            strstr(site->name, " (? ns)"));
 }
 
 static bool holds(const struct tt_match *match, const struct tt_site *site, const char *text) {
@@ -110,7 +115,7 @@ int tt_match_judge(struct tt_match *match, const struct tt_event *event) {
 enum closeness { OTHER, PREFIX, WHOLE };
 
 static enum closeness closeness_of(const struct tt_match *match, const struct tt_site *site) {
-    if (site->kind != TT_EVENT_BEGIN || strncmp(site->name, match->text, match->length) != 0)
+    if (!site->end || strncmp(site->name, match->text, match->length) != 0)
         return OTHER;
     return site->name[match->length] ? PREFIX : WHOLE;
 }

@@ -19,8 +19,8 @@ struct tt_match {
  * so it matches only a text that starts as it does, with "end". Returns 0 or -ENOMEM. */
 int tt_match_open(struct tt_match *match, const char *text);
 
-/* Matches the begins of the spans named `text`; failing that, of those whose name starts with it; failing
- * that, of those whose name or message contains it. */
+/* Matches the begins of the spans and requests named `text`; failing that, of those whose name starts with
+ * it; failing that, of those whose name or message contains it. */
 int tt_match_open_span(struct tt_match *match, const char *text, const struct tt_trace *trace);
 
 /* A zeroed one may be closed. */
@@ -36,8 +36,8 @@ static inline int tt_match_test(struct tt_match *match, const struct tt_event *e
     return tt_match_judge(match, event);
 }
 
-/* Puts the event's message, with "end " before that of an END, in `scratch`, a memory output. Returns it, or
- * NULL when memory runs out. */
+/* Puts the event's message, with what `print` has before that of an end or a request, in `scratch`, a memory
+ * output. Returns it, or NULL when memory runs out. */
 const char *tt_message_of(const struct tt_event *event, struct tt_output *scratch);
 
 /* What --by-id follows: the first argument, or a string's hash. Returns false if the event has none. */

@@ -1,47 +1,70 @@
-/* Finds the requests in a trace, and cuts each into steps. */
+/* Finds the requests in a stream of events by a rule, and tells a visitor of each step. This is the only
+ * place that follows requests, for `slow`, `diff`, `report` and the exports alike.
+ *
+ * Some things show only in hindsight: whether a span inside another is a request of its own, and which sites'
+ * arguments are ids at all. So a first pass gathers, latencies.h judges, and later passes are given the
+ * marks. */
 #ifndef TT_ANALYZE_TRACKER_H
 #define TT_ANALYZE_TRACKER_H
 
-#include "analyze/slow.h"
+#include "analyze/holes.h"
+#include "analyze/rule.h"
+#include "analyze/walk.h"
 
-/* A request at one of its events. Times leave out the recorder's own. */
-struct tt_request_step {
-    size_t number; /* requests are numbered from 0 as they start, alike in each pass */
-    const struct tt_event *event;
-    const struct tt_site *before; /* of its previous event; NULL at its first, which ends no step */
-    tt_time start, since, step, off_cpu;
-    uint32_t depth;
-    bool is_last; /* an unfinished request has no last event */
-    bool is_kept; /* this or an earlier event of it was kept for being slow */
+enum tt_request_mark {
+    TT_MARK_FINISHED = 1,
+    TT_MARK_KEPT = 2,    /* it is in the trace only for being slow */
+    TT_MARK_PARTIAL = 4, /* another thread's history is missing, and may have held events of it */
+    TT_MARK_INNER = 8,   /* a span inside another request, of which it is a part */
+    TT_MARK_TANGLED =
+        16, /* a span that interleaved with others on its thread, and so has no steps of its own */
+    TT_MARK_TRAVELS =
+        32, /* it waited in a queue, or follows an id, so other threads' history matters to it */
 };
 
-/* History is missing strictly between these times. */
-struct tt_hole {
-    tt_time start, end;
-    uint32_t thread;
+/* With --by-id, how a site's first arguments compare with the ids of open requests. */
+struct tt_id_use {
+    uint64_t hits, misses;
+    uint64_t misses_pending; /* since a request last started or ended; they count only if another does */
+    uint64_t pending_at;     /* the starts and ends until then */
+    bool is_on_known_thread; /* one that starts or ends requests, at some hit */
+    bool is_unrelated;       /* from hindsight: its events are in no request */
 };
 
-/* What a pass learns beside the steps. */
-struct tt_tracked {
+/* What one pass learns for the next. Zeroed, it knows nothing. */
+struct tt_hindsight {
+    TT_ARRAY(uint8_t) marks;            /* by request */
+    bool has_marks;                     /* they are final */
+    TT_ARRAY(struct tt_id_use) id_uses; /* by site */
+
+    /* Only a pass without marks adds to these. */
     uint64_t starts, ends; /* events that could start and end a request */
     uint64_t starts_with_no_id;
-    /* With by_id, of the threads that take part in requests, in order, none overlapping. */
-    TT_ARRAY(struct tt_hole) holes;
-    TT_ARRAY(const char *) span_names;
+    uint64_t entries_with_no_begin;
+    struct tt_holes holes;        /* once the tracker is closed, joined, and only of threads that take part */
+    TT_ARRAY(const char *) names; /* of the spans or the program's requests that the rule matched */
+    TT_ARRAY(size_t) nestings;    /* pairs of a matching span's number and that of the one around it */
 };
 
-/* Starts the cursor and calls `visit_step`, which returns 0 or -errno, at each event of each request.
- * `tracked` may be NULL. Returns 0 or -errno. */
-int tt_track_requests(struct tt_cursor *cursor, const struct tt_slow_options *options,
-                      int (*visit_step)(void *context, const struct tt_request_step *step), void *context,
-                      struct tt_tracked *tracked);
+void tt_hindsight_free(struct tt_hindsight *hindsight);
 
-bool tt_tracked_is_partial(const struct tt_tracked *tracked, const struct tt_latency *request);
+/* Returns 0 or -errno. Without marks, a span is visited only at its begin and its end. */
+typedef int tt_step_visitor(void *context, const struct tt_request_step *step);
 
-/* For a pass that found no whole request: sets the message to the likeliest cause, and returns -ENOENT. */
-int tt_slow_explain_absence(const struct tt_trace *trace, const struct tt_slow_options *options,
-                            const struct tt_tracked *tracked);
+struct tt_tracker;
 
-void tt_tracked_free(struct tt_tracked *tracked);
+/* Returns NULL when memory runs out. */
+struct tt_tracker *tt_tracker_open(const struct tt_trace *trace, const struct tt_rule *rule,
+                                   struct tt_hindsight *hindsight, tt_step_visitor *visit, void *context);
+
+/* Takes each event of a cursor that was started with TT_CURSOR_LAYERS. It uses the marks of the cursor's
+ * requests, and under TT_RULE_SPAN those of its spans. Returns 0, or the visitor's failure, or -ENOMEM. */
+int tt_tracker_follow(struct tt_tracker *tracker, const struct tt_event *event);
+
+void tt_tracker_close(struct tt_tracker *tracker);
+
+/* A whole pass, from the cursor's start. */
+int tt_track_requests(struct tt_cursor *cursor, const struct tt_rule *rule, struct tt_hindsight *hindsight,
+                      tt_step_visitor *visit, void *context);
 
 #endif

@@ -4,6 +4,7 @@
 #include "cli/destination.h"
 #include "cli/input.h"
 #include "cli/requests.h"
+#include "report/slow_notes.h"
 
 enum { DEFAULT_WORST = 5 };
 
@@ -13,6 +14,7 @@ static const char *path;
 static const struct tt_option options[] = {
     {"output", 'o', "FILE", "where to write the page; - is stdout", .given = &path},
     TT_REQUEST_OPTIONS,
+    TT_ANALYSIS_OPTIONS,
     {0},
 };
 
@@ -45,24 +47,32 @@ static int write_page(struct tt_report *report, struct tt_output *html, int coun
     return status;
 }
 
-static int make_report(struct tt_cursor *cursor, const struct tt_slow_options *requests, int count,
-                       char **operands) {
+static int make_report(struct tt_cursor *cursor, const struct tt_request_words *words,
+                       const struct tt_slow_options *requests, int count, char **operands) {
     struct tt_output *html = tt_destination_open(path, count, operands);
     if (!html)
         return tt_command_fail();
     struct tt_slow slow = {0};
     struct tt_summary summary = {0};
-    struct tt_report report = {.trace = cursor->trace, .summary = &summary, .slow = requests ? &slow : NULL};
-    int status = requests ? tt_slow_make(&slow, cursor, requests) : 0;
+    struct tt_report report = {.trace = cursor->trace, .summary = &summary};
+    struct tt_latencies found;
+    int status = tt_latencies_find(&found, cursor, words, NULL);
+    if (!status) {
+        report.slow = &slow;
+        status = tt_slow_make(&slow, cursor, &found, TT_ALL_GROUPS, requests);
+    } else if (status == -ENOENT && !tt_requests_are_asked_for()) {
+        status = 0;
+    }
     if (!status)
         status = tt_summary_make(&summary, cursor, &(struct tt_summary_options){0});
     if (!status)
         status = write_page(&report, html, count, operands);
     status = tt_destination_close(status);
     tt_input_report_notes(cursor);
-    if (!status && requests)
-        tt_requests_report_notes(&slow);
+    if (!status && report.slow)
+        tt_slow_report_notes(&slow, 1, true);
     tt_slow_free(&slow);
+    tt_latencies_free(&found);
     tt_summary_free(&summary);
     return status ? tt_command_fail() : TT_EXIT_OK;
 }
@@ -76,9 +86,9 @@ static int run(int count, char **operands) {
         return tt_command_misused("\"%s\" is no name for an HTML page: give -o FILE.html", path);
     if (tt_results_are_among(count, operands))
         return tt_command_report_benchmarks(path, count, operands, tt_requests_are_asked_for());
-    struct tt_slow_options requests = {.worst = DEFAULT_WORST};
-    bool has_requests = tt_requests_are_asked_for();
-    if (has_requests && tt_requests_parse(&requests))
+    struct tt_slow_options requests = {.worst = DEFAULT_WORST, .lists_requests = true};
+    struct tt_request_words words;
+    if (tt_requests_parse(&words) || tt_requests_parse_analysis(&requests))
         return TT_EXIT_ERROR;
     if (requests.worst > TT_REPORT_MAX_WORST)
         return tt_command_misused("a page holds at most %d requests: lower --worst, or use `timetrace slow`",
@@ -86,7 +96,7 @@ static int run(int count, char **operands) {
     struct tt_cursor *cursor = tt_input_open(count, operands);
     if (!cursor)
         return TT_EXIT_ERROR;
-    int status = make_report(cursor, has_requests ? &requests : NULL, count, operands);
+    int status = make_report(cursor, &words, &requests, count, operands);
     tt_input_close(cursor);
     return status;
 }
@@ -96,7 +106,7 @@ const struct tt_command tt_report_command = {
     .summary = "Write one HTML page on where the time went, to read or attach to a bug",
     .usage = "-o FILE.html [--span NAME | --from TEXT --to TEXT [--by-id]] [OPTION]... TRACE...",
     .details =
-        "The page needs no network. It holds the summary and, once you say what a request is, charts of\n"
+        "The page needs no network. It holds the summary and, if the trace has requests or spans, charts of\n"
         "latency, what makes the slow requests slow, and the 5 worst. Given the JSON of a benchmark\n"
         "program, or two to compare, it shows those instead.",
     .example = "timetrace report -o report.html --span 'handle request' server.ttrace",

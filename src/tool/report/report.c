@@ -128,11 +128,10 @@ static void write_footer(const struct tt_report *report, struct tt_output *html)
 }
 
 static int write_requests(const struct tt_slow *slow, struct tt_output *html) {
-    int status = tt_report_finding(slow, html);
-    if (!status && slow->requests.count) {
-        status = tt_report_latency(slow, html);
+    tt_report_finding(slow, html);
+    int status = slow->requests.count ? tt_report_latency(slow, html) : 0;
+    if (slow->requests.count && slow->verdict != TT_SLOW_TANGLED)
         tt_report_comparison(slow, html);
-    }
     if (slow->worst.count)
         tt_report_worst(slow, html);
     return status;

@@ -25,7 +25,7 @@ struct tt_report {
 int tt_report_write(const struct tt_report *report, struct tt_output *html);
 
 /* Its sections. */
-int tt_report_finding(const struct tt_slow *slow, struct tt_output *html);
+void tt_report_finding(const struct tt_slow *slow, struct tt_output *html);
 int tt_report_latency(const struct tt_slow *slow, struct tt_output *html);
 void tt_report_comparison(const struct tt_slow *slow, struct tt_output *html);
 void tt_report_worst(const struct tt_slow *slow, struct tt_output *html);

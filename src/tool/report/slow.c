@@ -5,6 +5,7 @@
 #include "report/axis.h"
 #include "report/html.h"
 #include "report/report.h"
+#include "report/wording.h"
 
 enum {
     WIDTH = 1150,
@@ -19,34 +20,21 @@ enum { SHARE_WIDTH = 120, NARROWEST_NUMBERED = 14 };
 /* The first steps have a number and a colour each, and the rest share one. */
 enum { NUMBERED_STEPS = 6 };
 
-static const struct tt_slow_step *step_quoted_at(const struct tt_slow *slow, const char *text) {
-    for (size_t i = 0; i < slow->steps.count; i++) {
-        size_t length = strlen(slow->steps.items[i].name);
-        if (strncmp(text, slow->steps.items[i].name, length) == 0 && text[length] == '`')
-            return &slow->steps.items[i];
-    }
-    return NULL;
-}
-
-/* The sentence has names between backticks, and a name may hold backticks too. */
-static void write_sentence(const struct tt_slow *slow, char *text, struct tt_output *html) {
-    for (char *tick = text; (tick = strchr(tick, '`'));) {
-        const struct tt_slow_step *step = step_quoted_at(slow, ++tick);
-        if (step) {
-            tick[-1] = '\0';
-            tt_html_text(html, text);
-            tt_html_name(html, step->name, NULL);
-            text = tick += strlen(step->name) + 1;
-        }
-    }
-    tt_html_text(html, text);
+static void put_name(struct tt_output *html, const char *name) {
+    tt_html_name(html, name, NULL);
 }
 
 static void write_place(const struct tt_slow_step *step, struct tt_output *html) {
     if (!(step->share > 0) || !step->site || !*step->site->file)
         return;
     tt_output_string(html, "<p class=\"hint where\">The step with the most extra time ");
-    if (step->before && *step->before->file) {
+    if (step->kind != TT_STEP_EVENT) {
+        tt_output_string(html, "comes after ");
+        tt_html_source(html, step->before);
+        tt_output_string(html, ".</p>");
+        return;
+    }
+    if (*step->before->file) {
         tt_output_string(html, "starts at ");
         tt_html_source(html, step->before);
         tt_output_string(html, " and ");
@@ -75,9 +63,6 @@ static void write_figures(const struct tt_distribution *latency, struct tt_outpu
 }
 
 static void write_caveats(const struct tt_slow *slow, struct tt_output *html) {
-    if (slow->is_too_few && slow->requests.count)
-        tt_output_printf(html, "<p><b>With only %zu slow request%s, the comparison is mostly chance.</b></p>",
-                         slow->slow_count, slow->slow_count == 1 ? "" : "s");
     const struct {
         size_t count;
         const char *why;
@@ -97,22 +82,22 @@ static void write_caveats(const struct tt_slow *slow, struct tt_output *html) {
         tt_output_string(html, ".</p>");
 }
 
-int tt_report_finding(const struct tt_slow *slow, struct tt_output *html) {
-    struct tt_output sentence;
-    if (tt_output_open_memory(&sentence))
-        return -ENOMEM;
-    tt_slow_sentence(slow, &sentence);
-    tt_output_text(&sentence);
+void tt_report_finding(const struct tt_slow *slow, struct tt_output *html) {
+    const struct tt_prose prose = {html, put_name, tt_html_text};
     tt_output_string(html, "<section id=finding><p class=finding>");
-    write_sentence(slow, sentence.start, html);
+    tt_slow_paragraph(slow, &prose);
     tt_output_string(html, "</p>");
-    if (slow->steps.count)
+    if (slow->verdict == TT_SLOW_STEP || slow->verdict == TT_SLOW_PERHAPS)
         write_place(slow->steps.items, html);
+    if (slow->found->rule.is_chosen) {
+        tt_output_string(html, "<p class=hint>These are ");
+        tt_slow_subject(slow, &prose);
+        tt_output_string(html, ".</p>");
+    }
     write_caveats(slow, html);
     if (slow->requests.count)
         write_figures(&slow->latency, html);
     tt_output_string(html, "</section>\n");
-    return tt_output_close(&sentence) ? tt_error_no_memory() : 0;
 }
 
 static double step_time(const struct tt_slow_step *step, bool of_slow) {
@@ -200,13 +185,16 @@ static void write_step(const struct tt_slow *slow, size_t index, struct tt_outpu
     tt_output_printf(html, "<tr><td class=name><span class=\"key c%zu\">", colour_of(index));
     write_key(html, index);
     tt_output_string(html, "</span>");
+    tt_output_string(html, step->kind == TT_STEP_EVENT && step->site->end ? "before " : "");
     tt_html_name(html, step->name, step->site);
     tt_html_time_cell(html, step->typical);
     tt_html_time_cell(html, step->slow);
     tt_html_time_cell(html, step->excess);
     write_share(step->share, html);
-    if (slow->has_switches)
-        tt_html_time_cell(html, step->off_cpu);
+    if (slow->has_switches) {
+        tt_html_time_cell(html, step->off_cpu - step->preempted);
+        tt_html_time_cell(html, step->preempted);
+    }
     tt_html_number_cell(html, step->typical_count);
     tt_html_number_cell(html, step->slow_count);
     tt_output_char(html, '\n');
@@ -226,8 +214,10 @@ void tt_report_comparison(const struct tt_slow *slow, struct tt_output *html) {
     tt_html_sort_header(html, TT_COLUMN_NUMBER, "Slow");
     tt_output_string(html, "<th aria-sort=descending><button>Excess</button>");
     tt_html_sort_header(html, TT_COLUMN_NUMBER, "Share of the excess");
-    if (slow->has_switches)
-        tt_html_sort_header(html, TT_COLUMN_NUMBER, "Excess off CPU");
+    if (slow->has_switches) {
+        tt_html_sort_header(html, TT_COLUMN_NUMBER, "Excess blocked");
+        tt_html_sort_header(html, TT_COLUMN_NUMBER, "Excess preempted");
+    }
     tt_html_sort_header(html, TT_COLUMN_NUMBER, "Count, typical");
     tt_html_sort_header(html, TT_COLUMN_NUMBER, "Count, slow");
     tt_output_string(html, "<tbody>\n");

@@ -5,6 +5,7 @@
 #include "analyze/diff.h"
 #include "analyze/slow.h"
 #include "read/source.h"
+#include "report/wording.h"
 #include "support/cursors.h"
 #include "support/unit.h"
 
@@ -98,6 +99,19 @@ static const struct tt_summary_row *row_named(const struct tt_summary *summary, 
 
 #define assert_ns(time, nanoseconds) assert_float_equal((double)(time) / TT_TIME_PER_NS, nanoseconds, 1e-3)
 
+static struct tt_latencies latencies;
+
+static void find_slow(struct tt_slow *slow, struct scene *scene, const struct tt_request_words *words,
+                      const struct tt_slow_options *options) {
+    assert_int_equal(tt_latencies_find(&latencies, cursor_of(scene->trace), words, NULL), 0);
+    assert_int_equal(tt_slow_make(slow, cursor_of(scene->trace), &latencies, TT_ALL_GROUPS, options), 0);
+}
+
+static void forget_slow(struct tt_slow *slow) {
+    tt_slow_free(slow);
+    tt_latencies_free(&latencies);
+}
+
 TEST(the_recorders_own_time_is_in_no_figure) {
     struct scene *scene = open_scene();
     add(scene, 0, 0, TT_EVENT_BEGIN, "outer", 0);
@@ -121,10 +135,11 @@ TEST(the_recorders_own_time_is_in_no_figure) {
     tt_summary_free(&summary);
 
     struct tt_slow slow;
-    struct tt_slow_options options = {.span = "outer", .percentile = 99};
-    assert_int_equal(tt_slow_make(&slow, cursor_of(scene->trace), &options), 0);
+    struct tt_request_words words = {.span = "outer"};
+    struct tt_slow_options options = {.percentile = 99};
+    find_slow(&slow, scene, &words, &options);
     assert_ns(slow.latency.max, 100);
-    tt_slow_free(&slow);
+    forget_slow(&slow);
     stop_reading(scene->trace);
 }
 
@@ -165,7 +180,8 @@ TEST(counters_are_averaged_over_the_steps_and_spans_that_they_ran_in) {
 static void assert_sentence(const struct tt_slow *slow, const char *expected) {
     struct tt_output sentence;
     assert_int_equal(tt_output_open_memory(&sentence), 0);
-    tt_slow_sentence(slow, &sentence);
+    struct tt_prose prose = tt_plain_prose(&sentence);
+    tt_slow_paragraph(slow, &prose);
     assert_string_equal(tt_output_text(&sentence), expected);
     tt_output_close(&sentence);
 }
@@ -177,18 +193,18 @@ TEST(the_excess_is_split_into_on_and_off_the_cpu) {
         add(scene, 0, i ? 100 : 0, TT_EVENT_POINT, "start", 0);
         leave_cpu(scene, 0, 10, is_slow ? 6050 : 50);
         add(scene, 0, is_slow ? 6090 : 90, TT_EVENT_POINT, "slept", 0);
-        add(scene, 0, is_slow ? 4100 : 100, TT_EVENT_POINT, "spun", 0);
+        add(scene, 0, is_slow ? 4001 : 1, TT_EVENT_POINT, "spun", 0);
     }
     struct tt_slow slow;
-    struct tt_slow_options options = {.from = "start", .to = "spun", .percentile = 95};
-    assert_int_equal(tt_slow_make(&slow, cursor_of(scene->trace), &options), 0);
+    struct tt_request_words words = {.from = "start", .to = "spun"};
+    struct tt_slow_options options = {.percentile = 95};
+    find_slow(&slow, scene, &words, &options);
     assert_ns(slow.steps.items[0].off_cpu, 6000);
     assert_ns(slow.steps.items[1].excess, 4000);
     assert_ns(slow.steps.items[1].off_cpu, 0);
-    assert_sentence(&slow,
-                    "The slowest 5% take 10.0 µs more; 60% of that is in `slept`, off the CPU, and 40% "
-                    "is in `spun`.");
-    tt_slow_free(&slow);
+    assert_sentence(&slow, "The slowest 5% take 10.0 µs more; 60% of that is in `slept`, blocked, and 40% is "
+                           "in `spun`, on the CPU.");
+    forget_slow(&slow);
     stop_reading(scene->trace);
 }
 
@@ -206,16 +222,16 @@ TEST(a_handover_counts_only_the_takers_time_off_the_cpu_since_it) {
         add(scene, 0, 50000, TT_EVENT_POINT, "sent %u", i);
         add(scene, 1, wait, TT_EVENT_POINT, "taken %u", i);
     }
-    struct tt_slow_options options = {
-        .from = "sent", .to = "taken", .by_id = true, .percentile = 99, .worst = 1};
+    struct tt_request_words words = {.from = "sent", .to = "taken", .by_id = true};
+    struct tt_slow_options options = {.percentile = 99, .worst = 1};
     for (int is_filtered = 0; is_filtered < 2; is_filtered++) {
         struct tt_slow slow;
         if (is_filtered)
             cursor_of(scene->trace)->keep = is_the_programs;
-        assert_int_equal(tt_slow_make(&slow, cursor_of(scene->trace), &options), 0);
+        find_slow(&slow, scene, &words, &options);
         assert_ns(slow.steps.items[0].off_cpu, 2900);
         assert_ns(slow.worst.items[0].events.items[1].off_cpu, 3000);
-        tt_slow_free(&slow);
+        forget_slow(&slow);
     }
     stop_reading(scene->trace);
 }

@@ -64,8 +64,8 @@ class Ranking(Case):
         steps = [step for time in range(200) for step in [(9, "a"), ((time * 77) % 200, "b")]]
         arguments = "slow", "--from", "a", "--to", "b", self.write(steps)
         self.check(self.rows(*arguments)["b"], typical_ns=99.5, slow_ns=198.5)
-        self.assertIn("too few requests (200)", self.notes)
-        self.assertIn("record 500 or more", self.notes)
+        self.assertIn("200 requests are too few", self.notes)
+        self.assertIn("Record 500 or more", self.notes)
         for percentile in "90", "p90", "90%":
             self.check(self.rows(*arguments, "--percentile", percentile)["b"], slow_ns=189.5)
             self.assertNotIn("too few", self.notes)
@@ -78,11 +78,12 @@ class Ranking(Case):
     def test_the_smallest_cases(self):
         for times, sentence in [([5], "The only request takes 5.0 ns."),
                                 ([5, 5], "Every request takes 5.0 ns."),
-                                ([5, 8], "The slowest request takes 3.0 ns more; all of that is in `b`.")]:
+                                ([5, 8], "The slowest request takes 3.0 ns more, but 2 requests are too few to tell "
+                                         "p99 from chance, so no cause is named. Record 500 or more, or lower "
+                                         "--percentile.")]:
             trace = self.write([step for time in times for step in [(0, "a"), (time, "b")]])
             result = self.timetrace("slow", "--from=a", "--to=b", trace)
             self.assertEqual(result.stdout.splitlines()[0], sentence)
-            self.assertIn("too few", result.stderr)
 
 
 class Requests(Case):
@@ -172,7 +173,7 @@ class Refusals(Case):
     def test_each_says_why(self):
         trace = self.play(served(3), Thread("other").record(1, "elsewhere %u", 99))
         for message, *arguments in [
-                ("say what a request is",), ("say what a request is", "--from=a"),
+                ("say what a request is", "--by-id"), ("say what a request is", "--from=a"),
                 ("does not go with", "--span=a", "--by-id"), ("--to needs some text", "--from=a", "--to="),
                 ("between 0 and 100", "--span=a", "--percentile=100"),
                 ("write 99", "--span=a", "--percentile=.99"),
@@ -185,6 +186,7 @@ class Refusals(Case):
                 ("have none", "--from=stored", "--to=parsed", "--by-id")]:
             with self.subTest(arguments):
                 self.refused(message, "slow", *arguments, trace)
+        self.refused("say what a request is", "slow", self.write([(0, "a")]))
         self.refused("has no spans", "slow", "--span=a", self.write([(0, "a")]))
 
 

@@ -64,9 +64,13 @@ class Report(harness.Case):
         self.assertRegex(words(section(page, "comparison")), "(?s)TypicalSlowExcess.*stored.*9.90 µs100% ")
 
     def test_without_requests_it_has_the_summary_and_the_machine(self):
-        page = self.report(requests([100, 200]))
+        page = self.report(requests([100, 200]), "--grep=parsed|stored")
         self.assertEqual(re.findall(r"<section id=(\w+)", page), ["summary", "recording"])
         self.assertRegex(words(section(page, "recording")), "server pid 100.*alpha.*CLOCK_MONOTONIC_RAW")
+
+    def test_it_chooses_the_requests_and_says_which(self):
+        finding = words(section(self.report(requests(ONE_IN_100_SLOW)), "finding"))
+        self.assertRegex(finding, "(?s)all of that is in stored.*These are the spans handle %d")
 
     def test_lost_events_come_first(self):
         self.execute(harness.built("examples/server") + [1000],
@@ -87,7 +91,7 @@ class Report(harness.Case):
             self.assertNotRegex(self.report(trace, *options), r"[^a-zA-Z](nan|inf)\b")
 
     def test_it_warns_of_too_few_requests(self):
-        self.assertIn("mostly chance", self.report(requests([100, 200, 300]), "--span", "handle"))
+        self.assertIn("too few to tell", self.report(requests([100, 200, 300]), "--span", "handle"))
 
     def test_hostile_text_is_escaped(self):
         page = self.report(script.hostile(), "--span", "=cmd")

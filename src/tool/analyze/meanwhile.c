@@ -1,0 +1,284 @@
+#include "analyze/meanwhile.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analyze/verdict.h"
+#include "base/error.h"
+
+#define MOST 0.5
+#define FEW 0.25
+#define UNLIKELY 0.01
+/* Of two spans that fit about as well, the inner says more. */
+#define BONUS_PER_DEPTH 0.03
+/* A thread is stuck in a step that fills this part of a wait. With shorter ones it is working through a
+ * backlog. */
+#define LONG 0.3
+
+/* Whose steps or spans are counted against a window. */
+enum role { TAKER, GIVER, BYSTANDER, ROLES };
+
+enum { MOST_WINDOWS = 2 * TT_MOST_WATCHED + 2 };
+
+/* A watched request, or its instance of the step with the most excess. */
+struct window {
+    tt_time start, end;
+    tt_time latest_end; /* of this and all before it */
+    const struct tt_thread *from, *to;
+    double weight;
+    bool is_slow;
+};
+
+struct windows {
+    struct window items[MOST_WINDOWS]; /* by their start */
+    size_t count;
+    double slow_weight, typical_count;
+};
+
+/* What one name did in one role. */
+struct tally {
+    const struct tt_site *site;
+    const struct tt_thread *thread; /* of the instance with the most cover */
+    double most_cover;
+    double cover, long_cover, off_cpu; /* of slow windows, by their weight */
+    double typical_cover;
+    uint64_t touched[MOST_WINDOWS / 64 + 1]; /* typical windows */
+    uint32_t depth;
+};
+
+struct job {
+    struct tt_slow *slow;
+    struct windows wholes, waits;
+    struct tt_map places; /* name and role -> place + 1 */
+    TT_ARRAY(struct tally) tallies;
+    TT_ARRAY(uint32_t) keys; /* of those */
+    struct tt_holes holes;
+};
+
+static int compare_starts(const void *left, const void *right) {
+    const struct window *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void add_window(struct windows *windows, const struct tt_watched *watched,
+                       struct tt_watched_step span) {
+    if (span.end <= span.start || windows->count == TT_COUNT(windows->items))
+        return;
+    double weight = watched->picks * (watched->is_slow ? (double)(span.end - span.start) /
+                                                             fmax((double)(watched->end - watched->start), 1)
+                                                       : 1);
+    windows->items[windows->count++] =
+        (struct window){span.start, span.end, 0, span.from, span.to, weight, watched->is_slow};
+    *(watched->is_slow ? &windows->slow_weight : &windows->typical_count) += weight;
+}
+
+static void sort_windows(struct windows *windows) {
+    struct window *items = windows->items;
+    qsort(items, windows->count, sizeof *items, compare_starts);
+    for (size_t i = 0; i < windows->count; i++)
+        items[i].latest_end =
+            i && items[i - 1].latest_end > items[i].end ? items[i - 1].latest_end : items[i].end;
+}
+
+/* A whole request is taken to be on the thread where its longest step ended. */
+static void make_windows(struct job *job, const struct tt_classes *classes, bool has_wait) {
+    for (size_t i = 0; i < classes->watched.count; i++) {
+        const struct tt_watched *watched = &classes->watched.items[i];
+        struct tt_watched_step longest = {0};
+        for (size_t j = 0; j < watched->steps.count; j++) {
+            struct tt_watched_step step = watched->steps.items[j];
+            longest = step.end - step.start >= longest.end - longest.start ? step : longest;
+            if (has_wait && step.key == job->slow->steps.items[0].key)
+                add_window(&job->waits, watched, step);
+        }
+        add_window(&job->wholes, watched,
+                   (struct tt_watched_step){0, watched->start, watched->end, NULL, longest.to});
+    }
+    sort_windows(&job->wholes);
+    sort_windows(&job->waits);
+}
+
+/* The first that may end after `time`. */
+static size_t first_window_after(const struct windows *windows, tt_time time) {
+    size_t low = 0;
+    for (size_t high = windows->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (windows->items[middle].latest_end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The step that ends the wait is the wait itself. A typical request's own spans do count: a span that they
+ * all have is as likely to be another victim as the culprit. */
+static enum role role_of(const struct window *window, const struct tt_event *event, bool is_span) {
+    if (is_span)
+        return !window->is_slow || event->thread != window->to ? BYSTANDER : ROLES;
+    if (event->thread == window->to)
+        return event->time < window->end ? TAKER : ROLES;
+    return event->thread == window->from ? GIVER : ROLES;
+}
+
+static struct tally *find_tally(struct job *job, const struct tt_event *event, enum role role) {
+    const struct tt_site *site = role == BYSTANDER ? event->span->site : event->site;
+    int name = tt_names_of(&job->slow->names, site, event->arguments, event->arguments_size);
+    uint32_t key = (uint32_t)name * ROLES + role;
+    size_t place = name < 0 ? 0 : tt_map_get(&job->places, key);
+    if (place)
+        return &job->tallies.items[place - 1];
+    struct tally *tally = name >= 0 && tt_array_push(&job->keys) ? tt_array_push(&job->tallies) : NULL;
+    if (!tally || tt_map_set(&job->places, key, job->tallies.count))
+        return NULL;
+    job->keys.items[job->keys.count - 1] = key;
+    tally->site = site;
+    return tally;
+}
+
+/* Counts the step or the span that ends at the event against each window that it overlaps. */
+static int count_activity(struct job *job, const struct tt_event *event, bool is_span) {
+    const struct windows *windows = is_span ? &job->wholes : &job->waits;
+    tt_time length = is_span ? event->duration : event->step, start = event->time - length;
+    for (size_t i = first_window_after(windows, start);
+         i < windows->count && windows->items[i].start < event->time; i++) {
+        const struct window *window = &windows->items[i];
+        tt_time shared = (window->end < event->time ? window->end : event->time) -
+                         (window->start > start ? window->start : start);
+        enum role role = role_of(window, event, is_span);
+        if (shared <= 0 || role == ROLES)
+            continue;
+        struct tally *tally = find_tally(job, event, role);
+        if (!tally)
+            return -ENOMEM;
+        double cover = window->weight * (double)shared / (double)(window->end - window->start);
+        if (!window->is_slow) {
+            tally->touched[i / 64] |= UINT64_C(1) << i % 64;
+            tally->typical_cover += cover;
+            continue;
+        }
+        tally->cover += cover;
+        tally->long_cover += cover >= LONG * window->weight ? cover : 0;
+        tally->off_cpu += is_span ? 0 : cover * (double)event->off_cpu / (double)length;
+        if (cover > tally->most_cover) {
+            tally->most_cover = cover;
+            tally->thread = event->thread;
+            tally->depth = event->depth;
+        }
+    }
+    return 0;
+}
+
+static int count_activities(struct job *job, struct tt_cursor *cursor) {
+    int status = tt_cursor_start(cursor, 0);
+    for (const struct tt_event *event; !status && (event = tt_cursor_next(cursor));) {
+        status = tt_holes_see(&job->holes, event);
+        if (!status && job->waits.count && event->flags & TT_EVENT_HAS_STEP)
+            status = count_activity(job, event, false);
+        /* A recursion counts once, as its outermost instance. */
+        if (!status && tt_event_closes_span(event) && !event->span->mark)
+            status = count_activity(job, event, true);
+        if (tt_event_opens_span(event) && event->span->outer)
+            event->span->mark = event->span->outer->name == event->span->name;
+    }
+    return status ? status : tt_cursor_status(cursor);
+}
+
+static struct tt_activity describe(const struct job *job, size_t place, const struct windows *windows) {
+    const struct tally *tally = &job->tallies.items[place];
+    return (struct tt_activity){
+        .name = tt_names_text(&job->slow->names, job->keys.items[place] / ROLES),
+        .site = tally->site,
+        .thread = tally->thread,
+        .cover = fmin(tally->cover / windows->slow_weight, 1),
+        .off_cpu = tally->thread->process->has_switches ? tally->off_cpu / tally->cover : NAN};
+}
+
+static bool is_in_hole(const struct job *job, const struct tt_thread *thread, const struct window *window) {
+    for (size_t i = 0; i < job->holes.all.count; i++) {
+        const struct tt_hole *hole = &job->holes.all.items[i];
+        if (hole->thread == thread->index && hole->start < window->end && hole->end > window->start)
+            return true;
+    }
+    return false;
+}
+
+/* Where the span's thread has lost its history, a typical request is no evidence that the span was absent.
+ * With little evidence, the estimate leans towards a half. */
+static void choose_overlap(struct job *job) {
+    double best = 0;
+    for (size_t place = 0; place < job->tallies.count; place++) {
+        const struct tally *tally = &job->tallies.items[place];
+        if (job->keys.items[place] % ROLES != BYSTANDER || !tally->thread ||
+            tally->cover < MOST * job->wholes.slow_weight)
+            continue;
+        double known = 0, touched = 0;
+        for (size_t i = 0; i < job->wholes.count; i++) {
+            bool is_touched = tally->touched[i / 64] >> i % 64 & 1;
+            touched += is_touched;
+            known += !job->wholes.items[i].is_slow &&
+                     (is_touched || !is_in_hole(job, tally->thread, &job->wholes.items[i]));
+        }
+        struct tt_activity span = describe(job, place, &job->wholes);
+        double usual = (touched + 0.5) / (known + 1),
+               score = span.cover - usual + BONUS_PER_DEPTH * fmin(tally->depth, 3);
+        span.typical = known ? touched / known : 0;
+        if (usual <= FEW && tt_chance_of_share(span.cover, usual, job->slow->incidents) < UNLIKELY &&
+            score > best) {
+            best = score;
+            job->slow->overlap = span;
+        }
+    }
+}
+
+/* The taker is asked first: the giver may only be idle until its next piece of work. */
+static bool choose_awaited(struct job *job, enum role role) {
+    const struct windows *waits = &job->waits;
+    const struct tally *tallies = job->tallies.items;
+    size_t best = SIZE_MAX;
+    double busy = 0;
+    for (size_t place = 0; place < job->tallies.count; place++) {
+        if (job->keys.items[place] % ROLES != role || !tallies[place].thread)
+            continue;
+        busy += tallies[place].cover;
+        best = best == SIZE_MAX || tallies[place].cover > tallies[best].cover ? place : best;
+    }
+    if (best == SIZE_MAX || busy < MOST * waits->slow_weight)
+        return false;
+    struct tt_activity step = describe(job, best, waits);
+    step.typical = waits->typical_count ? tallies[best].typical_cover / waits->typical_count : 0;
+    step.is_backlog = tallies[best].long_cover < MOST * waits->slow_weight;
+    if (role == GIVER && (step.is_backlog || step.typical > FEW))
+        return false;
+    job->slow->awaited = step;
+    return true;
+}
+
+int tt_look_at_meanwhile(struct tt_slow *slow, const struct tt_classes *classes, struct tt_cursor *cursor) {
+    enum tt_rule_kind rule = slow->found->rule.kind;
+    if (slow->verdict < TT_SLOW_ORDINARY)
+        return 0;
+    const struct tt_slow_step *first = &slow->steps.items[0];
+    bool has_place = slow->verdict >= TT_SLOW_LIKE_STALLS && slow->verdict != TT_SLOW_PREEMPTED;
+    bool has_wait =
+        has_place && (first->kind == TT_STEP_QUEUE || rule == TT_RULE_BY_ID || rule == TT_RULE_OWN);
+    if (!has_wait && cursor->trace->threads.count < 2)
+        return 0;
+    struct job *job = calloc(1, sizeof *job);
+    if (!job)
+        return tt_error_no_memory();
+    job->slow = slow;
+    make_windows(job, classes, has_wait);
+    int status = count_activities(job, cursor);
+    if (!status) {
+        choose_overlap(job);
+        if (!choose_awaited(job, TAKER))
+            choose_awaited(job, GIVER);
+    }
+    tt_map_free(&job->places);
+    tt_holes_free(&job->holes);
+    free(job->tallies.items);
+    free(job->keys.items);
+    free(job);
+    return status;
+}

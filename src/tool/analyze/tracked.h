@@ -1,0 +1,84 @@
+/* The inside of a tracker: its open requests, which the rules in follow.h start, advance and remove. */
+#ifndef TT_ANALYZE_TRACKED_H
+#define TT_ANALYZE_TRACKED_H
+
+#include "analyze/match.h"
+#include "analyze/tracker.h"
+#include "base/error.h"
+#include "base/map.h"
+
+/* An open request. Others refer to it by its place among them plus one, so that 0 is none. */
+struct tt_tracked_request {
+    struct tt_walk walk;
+    uint64_t first_threads_gaps;
+    const struct tt_request *around; /* of a span: the program's request that it is in, or NULL */
+    const struct tt_thread
+        *runner; /* of a program's request: the last thread to enter it, until that leaves */
+};
+
+struct tt_tracked_thread {
+    struct tt_walked_thread walked;
+    uint64_t gaps;
+    size_t place;    /* of the request that belongs to it, under the rules that have such */
+    size_t running;  /* of the program's request that it is the runner of */
+    bool is_at_ends; /* it has started or ended a request */
+};
+
+struct tt_tracker {
+    const struct tt_rule *rule;
+    struct tt_hindsight *hindsight;
+    tt_step_visitor *visit;
+    void *context;
+    struct tt_match from, to;
+    struct tt_tracked_thread *threads;
+    bool *takes_part; /* by thread */
+    size_t thread_count;
+    uint64_t started;
+
+    TT_ARRAY(struct tt_tracked_request) requests;
+    TT_ARRAY(size_t) free_places;
+    struct tt_map places_by_id;
+    struct tt_map names_seen;
+};
+
+static inline struct tt_tracked_request *tt_tracked_at(const struct tt_tracker *tracker, size_t place) {
+    return &tracker->requests.items[place - 1];
+}
+
+/* Returns 0 when memory runs out. */
+static inline size_t tt_tracked_add(struct tt_tracker *tracker) {
+    if (tracker->free_places.count)
+        return tracker->free_places.items[--tracker->free_places.count];
+    bool has_room = tt_array_reserve(&tracker->free_places, tracker->requests.count + 1) &&
+                    tt_array_push(&tracker->requests);
+    return has_room ? tracker->requests.count : 0;
+}
+
+static inline void tt_tracked_remove(struct tt_tracker *tracker, size_t place) {
+    tt_tracked_at(tracker, place)->runner = NULL;
+    tt_tracked_at(tracker, place)->around = NULL;
+    tracker->free_places.items[tracker->free_places.count++] = place;
+}
+
+static inline int tt_tracked_visit(struct tt_tracker *tracker, const struct tt_request_step *step) {
+    tracker->takes_part[step->event->thread->index] = true;
+    return tracker->visit(tracker->context, step);
+}
+
+static inline int tt_tracked_start(struct tt_tracker *tracker, size_t place, const struct tt_event *event,
+                                   size_t number) {
+    const struct tt_tracked_thread *thread = &tracker->threads[event->thread->index];
+    struct tt_tracked_request *request = tt_tracked_at(tracker, place);
+    tt_walk_start(&request->walk, &thread->walked, event, number);
+    request->first_threads_gaps = thread->gaps;
+    return tt_tracked_visit(tracker, &request->walk.at);
+}
+
+static inline int tt_tracked_advance(struct tt_tracker *tracker, size_t place, const struct tt_event *event,
+                                     enum tt_step_kind kind, bool is_last) {
+    struct tt_walk *walk = &tt_tracked_at(tracker, place)->walk;
+    tt_walk_advance(walk, &tracker->threads[event->thread->index].walked, event, kind, is_last);
+    return tt_tracked_visit(tracker, &walk->at);
+}
+
+#endif

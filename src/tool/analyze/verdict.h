@@ -1,0 +1,17 @@
+/* How much the comparison shows. docs/slow.md gives the thresholds and their reasons. */
+#ifndef TT_ANALYZE_VERDICT_H
+#define TT_ANALYZE_VERDICT_H
+
+#include "analyze/classes.h"
+
+/* Judges by the steps alone, and sets `incidents`. */
+void tt_verdict_judge(struct tt_slow *slow, const struct tt_classes *classes);
+
+/* What other threads did may settle a doubt. */
+void tt_verdict_weigh_activities(struct tt_slow *slow);
+
+/* At most the chance that something which has the share `usual` gets the share `seen`, or more, in so many
+ * trials. */
+double tt_chance_of_share(double seen, double usual, double trials);
+
+#endif

@@ -1,0 +1,72 @@
+/* Cuts a request into steps as it goes from event to event, on one thread or across several. The steps of a
+ * request add up to its latency, and leave out the recorder's own time. */
+#ifndef TT_ANALYZE_WALK_H
+#define TT_ANALYZE_WALK_H
+
+#include "analyze/periods.h"
+
+enum tt_step_kind {
+    TT_STEP_EVENT, /* up to an event, which names it */
+    TT_STEP_LEAVE, /* up to where its thread set the request aside */
+    TT_STEP_QUEUE, /* from there until a thread took it up, or ended it */
+    TT_STEP_KINDS,
+};
+
+/* A request at one of its events. */
+struct tt_request_step {
+    size_t number; /* requests are numbered from 0 as they start, alike in each pass */
+    const struct tt_event *event;
+    enum tt_step_kind kind;
+    const struct tt_site *before; /* of its last event with a name; NULL at its first, which ends no step */
+    const struct tt_thread *thread_before; /* of its previous event */
+    tt_time time_before;
+    tt_time start, since, step, off_cpu, preempted;
+    const struct tt_counts *counts; /* NULL unless the step is also one of its thread's */
+    uint32_t depth;
+    bool is_last; /* an unfinished request has no last event */
+    bool is_kept; /* this or an earlier event of it was kept for being slow */
+};
+
+struct tt_step_costs {
+    tt_time overhead, off_cpu, preempted;
+};
+
+struct tt_walked_thread {
+    struct tt_step_costs totals;
+    /* A step from another thread starts between two of this one's events, so totals will not do. */
+    struct tt_periods overhead, off_cpu, preempted;
+    uint64_t events;
+};
+
+/* One open request. */
+struct tt_walk {
+    struct tt_request_step at; /* its latest step */
+    const struct tt_site *site;
+    const struct tt_thread *thread, *first_thread;
+    tt_time time;
+    struct tt_step_costs totals; /* of that thread, then */
+    uint64_t events;
+    uint32_t first_depth;
+};
+
+/* Takes each event, layers too, before any request does. Without `keeps_periods`, a step from another thread
+ * has no costs. Returns 0 or -ENOMEM. */
+int tt_walked_thread_see_costs(struct tt_walked_thread *thread, const struct tt_event *event,
+                               bool keeps_periods);
+
+static inline int tt_walked_thread_see(struct tt_walked_thread *thread, const struct tt_event *event,
+                                       bool keeps_periods) {
+    thread->events += !tt_event_is_layer(event);
+    bool has_costs = event->overhead || event->off_cpu || tt_event_is_layer(event);
+    return has_costs ? tt_walked_thread_see_costs(thread, event, keeps_periods) : 0;
+}
+
+void tt_walked_thread_free(struct tt_walked_thread *thread);
+
+/* `thread` is the event's. */
+void tt_walk_start(struct tt_walk *walk, const struct tt_walked_thread *thread, const struct tt_event *event,
+                   size_t number);
+void tt_walk_advance(struct tt_walk *walk, const struct tt_walked_thread *thread,
+                     const struct tt_event *event, enum tt_step_kind kind, bool is_last);
+
+#endif
