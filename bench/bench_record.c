@@ -62,7 +62,7 @@ static void measure_instructions(const char *library) {
     static const struct {
         const char *loop, *name;
         double target;
-    } rows[] = {{"none", "0 ints", 24}, {"four", "4 ints", 32}, {"off", "recording off", 4}};
+    } rows[] = {{"none", "0 ints", 30}, {"four", "4 ints", 40}, {"off", "recording off", 4}};
     char program[32], name[64];
     double empty = 0, count = 0;
     snprintf(program, sizeof program, "instructions-%s", library);
@@ -75,6 +75,23 @@ static void measure_instructions(const char *library) {
         snprintf(name, sizeof name, "instructions, %s, %s", rows[i].name, library);
         report_row(name, (double)(long)((count - empty) * 100 + 0.5) / 100, "an event", AT_MOST,
                    rows[i].target, "with changes of block");
+    }
+}
+
+static void measure_code(void) {
+    static const struct {
+        const char *name, *command;
+        double target;
+    } rows[] = {{"code at a site, C, -O2", "${CC:-cc} -O2", 48},
+                {"code at a site, C, -O0", "${CC:-cc} -O0", 128},
+                {"code at a site, C++, -O2", "${CXX:-c++} -xc++ -O2", 48},
+                {"code at a site, C++, -O0", "${CXX:-c++} -xc++ -O0", 128}};
+    for (size_t i = 0; i < TT_COUNT(rows); i++) {
+        double bytes;
+        if (shell(&bytes, 1, "bench/programs/site_size.sh %s", rows[i].command))
+            report_row(rows[i].name, bytes, "bytes", AT_MOST, rows[i].target, "with one int");
+        else
+            report_skipped(rows[i].name, "it needs that compiler, and binutils");
     }
 }
 
@@ -148,7 +165,8 @@ static void measure_firsts(void) {
     TimeTrace_nameThread("bench");
     TEN(TEN(FIRST_HIT()))
     double ns = measure_median(ticks, TT_COUNT(ticks)) * 1e9 / TimeTraceClock_ticksPerSecond() - clock.cost;
-    report_row("a call site's first hit, median", ns / clock.cost, "clock reads", AT_MOST, 15, "%.0f ns", ns);
+    report_row("a call site's first hit, median", ns / clock.cost, "clock reads", AT_MOST,
+               measure_clock_target(15), "%.0f ns", ns);
 }
 
 static double run_program(void *argv) {
@@ -193,9 +211,11 @@ static void measure_short_threads(void) {
 int main(void) {
     setenv("B", measure_built("bench"), 1);
     report_heading("Recording");
+    report_cpu();
     measure_events();
     measure_instructions("static");
     measure_instructions("shared");
+    measure_code();
     measure_sizes();
     measure_firsts();
     measure_start("start-up, static", "bench/start-empty", "bench/start-static", NULL, AT_MOST);

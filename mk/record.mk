@@ -8,8 +8,14 @@ PEERS := $(if $(QUILL_INCLUDE),$(BUILD)/bench/quill) $(if $(HAS_LTTNG),$(BUILD)/
 $(BUILD)/bench/bench_record: | $(HELPERS) $(PEERS)
 $(BUILD)/bench/bench_server: | $(BUILD)/bench/server-disabled
 
-build_helper = $(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Ibench $(USER_CFLAGS) $(LDFLAGS) $(filter %.c %.o %.a,$^) -o $@
+build_helper = $(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Ibench $(USER_CFLAGS) $(LDFLAGS) $(filter %.c %.o,$^) $(filter %.a,$^) -o $@
 $(BUILD)/bench/events-static $(BUILD)/bench/events-shared $(PEERS): $(BENCH_SUPPORT)
+
+EVENT_LOOPS := $(BUILD)/bench/programs/many_sites.o $(BUILD)/bench/programs/inline_events.o
+$(BUILD)/bench/events-static $(BUILD)/bench/events-shared: $(EVENT_LOOPS)
+# Debugging information for 4,000 sites would double the time to compile them.
+$(EVENT_LOOPS): $(BUILD)/%.o: %.c
+	$(call show,CC) $(CC) -Ibench $(USER_CFLAGS) -g0 -c $< -o $@
 
 $(BUILD)/bench/%-static: bench/programs/%.c $(STATIC_LIBRARY)
 	$(build_helper)
@@ -36,3 +42,7 @@ $(BUILD)/bench/lttng: bench/peers/lttng.c
 $(BUILD)/bench/quill: bench/peers/quill.cc
 	$(call show,CXX) $(CXX) -std=c++17 -Iinclude -Ibench -isystem $(QUILL_INCLUDE) -O3 -DNDEBUG -pthread \
 		$(filter %.cc %.o,$^) -o $@
+
+.PHONY: test-compilers
+test-compilers:
+	@tests/api/large_compilers.sh

@@ -1,4 +1,4 @@
-/* A million turns of one loop, for callgrind to count: `instructions empty|none|four|off`. */
+/* A million turns of one loop, for callgrind to count: `instructions empty|none|four|string|request|off`. */
 #include <string.h>
 
 #include <timetrace.h>
@@ -15,14 +15,18 @@
 LOOP(empty, (void)0)
 LOOP(none, TimeTrace_record("nothing"))
 LOOP(four, TimeTrace_record("%u %u %u %u", a, b, c, d))
+LOOP(string, TimeTrace_record("%s", "sixteen letters."))
+LOOP(request, TimeTrace_request(a, "request"))
 
 int main(int argc, char **argv) {
     const char *loop = argc > 1 ? argv[1] : "";
     TimeTrace_nameThread("main");
     if (strcmp(loop, "off") == 0)
         TimeTrace_freeze();
-    (strcmp(loop, "empty") == 0  ? measured_empty
-     : strcmp(loop, "four") == 0 ? measured_four
-                                 : measured_none)(1000000);
+    (strcmp(loop, "empty") == 0     ? measured_empty
+     : strcmp(loop, "four") == 0    ? measured_four
+     : strcmp(loop, "string") == 0  ? measured_string
+     : strcmp(loop, "request") == 0 ? measured_request
+                                    : measured_none)(1000000);
     return 0;
 }

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -90,6 +91,33 @@ char *measure_built(const char *name) {
     return checked(asprintf(&path, "%s/%s", build ? build : "build", name) < 0 ? NULL : path);
 }
 
+static const double INTEL_ALLOWANCE = 0.15;
+
+/* The first value of a field of /proc/cpuinfo, or "unknown". It lasts until the next call. */
+static const char *cpu_field(const char *name) {
+    static char line[256];
+    const char *value = NULL;
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    while (file && !value && fgets(line, sizeof line, file))
+        value = strncmp(line, name, strlen(name)) == 0 ? strstr(line, ": ") : NULL;
+    if (file)
+        fclose(file);
+    line[strcspn(line, "\n")] = '\0';
+    return value ? value + 2 : "unknown";
+}
+
+double measure_clock_target(double reads) {
+    return strcmp(cpu_field("vendor_id"), "GenuineIntel") == 0 ? reads * (1 + INTEL_ALLOWANCE) : reads;
+}
+
+void report_cpu(void) {
+    printf("  CPU: %s", cpu_field("model name"));
+    if (measure_clock_target(1) > 1)
+        printf("; targets in clock reads include Intel's allowance of %.0f%%", 100 * INTEL_ALLOWANCE);
+    putchar('\n');
+    fflush(stdout);
+}
+
 void report_heading(const char *title) {
     printf("\n%s\n", title);
     fflush(stdout);
@@ -99,7 +127,7 @@ void report_row(const char *name, double value, const char *unit, enum bound bou
                 const char *detail, ...) {
     char verdict[48] = "";
     if (bound != NO_TARGET)
-        snprintf(verdict, sizeof verdict, "%s %-5g %s", bound == AT_MOST ? "<=" : ">=", target,
+        snprintf(verdict, sizeof verdict, "%s %-5.4g %s", bound == AT_MOST ? "<=" : ">=", target,
                  (bound == AT_MOST ? value <= target : value >= target) ? "met" : "MISSED");
     printf("  %-44s %9.3f %-14s %-16s ", name, value, unit, verdict);
     va_list arguments;

@@ -29,6 +29,13 @@ double measure_command(char *const argv[], long *peak_kib);
 /* The path of something that make built. The text lasts until the process ends. */
 char *measure_built(const char *name);
 
+/* A target in clock reads, for this CPU. Intel's rdtsc hides less of the work around it, and gets 15% more.
+ */
+double measure_clock_target(double reads);
+
+/* Prints the CPU's model, and its allowance if it has one. */
+void report_cpu(void);
+
 enum bound { NO_TARGET, AT_MOST, AT_LEAST };
 void report_heading(const char *title);
 void report_row(const char *name, double value, const char *unit, enum bound bound, double target,
