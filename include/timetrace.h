@@ -4,7 +4,8 @@
  *     TimeTrace_record("read %zu bytes from %s", size, path);
  *
  * Calls that can fail return 0 or a negative errno; TimeTrace_errorMessage() then says why.
- * With -DTIMETRACE_DISABLE the macros leave no code. */
+ * With -DTIMETRACE_DISABLE the macros leave no code, and with -DTIMETRACE_NO_LIBRARY nothing needs linking.
+ */
 #ifndef TIMETRACE_H
 #define TIMETRACE_H
 
@@ -75,5 +76,9 @@ TIMETRACE_API void TimeTrace_reset(void);
 /** Changes a setting, unless its TIMETRACE_ variable is set: the environment wins. Returns 0, -EINVAL for a
  *  bad name or value, or -EBUSY for `live`, `memory`, `counters` or `clock` once they are in use. */
 TIMETRACE_API int TimeTrace_set(const char *name, const char *value);
+
+#ifdef TIMETRACE_NO_LIBRARY
+#include "timetrace/detail/no_library.h"
+#endif
 
 #endif

@@ -37,7 +37,11 @@
  */
 #define TIMETRACE_INLINE_ TIMETRACE_SMALL_ __attribute__((always_inline))
 
+#ifdef __OPTIMIZE__
 #define TIMETRACE_LIKELY_(condition) (__builtin_expect(!!(condition), 1) != 0)
+#else
+#define TIMETRACE_LIKELY_(condition) (!!(condition))
+#endif
 #define TIMETRACE_JOIN_(a, b) TIMETRACE_JOIN_EXPANDED_(a, b)
 #define TIMETRACE_JOIN_EXPANDED_(a, b) a##b
 

@@ -65,17 +65,10 @@ template <class First, class... Rest> struct Shape<First, Rest...> {
     }
 };
 
-/* What TimeTrace_value samples: a number as it is, or the number that an object such as an atomic stands for.
+/* TimeTrace_value takes a number as it is, and an object such as an atomic by reference, for its conversion.
  */
-template <class T>
-TIMETRACE_SMALL_ typename std::enable_if<!std::is_class<T>::value, T>::type numberIn(T value) {
-    return value;
-}
-
-template <class T, class = typename std::enable_if<std::is_class<T>::value>::type>
-TIMETRACE_SMALL_ auto numberIn(const T &object) -> decltype(+object) {
-    return +object;
-}
+template <class T> using IfNumber = typename std::enable_if<!std::is_class<T>::value, T>::type;
+template <class T> using IfObject = typename std::enable_if<std::is_class<T>::value, T>::type;
 
 } // namespace TimeTraceDetail
 }

@@ -54,8 +54,17 @@ template <bool isQuoted> struct Format : AnyFormat {};
 int check(AnyFormat, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int check(Format<false>, const char *format);
 
-/* Never called either: it only names the types of the arguments. */
+/* Never called either: they only name the types of the arguments. */
 template <class... All> TIMETRACE_SMALL_ Shape<All...> *shapeOf(const char *, All...) {
+    return nullptr;
+}
+
+template <class T> TIMETRACE_SMALL_ Shape<IfNumber<T>> *shapeOfValue(const char *, T) {
+    return nullptr;
+}
+
+template <class T, class = IfObject<T>>
+TIMETRACE_SMALL_ auto shapeOfValue(const char *, const T &object) -> Shape<decltype(+object)> * {
     return nullptr;
 }
 
@@ -77,6 +86,16 @@ template <class... All> TIMETRACE_SMALL_ Site *prepare(Site *site, uint32_t *wor
 template <class... All> TIMETRACE_SMALL_ uint64_t write(Site *site, const char *format, All... arguments) {
     TIMETRACE_WORDS_OF_(All);
     return TIMETRACE_CALL_(site, format, words, count);
+}
+
+template <class T, class = IfNumber<T>>
+TIMETRACE_SMALL_ void writeValue(Site *site, const char *name, T number) {
+    write(site, name, number);
+}
+
+template <class T, class = IfObject<T>>
+TIMETRACE_SMALL_ void writeValue(Site *site, const char *name, const T &object) {
+    write(site, name, +object);
 }
 
 template <class Result, class... All>
@@ -137,21 +156,22 @@ struct RequestScope {
 
 /* Without generic lambdas, prepare() gives the site its types at run time. */
 #ifdef __cpp_generic_lambdas
-#define TIMETRACE_HERE_(kind, ...)                                        \
+#define TIMETRACE_SHAPED_(shapeOf, kind, ...)                             \
     [](auto *timetrace_shape) TIMETRACE_UNHOOKED_ TIMETRACE_STATIC_SITE_( \
         kind, TIMETRACE_IS_LITERAL_(__VA_ARGS__),                         \
         ::std::remove_pointer<decltype(timetrace_shape)>::type::types)(   \
         true ? nullptr : ::TimeTraceDetail::shapeOf(__VA_ARGS__)),        \
         __VA_ARGS__
 #else
-#define TIMETRACE_HERE_(kind, ...)                                                                  \
+#define TIMETRACE_SHAPED_(shapeOf, kind, ...)                                                       \
     []() TIMETRACE_UNHOOKED_ TIMETRACE_STATIC_SITE_(kind, TIMETRACE_IS_LITERAL_(__VA_ARGS__), 0)(), \
         __VA_ARGS__
 #endif
 
+#define TIMETRACE_HERE_(kind, ...) TIMETRACE_SHAPED_(shapeOf, kind, __VA_ARGS__)
 #define TIMETRACE_WRITE_(kind, ...) ::TimeTraceDetail::write(TIMETRACE_HERE_(kind, __VA_ARGS__))
-#define TIMETRACE_WRITE_VALUE_(name, ...) \
-    TIMETRACE_WRITE_(TIMETRACE_VALUE_, name, ::TimeTraceDetail::numberIn(__VA_ARGS__))
+#define TIMETRACE_WRITE_VALUE_(...) \
+    ::TimeTraceDetail::writeValue(TIMETRACE_SHAPED_(shapeOfValue, TIMETRACE_VALUE_, __VA_ARGS__))
 #define TIMETRACE_WRITE_WITH_(kind, entry, number, ...) \
     ::TimeTraceDetail::writeWith(entry, number, TIMETRACE_HERE_(kind, __VA_ARGS__))
 #define TIMETRACE_WRITE_INLINE_(...)                                                          \
@@ -177,8 +197,6 @@ struct RequestScope {
            ::TimeTraceDetail::check(                                                                       \
                ::TimeTraceDetail::Format<TIMETRACE_SPELLING_(__VA_ARGS__) == ::TimeTraceDetail::QUOTED>(), \
                __VA_ARGS__))
-#define TIMETRACE_CHECK_VALUE_(name, ...) \
-    (void)(0 &&                           \
-           ::TimeTraceDetail::shapeOf(name, static_cast<double>(::TimeTraceDetail::numberIn(__VA_ARGS__))))
+#define TIMETRACE_CHECK_VALUE_(...) (void)(0 && ::TimeTraceDetail::shapeOfValue(__VA_ARGS__))
 
 #endif

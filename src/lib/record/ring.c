@@ -27,6 +27,14 @@ void tt_thread_info_set_name(struct tt_thread_info *thread, const char *name) {
     thread->name_words = tt_words_for(length + 1);
 }
 
+bool tt_thread_info_adopt_name(struct tt_thread_info *thread, const char *name) {
+    /* A name from pthread_setname_np() is worth showing; one inherited from the process is not. */
+    if (strcmp(name, thread->kernel_name) == 0 || strcmp(name, thread->pool->info->name) == 0)
+        return false;
+    tt_thread_info_set_name(thread, name);
+    return true;
+}
+
 void tt_ring_set_size(uint32_t blocks) {
     STORE(ring_size, blocks);
 }

@@ -21,6 +21,8 @@ static inline uint32_t tt_ring_bit(enum tt_ring_role role) {
     return UINT32_C(1) << role;
 }
 
+enum { TT_KERNEL_NAME_SIZE = 16 };
+
 /* What a thread's rings share. */
 struct tt_thread_info {
     struct tt_pool *pool;
@@ -29,6 +31,8 @@ struct tt_thread_info {
     struct tt_pmu_reader *counters;
     uint32_t counter_count;
     bool has_had_block;
+    bool is_named_by_call;                 /* and so the kernel's name does not matter; atomic */
+    char kernel_name[TT_KERNEL_NAME_SIZE]; /* as of its first event */
 };
 
 struct tt_ring {
@@ -55,6 +59,9 @@ struct tt_new_event {
 
 /* A longer name is cut. */
 void tt_thread_info_set_name(struct tt_thread_info *thread, const char *name);
+
+/* Takes the kernel's name for the thread, if that is not the one it had, and says whether it did. */
+bool tt_thread_info_adopt_name(struct tt_thread_info *thread, const char *name);
 
 /* How many blocks every ring may have, from now on. */
 void tt_ring_set_size(uint32_t blocks);

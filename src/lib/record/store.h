@@ -3,6 +3,7 @@
 #define TT_RECORD_STORE_H
 
 #include "base/assert.h"
+#include "base/sanitizer.h"
 #include "format/layout.h"
 #include "format/message.h"
 #include "pmu/reader.h"
@@ -19,14 +20,7 @@ static inline uint32_t *tt_store_word(uint32_t *to, uint32_t word) {
 
 /* One store of `size` bytes at any address. It may tear, which is harmless: a reader trusts no byte of a
  * block unless the length covers it and the version has stood still. ThreadSanitizer cannot know that. */
-#if defined(__SANITIZE_THREAD__)
-#define TT_STORE_BYTEWISE
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define TT_STORE_BYTEWISE
-#endif
-#endif
-#ifdef TT_STORE_BYTEWISE
+#ifdef TT_THREAD_SANITIZER
 #define TT_STORE_AS(type, to, value)                               \
     for (uint64_t bits = (value), at = 0; at < sizeof(type); at++) \
     __atomic_store_n((uint8_t *)(to) + at, (uint8_t)(bits >> 8 * at), __ATOMIC_RELAXED)

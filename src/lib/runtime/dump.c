@@ -10,6 +10,7 @@
 #include "base/shield.h"
 #include "clock/clock.h"
 #include "format/copier.h"
+#include "runtime/late_names.h"
 #include "runtime/process.h"
 #include "ttrace/source.h"
 #include "write/plain.h"
@@ -31,6 +32,8 @@ static int dump(struct tt_block_sink *sink, struct tt_block *scratch) {
     tt_process_enter();
     struct tt_pool *pool = tt_process_pool();
     int status = pool ? tt_snapshot(pool->blocks, pool->capacity, sink, scratch) : 0;
+    if (pool && !status)
+        status = tt_late_names_put(pool, sink, scratch);
     if (pool && !status) {
         struct tt_anchor anchor = tt_clock_anchor_at_age(CALIBRATION_NS);
         tt_block_start(scratch, TT_BLOCK_CATALOG, pool->id);

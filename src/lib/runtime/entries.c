@@ -3,6 +3,8 @@
  * the cost of an event, and tests count them.
  *
  * None may be inlined into its caller, whose fiber may move to another thread between two events. */
+#include <string.h>
+
 #include "record/sites.h"
 #include "runtime/quick.h"
 
@@ -21,6 +23,38 @@ __attribute__((noinline)) static uint64_t record_unusual(typed_site *site, const
     const uint32_t words[] = {a, b, c, d};
     struct tt_written written = tt_quick_record(site, format, words);
     return written.tag ? written.stamp << 32 | written.tag : 0;
+}
+
+/* A lone string is so common that it has a path of its own. It is measured before the gate, so a bad pointer
+ * faults with the ring free. */
+__attribute__((noinline)) static uint64_t record_string(typed_site *site, const char *text, size_t limit,
+                                                        uint32_t number) {
+    struct tt_passage passage;
+    size_t length = strnlen(text, limit);
+    uint32_t words = 2 + (uint32_t)tt_string_size(length) / 4;
+    uint64_t control = TimeTraceDetail_control(), high, low;
+    intptr_t place = tt_gate_likely_place();
+    if (TIMETRACE_LIKELY_(length <= TT_MAX_STRING && tt_gate_equals(place, control)) &&
+        tt_passage_enter(&passage, place, control, words)) {
+        tt_store_string(tt_passage_arguments(&passage), text, length);
+        if (TIMETRACE_LIKELY_(tt_passage_stamp(&passage, &high, &low))) {
+            uint64_t head = tt_passage_commit(&passage, tt_event_tag(number, words), words, low);
+            tt_passage_leave(&passage);
+            return head;
+        }
+        tt_passage_leave(&passage);
+    }
+    uint64_t address = (uintptr_t)text;
+    return record_unusual(site, tt_site_literal(&site->site), (uint32_t)address, (uint32_t)(address >> 32), 0,
+                          0);
+}
+
+TT_QUICK uint64_t record_untagged_pair(typed_site *site, const char *format, uint32_t a, uint32_t b) {
+    uint32_t marked = __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE);
+    uint32_t number = marked - TT_SITE_HAS_STRINGS;
+    const char *text = (const char *)(uintptr_t)((uint64_t)b << 32 | a);
+    size_t limit = marked & TT_SITE_HAS_STRINGS && text ? tt_site_strings(number)->sole_limit : 0;
+    return limit ? record_string(site, text, limit, number) : record_unusual(site, format, a, b, 0, 0);
 }
 
 /* For an event whose arguments are already in the block. Reading them back leaves their registers free for
@@ -45,7 +79,8 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
     /* Pairs with the release in tt_site_register(): a reader that sees the event sees its site. */
     uint32_t tag = __atomic_load_n(&site->site.literal.tag, __ATOMIC_ACQUIRE);
     if (!TIMETRACE_LIKELY_(tag))
-        return record_unusual(site, format, a, b, c, d);
+        return count == 2 ? record_untagged_pair(site, format, a, b)
+                          : record_unusual(site, format, a, b, c, d);
     /* From here on the site has the format, which frees its register. */
     intptr_t place = tt_gate_likely_place();
     if (!TIMETRACE_LIKELY_(tt_gate_equals(place, control)))

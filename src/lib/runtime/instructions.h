@@ -85,7 +85,7 @@ TT_QUICK uint64_t tt_read_counter_halves(uint64_t *high) {
 #endif
 
 /* Stores a uint32_t or a uint64_t at block->words[index + offset]. The offset is a constant. */
-#if defined(__x86_64__) && defined(__LP64__) && !defined(TT_STORE_BYTEWISE)
+#if defined(__x86_64__) && defined(__LP64__) && !defined(TT_THREAD_SANITIZER)
 #define tt_block_put(block, index, offset, value)                                                       \
     __asm__ __volatile__("mov %3, %c2(%0,%1,4)"                                                         \
                          :                                                                              \

@@ -10,6 +10,7 @@
 #include "runtime/dump.h"
 #include "runtime/exit.h"
 #include "runtime/fork.h"
+#include "runtime/late_names.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
 #include "timetrace.h"
@@ -44,6 +45,11 @@ static void leave_any_parent(void) {
 __attribute__((destructor(102))) static void finish(void) {
     leave_any_parent();
     tt_exit_write_output();
+    tt_process_enter();
+    struct tt_pool *pool = tt_process_pool();
+    if (pool && pool->is_file)
+        tt_late_names_store(pool);
+    tt_process_leave();
 }
 
 int TimeTrace_set(const char *name, const char *text) {

@@ -9,6 +9,7 @@ static int name_thread(struct tt_call *call, const char *name) {
     struct tt_visit visit;
     call->work_start = TimeTraceClock_now();
     tt_visit_start(&visit, call);
+    __atomic_store_n(&thread->is_named_by_call, true, __ATOMIC_RELAXED);
     tt_thread_info_set_name(thread, name);
     bool has_block = tt_ring_write_record(visit.ring, tt_control_resets(call->control), TT_RECORD_NAME,
                                           thread->name, thread->name_words);

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <signal.h>
 
+#include "base/sanitizer.h"
 #include "pmu/plan.h"
 #include "record/catalog.h"
 
@@ -65,9 +66,11 @@ extern __thread uint32_t tt_process_depth;
 static inline void tt_process_enter(void) {
     tt_process_depth++;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    tt_sanitizer_look_away();
 }
 
 static inline void tt_process_leave(void) {
+    tt_sanitizer_look_back();
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     tt_process_depth--;
 }

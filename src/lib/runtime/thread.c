@@ -78,17 +78,32 @@ static void release_abandoned(const struct tt_pool *pool) {
     }
 }
 
+/* The thread may have been named since its first event. */
+static void record_last_name(struct tt_recorder *recorder) {
+    struct tt_thread_info *thread = &recorder->thread;
+    char name[TT_KERNEL_NAME_SIZE];
+    bool has_left_main_ring = TimeTraceDetail_thread_v1.gate == TIMETRACE_BUSY_; /* by a longjmp */
+    if (!thread->is_named_by_call && prctl(PR_GET_NAME, name) == 0 && tt_thread_info_adopt_name(thread, name))
+        tt_ring_write_record(&recorder->rings[has_left_main_ring ? TT_RING_LAST : TT_RING_MAIN],
+                             tt_control_resets(TimeTraceDetail_control()), TT_RECORD_NAME, thread->name,
+                             thread->name_words);
+}
+
 static void detach(void *unused) {
     sigset_t signals;
     (void)unused;
     tt_signals_block(&signals);
     struct tt_recorder *recorder = tt_thread_recorder;
     if (recorder) {
+        tt_sanitizer_look_away();
+        if (tt_pool_is_ours(recorder->thread.pool))
+            record_last_name(recorder);
         tt_thread_recorder = NULL;
         TimeTraceDetail_thread_v1 = (struct TimeTraceDetail_thread){.block = &tt_full_block};
         identity.has_had_block = recorder->thread.has_had_block;
         if (tt_pool_is_ours(recorder->thread.pool))
             release(recorder);
+        tt_sanitizer_look_back();
     }
     tt_signals_restore(&signals);
 }
@@ -139,11 +154,34 @@ static struct tt_recorder *take_recorder(const struct tt_pool *pool) {
     return recorder;
 }
 
-/* A name from pthread_setname_np() is worth showing; one inherited from the process is not. */
+/* A thread that records again in a late destructor keeps the name that it had. */
 static void adopt_name(struct tt_thread_info *thread) {
-    char name[16];
-    if (!identity.next_ring && prctl(PR_GET_NAME, name) == 0 && strcmp(name, thread->pool->info->name) != 0)
-        tt_thread_info_set_name(thread, name);
+    char name[TT_KERNEL_NAME_SIZE] = "";
+    prctl(PR_GET_NAME, name);
+    if (!identity.next_ring)
+        tt_thread_info_adopt_name(thread, name);
+    memcpy(thread->kernel_name, name, sizeof name);
+}
+
+bool tt_threads_next_unnamed(const struct tt_recorder **cursor, struct tt_thread_info *thread) {
+    sigset_t signals;
+    tt_signals_block(&signals);
+    /* Under the lock, a recorder that has an owner cannot go to another thread. */
+    tt_lock_take(&threads.lock);
+    const struct tt_recorder *recorder = *cursor ? (*cursor)->older : threads.newest;
+    while (recorder && (!__atomic_load_n(&recorder->owner, __ATOMIC_ACQUIRE) ||
+                        __atomic_load_n(&recorder->thread.is_named_by_call, __ATOMIC_RELAXED)))
+        recorder = recorder->older;
+    if (recorder) {
+        const struct tt_thread_info *own = &recorder->thread;
+        *thread = (struct tt_thread_info){
+            .pool = own->pool, .number = own->number, .tid = own->tid, .has_had_block = true};
+        memcpy(thread->kernel_name, own->kernel_name, sizeof own->kernel_name);
+    }
+    tt_lock_release(&threads.lock);
+    tt_signals_restore(&signals);
+    *cursor = recorder;
+    return recorder;
 }
 
 static void note_uncounted(struct tt_pool *pool, const char *cause) {

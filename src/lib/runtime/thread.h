@@ -28,6 +28,10 @@ extern struct TimeTraceDetail_block tt_full_block;
  * signal handler. */
 struct tt_recorder *tt_thread_attach(void);
 
+/* Moves a cursor, which starts as NULL, to the next running thread that TimeTrace_nameThread() has not named.
+ * Copies who that thread is, but nothing that it may be changing. */
+bool tt_threads_next_unnamed(const struct tt_recorder **cursor, struct tt_thread_info *thread);
+
 /* Once, at load. */
 void tt_threads_start(void);
 
