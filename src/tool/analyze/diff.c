@@ -1,22 +1,11 @@
-/* Times in one run are not independent: caches warm up and clocks drift. So the noise is judged from the
- * spread of several medians: those of the runs, or failing that, of consecutive slices of the one run. */
 #include "analyze/diff.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyze/rows.h"
 #include "base/error.h"
 #include "stats/stats.h"
-
-const char *tt_verdict_text(enum tt_verdict verdict) {
-    static const char *const texts[] = {[TT_SLOWER] = "slower",
-                                        [TT_FASTER] = "faster",
-                                        [TT_ADDED] = "added",
-                                        [TT_REMOVED] = "removed",
-                                        [TT_UNJUDGED] = "too few to tell",
-                                        [TT_SAME] = "same"};
-    return texts[verdict];
-}
 
 static struct tt_diff_row *row_for(struct tt_diff *diff, const struct tt_summary_row *summary_row) {
     char *key;
@@ -35,13 +24,22 @@ static struct tt_diff_row *row_for(struct tt_diff *diff, const struct tt_summary
 
 static int add_row(struct tt_diff *diff, enum tt_side which, const struct tt_summary_row *summary_row) {
     struct tt_diff_row *row = row_for(diff, summary_row);
-    struct tt_diff_side *side = row ? &row->sides[which] : NULL;
-    double *median = side ? tt_array_push(&side->medians) : NULL;
-    double *p99 = median ? tt_array_push(&side->p99s) : NULL;
-    if (!p99)
+    if (!row)
         return tt_error_no_memory();
-    *median = (double)summary_row->time.median;
-    *p99 = (double)summary_row->time.p99;
+    struct tt_diff_side *side = &row->sides[which];
+    const struct tt_percentile *tail = &summary_row->tail;
+    const tt_time figures[] = {[TT_FIGURE_MEDIAN] = summary_row->time.median,
+                               [TT_FIGURE_P99] = summary_row->time.p99,
+                               [TT_FIGURE_TAIL] = tail->time,
+                               [TT_FIGURE_TAIL_LOW] = tail->low,
+                               [TT_FIGURE_TAIL_HIGH] = tail->high};
+    for (int figure = 0; figure < TT_FIGURES; figure++) {
+        double *added = tt_array_push(&side->runs[figure]);
+        if (!added)
+            return -ENOMEM;
+        *added = (double)figures[figure];
+    }
+    side->tail_grain = tail->grain > side->tail_grain ? tail->grain : side->tail_grain;
     side->count += summary_row->time.count;
     side->grain = summary_row->grain > side->grain ? summary_row->grain : side->grain;
     side->slice_count = summary_row->slice_count;
@@ -50,10 +48,19 @@ static int add_row(struct tt_diff *diff, enum tt_side which, const struct tt_sum
     return 0;
 }
 
+/* The median over n runs of a percentile varies about 1.25 / √n times as much as that of one run. So the
+ * bounds of a side lie about two of its own standard errors away. */
+static struct tt_summary_options options_for(const struct tt_diff *diff, enum tt_side side) {
+    return (struct tt_summary_options){.grouping = diff->grouping,
+                                       .slices = true,
+                                       .percentile = tt_diff_tail_percentile(diff),
+                                       .errors = 2.5 / sqrt(fmax((double)diff->planned_runs[side], 1))};
+}
+
 int tt_diff_add_run(struct tt_diff *diff, enum tt_side side, struct tt_cursor *cursor) {
     struct tt_summary summary;
-    int status = tt_summary_make(&summary, cursor,
-                                 &(struct tt_summary_options){.grouping = diff->grouping, .slices = true});
+    const struct tt_summary_options options = options_for(diff, side);
+    int status = tt_summary_make(&summary, cursor, &options);
     for (size_t i = 0; !status && i < summary.rows.count; i++)
         if (summary.rows.items[i].time.count)
             status = add_row(diff, side, &summary.rows.items[i]);
@@ -62,89 +69,25 @@ int tt_diff_add_run(struct tt_diff *diff, enum tt_side side, struct tt_cursor *c
     return status;
 }
 
-/* A mean without the top and bottom fifth, so that one disturbed run hides nothing (Yuen's method). */
-struct estimate {
-    double centre;
-    double variance; /* of the centre */
-    double degrees;  /* 0 if the variance is unknown */
-};
-
-static struct estimate estimate_of(double *values, size_t count) {
-    tt_stats_sort_doubles(values, count);
-    size_t cut = count / 5, left = count - 2 * cut;
-    double low = values[cut], high = values[count - 1 - cut], sum = 0, squares = 0;
-    for (size_t i = cut; i < count - cut; i++)
-        sum += values[i];
-    double clamped_mean = (sum + (double)cut * (low + high)) / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += pow(fmin(fmax(values[i], low), high) - clamped_mean, 2);
-    return (struct estimate){.centre = sum / (double)left,
-                             .variance = left > 1 ? squares / (double)(left * (left - 1)) : 0,
-                             .degrees = (double)left - 1};
-}
-
-/* Half the width of the interval around the difference of the centres; NaN if nothing shows the noise. */
-static double margin_of(const struct estimate estimates[2], const size_t counts[2], double confidence) {
-    const struct estimate *a = &estimates[0], *b = &estimates[1];
-    if (!a->degrees && !b->degrees)
-        return NAN;
-    /* A lone value is taken to vary as each of the other side's does. */
-    if (!a->degrees || !b->degrees) {
-        int known = b->degrees > 0;
-        return tt_stats_student_t(estimates[known].degrees, confidence) *
-               sqrt(estimates[known].variance * (double)(counts[known] + 1));
-    }
-    double variance = a->variance + b->variance;
-    if (!variance)
-        return 0;
-    /* Sides of one size bear unequal spreads well, and Welch's correction would blunt a gate of few runs. */
-    double degrees =
-        counts[0] == counts[1]
-            ? a->degrees + b->degrees
-            : 1 / (pow(a->variance / variance, 2) / a->degrees + pow(b->variance / variance, 2) / b->degrees);
-    return tt_stats_student_t(degrees, confidence) * sqrt(variance);
-}
-
-static double percent_of(double change, tt_time base) {
-    return change == 0 ? 0 : base ? 100 * change / fabs((double)base) : change * INFINITY;
-}
-
-static void judge(struct tt_diff_row *row, bool by_runs, double confidence) {
-    struct tt_diff_side *before = &row->sides[TT_BEFORE], *after = &row->sides[TT_AFTER];
-    struct estimate estimates[2];
-    size_t counts[2];
-    for (int i = 0; i < 2; i++) {
-        struct tt_diff_side *side = &row->sides[i];
-        counts[i] = by_runs ? side->medians.count : side->slice_count;
-        estimates[i] = estimate_of(by_runs ? side->medians.items : side->slices, counts[i]);
-    }
-    double change = (double)after->median - (double)before->median;
-    double shift = estimates[TT_AFTER].centre - estimates[TT_BEFORE].centre;
-    row->change = percent_of(change, before->median);
-    row->p99_change = percent_of((double)after->p99 - (double)before->p99, before->p99);
-    row->verdict = change == 0 ? TT_SAME : TT_UNJUDGED;
-    double margin = margin_of(estimates, counts, confidence);
-    if (isnan(margin))
-        return;
-
-    /* The slightest shift can move a median by a whole tick of the clock. Times are rounded, too. */
-    double grain = (double)(before->grain > after->grain ? before->grain : after->grain);
-    grain += grain ? 2 : 0;
-    double low = fmin(fmin(change, shift) - margin, change - grain);
-    double high = fmax(fmax(change, shift) + margin, change + grain);
-    row->verdict = low > 0 ? TT_SLOWER : high < 0 ? TT_FASTER : TT_SAME;
-    row->low = fmax(percent_of(low, before->median), fmin(row->change, -100));
-    row->high = percent_of(high, before->median);
+int tt_diff_add_times(struct tt_diff *diff, enum tt_side side, const char *name, struct tt_samples *times) {
+    const struct tt_summary_options options = options_for(diff, side);
+    struct tt_summary_row row = {.kind = TT_ROW_REQUEST, .name = (char *)name};
+    int status = tt_row_describe(&row, times, &options) ? 0 : tt_error_no_memory();
+    if (!status && row.time.count)
+        status = add_row(diff, side, &row);
+    free(row.slices);
+    return status;
 }
 
 static double size_of(const struct tt_diff_row *row) {
-    return isnan(row->change) ? (double)row->sides[row->verdict == TT_ADDED].median : fabs(row->change);
+    const struct tt_diff_side *only = &row->sides[row->judged.verdict == TT_ADDED];
+    return isnan(row->judged.percent) ? (double)only->figures[TT_FIGURE_MEDIAN] : fabs(row->judged.percent);
 }
 
 static int compare_rows(const void *left, const void *right) {
     const struct tt_diff_row *a = left, *b = right;
-    if (a->verdict != b->verdict)
-        return a->verdict < b->verdict ? -1 : 1;
+    if (a->judged.verdict != b->judged.verdict)
+        return a->judged.verdict < b->judged.verdict ? -1 : 1;
     if (size_of(a) != size_of(b))
         return size_of(a) > size_of(b) ? -1 : 1;
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
@@ -154,36 +97,42 @@ static tt_time median_of(double *times, size_t count) {
     return (tt_time)fmin(tt_stats_median_of_doubles(times, count), 0x1p63 - 1024);
 }
 
+static void judge(const struct tt_diff *diff, struct tt_diff_row *row, double confidence) {
+    bool by_runs = diff->runs[TT_BEFORE] > 1 || diff->runs[TT_AFTER] > 1;
+    for (struct tt_diff_side *side = row->sides; side < row->sides + 2; side++)
+        for (int figure = 0; figure < TT_FIGURES; figure++)
+            side->figures[figure] = median_of(side->runs[figure].items, side->runs[figure].count);
+    if (row->sides[TT_BEFORE].count && row->sides[TT_AFTER].count) {
+        row->median = tt_change_of_median(row->sides, by_runs, confidence);
+        row->tail = tt_change_of_tail(row->sides, by_runs, confidence, tt_diff_tail_percentile(diff));
+        row->p99_change = tt_change_percent(row->sides, TT_FIGURE_P99);
+    } else {
+        row->median = row->tail =
+            (struct tt_change){row->sides[TT_AFTER].count ? TT_ADDED : TT_REMOVED, NAN, NAN, NAN};
+        row->p99_change = NAN;
+    }
+    row->judged = diff->percentile ? row->tail : row->median;
+}
+
 void tt_diff_finish(struct tt_diff *diff) {
     struct tt_diff_row *rows = diff->rows.items;
     for (size_t i = 0; i < diff->rows.count; i++)
         diff->compared += rows[i].sides[TT_BEFORE].count && rows[i].sides[TT_AFTER].count;
     /* Each row is another chance for noise to look like a change, so the rows share a 5% risk. */
     double confidence = 1 - 0.05 / fmax((double)diff->compared, 5);
-    bool by_runs = diff->runs[TT_BEFORE] > 1 || diff->runs[TT_AFTER] > 1;
     for (size_t i = 0; i < diff->rows.count; i++) {
-        struct tt_diff_row *row = &rows[i];
-        for (struct tt_diff_side *side = row->sides; side < row->sides + 2; side++) {
-            side->median = median_of(side->medians.items, side->medians.count);
-            side->p99 = median_of(side->p99s.items, side->p99s.count);
-        }
-        row->change = row->low = row->high = row->p99_change = NAN;
-        if (row->sides[TT_BEFORE].count && row->sides[TT_AFTER].count)
-            judge(row, by_runs, confidence);
-        else
-            row->verdict = row->sides[TT_AFTER].count ? TT_ADDED : TT_REMOVED;
+        judge(diff, &rows[i], confidence);
+        diff->unjudged += rows[i].judged.verdict == TT_UNJUDGED;
     }
     if (diff->rows.count)
         qsort(rows, diff->rows.count, sizeof *rows, compare_rows);
 }
 
 void tt_diff_free(struct tt_diff *diff) {
-    for (size_t i = 0; i < diff->rows.count; i++) {
-        for (int side = 0; side < 2; side++) {
-            free(diff->rows.items[i].sides[side].medians.items);
-            free(diff->rows.items[i].sides[side].p99s.items);
-        }
-    }
+    for (size_t i = 0; i < diff->rows.count; i++)
+        for (int side = 0; side < 2; side++)
+            for (int figure = 0; figure < TT_FIGURES; figure++)
+                free(diff->rows.items[i].sides[side].runs[figure].items);
     free(diff->rows.items);
     tt_intern_free(&diff->keys);
 }

@@ -16,6 +16,12 @@ struct tt_distribution {
     uint32_t bins[TT_DISTRIBUTION_BINS];
 };
 
+/* A percentile, and the times between which chance alone could have put it. */
+struct tt_percentile {
+    tt_time low, time, high;
+    tt_time grain; /* the tick of the clock, as far as the times around it show it; or 0 */
+};
+
 /* Where a bin starts, in the unit of tt_time. Edge 0 is min, and edge TT_DISTRIBUTION_BINS is max. */
 double tt_distribution_edge(const struct tt_distribution *distribution, int bin);
 

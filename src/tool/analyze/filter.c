@@ -40,6 +40,10 @@ int tt_filter_open(struct tt_filter *filter, const struct tt_filter_options *opt
         return status;
     if (filter->since > filter->until)
         return tt_error(EINVAL, "--since %s is later than --until %s", options->since, options->until);
+    if (options->request && !tt_parse_u64(options->request, &filter->request))
+        return tt_error(EINVAL,
+                        "--request: \"%.100s\" is not an id; give a number from 0 up, or hex after 0x",
+                        options->request);
     return options->grep ? compile(filter, options->grep) : 0;
 }
 
@@ -55,10 +59,18 @@ static bool matches(struct tt_filter *filter, const struct tt_event *event) {
                              : strstr(message, filter->options->grep) != NULL;
 }
 
+/* A span that began in the request may end after its thread has left. */
+static bool is_in_request(const struct tt_event *event, uint64_t id) {
+    if (event->kind == TT_EVENT_END && event->site->begin)
+        return tt_event_closes_span(event);
+    return tt_kind_has_id(event->kind) ? event->key == id : event->request && event->request->id == id;
+}
+
 static bool keep(void *context, const struct tt_event *event) {
     struct tt_filter *filter = context;
     bool is_kept = event->time >= filter->since && event->time <= filter->until &&
                    (!filter->wanted_threads || filter->wanted_threads[event->thread->index]) &&
+                   (!filter->options->request || is_in_request(event, filter->request)) &&
                    (!filter->options->grep || matches(filter, event));
     *(is_kept ? &filter->has_kept : &filter->has_refused) = true;
     return is_kept;
@@ -106,7 +118,18 @@ static int choose_threads(struct tt_filter *filter, const struct tt_trace *trace
     return 0;
 }
 
+static bool has_requests(const struct tt_trace *trace) {
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (tt_kind_has_id(trace->sites.items[i]->kind))
+            return true;
+    return false;
+}
+
 int tt_filter_apply(struct tt_filter *filter, struct tt_cursor *cursor) {
+    if (filter->options->request && !has_requests(cursor->trace))
+        return tt_error(ENOENT,
+                        "--request: the trace has no TimeTrace_request() or beginRequest(); to find an "
+                        "id in messages, use --grep");
     int status = filter->options->threads[0] ? choose_threads(filter, cursor->trace) : 0;
     cursor->keep = keep;
     cursor->keep_context = filter;

@@ -1,4 +1,4 @@
-/* --thread, --grep, --since and --until, as a cursor's filter. */
+/* --thread, --grep, --since, --until and --request, as a cursor's filter. */
 #ifndef TT_ANALYZE_FILTER_H
 #define TT_ANALYZE_FILTER_H
 
@@ -11,12 +11,13 @@ enum { TT_FILTER_MOST_THREADS = 256 };
 /* As typed; NULL where absent. */
 struct tt_filter_options {
     const char *threads[TT_FILTER_MOST_THREADS];
-    const char *grep, *since, *until;
+    const char *grep, *since, *until, *request;
 };
 
 struct tt_filter {
     const struct tt_filter_options *options;
     tt_time since, until;
+    uint64_t request;
     bool *wanted_threads; /* by index; NULL for all */
     bool has_regex;       /* else the pattern, if there is one, is plain text */
     regex_t regex;

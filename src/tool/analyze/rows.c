@@ -6,7 +6,9 @@
 #include "base/error.h"
 
 const char *tt_row_kind_text(enum tt_row_kind kind) {
-    return kind == TT_ROW_SPAN ? "span" : "step";
+    static const char *const texts[] = {
+        [TT_ROW_REQUEST] = "request", [TT_ROW_SPAN] = "span", [TT_ROW_STEP] = "step"};
+    return texts[kind];
 }
 
 struct tt_gathered_row *tt_rows_open(struct tt_rows *rows, size_t index, enum tt_row_kind kind, uint32_t name,
@@ -14,7 +16,7 @@ struct tt_gathered_row *tt_rows_open(struct tt_rows *rows, size_t index, enum tt
     struct tt_gathered_row *row = tt_array_at(&rows->all, index);
     if (row)
         *row = (struct tt_gathered_row){
-            .site = site, .kind = kind, .name = name, .time.keeps_order = rows->slices};
+            .site = site, .kind = kind, .name = name, .time.keeps_order = rows->options->slices};
     return row;
 }
 
@@ -53,6 +55,21 @@ static void free_row(struct tt_gathered_row *row) {
     row->counters = NULL;
 }
 
+bool tt_row_describe(struct tt_summary_row *row, struct tt_samples *times,
+                     const struct tt_summary_options *options) {
+    if (options->slices) {
+        if (!(row->slices = calloc(TT_SUMMARY_SLICES, sizeof *row->slices)))
+            return false;
+        row->slice_count = tt_samples_slice(times, row->slices, TT_SUMMARY_SLICES);
+    }
+    tt_samples_describe(times, &row->time);
+    if (options->slices && row->time.count) {
+        row->grain = tt_samples_grain(times, row->time.median);
+        row->tail = tt_samples_percentile(times, options->percentile / 100, options->errors);
+    }
+    return true;
+}
+
 static bool finish_row(const struct tt_rows *rows, struct tt_gathered_row *gathered,
                        struct tt_summary_row *row) {
     *row = (struct tt_summary_row){.kind = gathered->kind,
@@ -62,14 +79,9 @@ static bool finish_row(const struct tt_rows *rows, struct tt_gathered_row *gathe
                                    .unfinished = gathered->unfinished,
                                    .has_several_lines = gathered->has_several_lines,
                                    .ipc = NAN};
-    if (rows->slices) {
-        if (!(row->slices = calloc(TT_SUMMARY_SLICES, sizeof *row->slices)))
-            return false;
-        row->slice_count = tt_samples_slice(&gathered->time, row->slices, TT_SUMMARY_SLICES);
-    }
-    tt_samples_describe(&gathered->time, &row->time);
-    if (rows->slices)
-        row->grain = tt_samples_grain(&gathered->time, row->time.median);
+    if (!tt_row_describe(row, &gathered->time, rows->options))
+        return false;
+    row->time.total -= gathered->repeated;
     if (gathered->repeat) {
         if (!(row->since = malloc(sizeof *row->since)))
             return false;

@@ -17,6 +17,7 @@ struct tt_gathered_row {
     struct tt_samples time;
     struct tt_counter_sum *counters; /* or NULL */
     double self;
+    double repeated; /* the part of its times that is inside others of them */
     uint64_t unfinished;
     bool has_several_lines;
     enum tt_row_kind kind;
@@ -29,7 +30,7 @@ struct tt_rows {
     TT_ARRAY(struct tt_gathered_row) all;
     const struct tt_intern *names;
     const struct tt_intern *counters;
-    bool slices;
+    const struct tt_summary_options *options;
 };
 
 struct tt_gathered_row *tt_rows_open(struct tt_rows *rows, size_t index, enum tt_row_kind kind, uint32_t name,
@@ -38,7 +39,7 @@ struct tt_gathered_row *tt_rows_open(struct tt_rows *rows, size_t index, enum tt
 /* The row of a name, off a timeline; valid until the next is asked for. NULL when memory runs out. */
 static inline struct tt_gathered_row *tt_rows_find(struct tt_rows *rows, enum tt_row_kind kind, uint32_t name,
                                                    const struct tt_site *site) {
-    size_t index = 2 * (size_t)name + kind;
+    size_t index = TT_ROW_KINDS * (size_t)name + kind;
     return index < rows->all.count && rows->all.items[index].site
                ? &rows->all.items[index]
                : tt_rows_open(rows, index, kind, name, site);
@@ -48,6 +49,10 @@ static inline struct tt_gathered_row *tt_rows_find(struct tt_rows *rows, enum tt
  * those that are not pure serve only until there are others. Returns 0 or -ENOMEM. */
 int tt_rows_add_counts(const struct tt_rows *rows, struct tt_gathered_row *row, uint32_t counted,
                        const uint64_t *values, bool is_pure);
+
+/* Fills in the figures of a row that come from its times alone. Returns false when memory runs out. */
+bool tt_row_describe(struct tt_summary_row *row, struct tt_samples *times,
+                     const struct tt_summary_options *options);
 
 /* Works out the figures, and puts the rows in the summary in order. Returns 0 or -ENOMEM. */
 int tt_rows_finish(struct tt_rows *rows, const struct tt_trace *trace, struct tt_summary *summary);

@@ -103,6 +103,17 @@ tt_time tt_samples_at_rank(struct tt_samples *samples, size_t rank) {
     return time;
 }
 
+/* How many times lie below the true percentile is binomial, whatever their distribution. */
+struct tt_percentile tt_samples_percentile(struct tt_samples *samples, double q, double errors) {
+    size_t count = samples->list.count, rank = tt_stats_rank(count, q);
+    size_t reach = (size_t)lround(errors * sqrt((double)count * q * (1 - q)));
+    const size_t ranks[] = {rank > reach ? rank - reach : 0, rank,
+                            rank + reach < count ? rank + reach : count - 1};
+    tt_time times[TT_COUNT(ranks)];
+    find_ranks(samples, 0, ranks, TT_COUNT(ranks), times);
+    return (struct tt_percentile){times[0], times[1], times[2], tt_samples_grain(samples, times[1])};
+}
+
 /* The scale starts at a nanosecond if the times start lower, as zero has no logarithm. */
 double tt_distribution_edge(const struct tt_distribution *distribution, int bin) {
     double low = fmax((double)distribution->min, TT_TIME_PER_NS), high = (double)distribution->max;

@@ -39,6 +39,10 @@ tt_time tt_samples_grain(const struct tt_samples *samples, tt_time time);
 tt_time tt_samples_at_rank(struct tt_samples *samples, size_t rank);
 void tt_samples_describe(struct tt_samples *samples, struct tt_distribution *distribution);
 
+/* `q` is from 0 to 1. The bounds lie `errors` standard errors of its rank away. It needs `keeps_order` and a
+ * sample, and loses the order. */
+struct tt_percentile tt_samples_percentile(struct tt_samples *samples, double q, double errors);
+
 void tt_samples_free(struct tt_samples *samples);
 
 #endif

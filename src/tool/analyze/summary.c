@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analyze/intervals.h"
 #include "analyze/match.h"
 #include "analyze/rows.h"
 #include "base/error.h"
@@ -32,6 +33,7 @@ struct job {
     struct timeline *timelines; /* by thread */
 
     struct tt_names names;
+    struct tt_intervals intervals;
 
     struct line above;
     struct timeline merged_timeline;
@@ -117,72 +119,12 @@ static int add_to_timeline(struct job *job, const struct tt_event *event) {
     return step.exists || is_top_line ? add_step(job, row, step) : 0;
 }
 
-static int add_orphan(struct job *job, const struct tt_event *event) {
-    const struct tt_site *begin = event->site->begin;
-    if (!begin) {
-        job->summary->nameless_ends++;
-        return 0;
-    }
-    int name = tt_names_of(&job->names, begin, event->arguments, event->arguments_size);
-    struct tt_gathered_row *row = name < 0 ? NULL : tt_rows_find(&job->rows, TT_ROW_SPAN, name, begin);
-    if (!row)
-        return -ENOMEM;
-    row->unfinished++;
-    return 0;
-}
-
-/* A span's mark is its name. */
-static struct tt_gathered_row *span_row(struct job *job, const struct tt_span *span) {
-    return tt_rows_find(&job->rows, TT_ROW_SPAN, span->mark, span->site);
-}
-
-static int add_cut_spans(struct job *job, const struct tt_span *span) {
-    for (; span; span = span->next_cut) {
-        if (span->is_kept)
-            continue;
-        struct tt_gathered_row *row = span_row(job, span);
-        if (!row)
-            return -ENOMEM;
-        row->unfinished++;
-    }
-    return 0;
-}
-
-static bool are_one_line(const struct tt_site *a, const struct tt_site *b) {
-    return a->line == b->line && strcmp(a->file, b->file) == 0;
-}
-
-static int add_span(struct job *job, const struct tt_span *span, tt_time duration) {
-    tt_time time = tt_time_subtract(duration, span->overhead);
-    struct tt_gathered_row *row = span_row(job, span);
-    if (!row || tt_samples_add(&row->time, time))
-        return -ENOMEM;
-    row->has_several_lines |= span->site != row->site && !are_one_line(span->site, row->site);
-    row->self += (double)time - span->inner_time;
-    /* Long spans are the likeliest to hold the recorder's work, so leaving those out would bias more. */
-    return span->counts
-               ? tt_rows_add_counts(&job->rows, row, span->counts->counted, span->counts->values, true)
-               : 0;
-}
-
-static int add_to_spans(struct job *job, const struct tt_event *event, int name) {
-    if (event->flags & TT_EVENT_HAS_CUT && add_cut_spans(job, event->cut))
-        return -ENOMEM;
-    if (tt_event_opens_span(event))
-        event->span->mark = name;
-    if (event->kind != TT_EVENT_END || event->flags & TT_EVENT_KEPT)
-        return 0;
-    if (event->flags & TT_EVENT_ORPHAN)
-        return add_orphan(job, event);
-    return event->span->is_kept ? 0 : add_span(job, event->span, event->duration);
-}
-
 static int add_event(struct job *job, const struct tt_event *event) {
     job->summary->events++;
     if (event->flags & TT_EVENT_KEPT) {
         job->summary->kept++;
         job->timelines[event->thread->index].number = 0;
-        return job->options.from ? 0 : add_to_spans(job, event, 0);
+        return 0;
     }
     if (job->options.from)
         return add_to_timeline(job, event);
@@ -196,7 +138,7 @@ static int add_event(struct job *job, const struct tt_event *event) {
         if (!row || add_step(job, row, step))
             return -ENOMEM;
     }
-    return add_to_spans(job, event, name);
+    return tt_intervals_add(&job->intervals, event, name);
 }
 
 /* Nearly every event is a plain step, and that needs far less than add_event() does. */
@@ -219,8 +161,8 @@ static int gather(struct job *job, struct tt_cursor *cursor) {
     }
     if (!status)
         status = tt_cursor_status(cursor);
-    for (size_t i = 0; !status && !options->from && i < trace->threads.count; i++)
-        status = add_cut_spans(job, tt_cursor_cut_spans(cursor, trace->threads.items[i]));
+    if (!status && !options->from)
+        status = tt_cursor_note_faults(cursor);
     return status ? status : tt_rows_finish(&job->rows, trace, job->summary);
 }
 
@@ -233,7 +175,8 @@ int tt_summary_make(struct tt_summary *summary, struct tt_cursor *cursor,
         return status;
     struct job job = {.summary = summary, .options = *options};
     job.rows =
-        (struct tt_rows){.names = &job.names.texts, .counters = &trace->counters, .slices = options->slices};
+        (struct tt_rows){.names = &job.names.texts, .counters = &trace->counters, .options = &job.options};
+    job.intervals = (struct tt_intervals){&job.rows, &job.names, summary};
     if (!(job.timelines = calloc(trace->threads.count + 1, sizeof *job.timelines)))
         return tt_error_no_memory();
     status = tt_names_open(&job.names, cursor->trace, &options->grouping);

@@ -13,7 +13,7 @@
 #include "cli/input.h"
 #include "report/diff_table.h"
 
-static const char *fail_above, *group_by, *format;
+static const char *fail_above, *percentile, *group_by, *format;
 
 struct paths {
     TT_ARRAY(char *) all;
@@ -77,6 +77,7 @@ static int add_run(struct tt_diff *diff, enum tt_side side, const char *path) {
 static int add_side(struct tt_diff *diff, enum tt_side side, const char *path) {
     struct paths runs = {0};
     int status = list(path, &runs) ? tt_command_fail() : TT_EXIT_OK;
+    diff->planned_runs[side] = runs.all.count;
     for (size_t i = 0; !status && i < runs.all.count; i++)
         status = add_run(diff, side, runs.all.items[i]);
     free_paths(&runs);
@@ -89,7 +90,18 @@ static int gate(const struct tt_diff *diff, double limit) {
             "--fail-above has nothing to check; give traces of one kind and program, and check the filters");
         return TT_EXIT_ERROR;
     }
+    if (diff->percentile && diff->unjudged == diff->compared) {
+        tt_warn("--fail-above has nothing to check; record longer or more runs, or lower --percentile");
+        return TT_EXIT_ERROR;
+    }
     return tt_diff_report_failures(diff, limit) ? TT_EXIT_SLOWER : TT_EXIT_OK;
+}
+
+static int parse_percentile(const char *text, double *value) {
+    if (tt_parse_percent(text + (*text == 'p' || *text == 'P'), value) && *value >= 1 && *value < 100)
+        return TT_EXIT_OK;
+    return tt_command_misused("--percentile takes a number between 0 and 100, such as 99.9, not \"%s\"",
+                              text);
 }
 
 static int run(int count, char **paths) {
@@ -103,12 +115,13 @@ static int run(int count, char **paths) {
         return tt_command_misused("--fail-above takes a percentage from 0 up, such as 5, not \"%s\"",
                                   fail_above);
     if (tt_results_are_among(count, paths))
-        return group_by ? tt_command_misused("--group-by is for traces")
-                        : tt_command_diff_benchmarks(paths, format, fail_above ? &limit : NULL);
+        return group_by || percentile
+                   ? tt_command_misused("--%s is for traces", group_by ? "group-by" : "percentile")
+                   : tt_command_diff_benchmarks(paths, format, fail_above ? &limit : NULL);
     struct tt_diff diff = {0};
     if (tt_grouping_parse(&diff.grouping, group_by))
         return tt_command_misused("%s", TimeTrace_errorMessage());
-    if (tt_view_open(&view, format))
+    if ((percentile && parse_percentile(percentile, &diff.percentile)) || tt_view_open(&view, format))
         return TT_EXIT_ERROR;
     bool failed = add_side(&diff, TT_BEFORE, paths[0]) || add_side(&diff, TT_AFTER, paths[1]);
     if (!failed) {
@@ -126,8 +139,12 @@ static int run(int count, char **paths) {
 static const struct tt_option options[] = {
     {.name = "fail-above",
      .value = "PERCENT",
-     .help = "exit with 1 if a median is slower by more than this, beyond noise",
+     .help = "exit with 1 if a row is slower by more than this, beyond noise",
      .given = &fail_above},
+    {.name = "percentile",
+     .value = "P",
+     .help = "judge rows by this percentile, not by the median",
+     .given = &percentile},
     TT_GROUP_OPTION(&group_by),
     TT_FORMAT_OPTION(&format),
     {0}};
@@ -135,7 +152,7 @@ static const struct tt_option options[] = {
 const struct tt_command tt_diff_command = {
     .name = "diff",
     .summary = "Compare two traces, or two folders of repeated runs",
-    .usage = "[--fail-above PERCENT] BEFORE AFTER",
+    .usage = "[--percentile P] [--fail-above PERCENT] BEFORE AFTER",
     .details =
         "Each step and span gets the change in its median, an interval and a verdict. With folders the\n"
         "interval comes from the spread between runs; five or more on each side make a steady gate.\n"

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "analyze/filter.h"
 #include "base/error.h"
 #include "base/terminal.h"
 #include "base/warn.h"
@@ -15,19 +14,20 @@ struct input {
     struct tt_filter filter;
 };
 
-static struct tt_filter_options given;
+struct tt_filter_options tt_input_filters;
 
 const struct tt_option tt_input_options[] = {
-    {"thread", 0, "NAME", "only this thread: its name, tag or id; may be repeated", given.threads,
+    {"thread", 0, "NAME", "only this thread: its name, tag or id; may be repeated", tt_input_filters.threads,
      TT_FILTER_MOST_THREADS},
-    {"grep", 0, "REGEX", "only events whose message matches", &given.grep, 0},
-    {"since", 0, "TIME", "only events at or after this time, such as 1.5ms", &given.since, 0},
-    {"until", 0, "TIME", "only events at or before this time", &given.until, 0},
+    {"grep", 0, "REGEX", "only events whose message matches", &tt_input_filters.grep, 0},
+    {"since", 0, "TIME", "only events at or after this time, such as 1.5ms", &tt_input_filters.since, 0},
+    {"until", 0, "TIME", "only events at or before this time", &tt_input_filters.until, 0},
     {0},
 };
 
 static bool is_filtered(void) {
-    return given.threads[0] || given.grep || given.since || given.until;
+    return tt_input_filters.threads[0] || tt_input_filters.grep || tt_input_filters.since ||
+           tt_input_filters.until || tt_input_filters.request;
 }
 
 static void show_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
@@ -48,7 +48,7 @@ static struct tt_cursor *load(struct tt_trace *trace, struct input *input, int c
     allow_many_files();
     trace->progress = show_progress;
     trace->progress_context = input;
-    if (tt_filter_open(&input->filter, &given) || tt_import_add_paths(trace, count, paths))
+    if (tt_filter_open(&input->filter, &tt_input_filters) || tt_import_add_paths(trace, count, paths))
         return NULL;
     struct tt_cursor *cursor = tt_cursor_create(trace);
     if (!cursor || (is_filtered() && tt_filter_apply(&input->filter, cursor))) {

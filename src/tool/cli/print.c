@@ -23,6 +23,12 @@ static int run(int count, char **paths) {
     return status ? tt_command_fail() : TT_EXIT_OK;
 }
 
+static const struct tt_option options[] = {
+    {"request", 0, "ID", "only the events of the requests with this id, on any thread",
+     .given = &tt_input_filters.request},
+    {0},
+};
+
 const struct tt_command tt_print_command = {
     .name = "print",
     .summary = "Print traces as text, merged in time order",
@@ -31,6 +37,7 @@ const struct tt_command tt_print_command = {
         "A TRACE is a .ttrace file, or text from timetrace, PerfUtils, RAMCloud or Homa; - is stdin.\n"
         "Each line has the time since the first event, the time since the line above, and the message.",
     .example = "timetrace print --thread worker --since 1.5ms server.ttrace",
+    .options = options,
     .more_options = tt_input_options,
     .run = run,
 };

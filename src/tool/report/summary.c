@@ -158,6 +158,7 @@ int tt_report_summary(const struct tt_report *report, struct tt_output *html) {
                  summary->rows.count - count);
     write_remark(html, "Events left out because they were kept only for being slow", summary->kept);
     write_remark(html, "Spans whose name was lost with their begin", summary->nameless_ends);
+    write_remark(html, "Requests whose name was lost with their begin", summary->nameless_requests);
     tt_output_string(html, "</section>\n");
     free(rows);
     return 0;

@@ -6,8 +6,8 @@
 #include "base/number.h"
 #include "base/warn.h"
 
-/* People get spans and steps in tables of their own. Programs get one table, with the same columns whatever
- * the rows. */
+/* People get requests, spans and steps in tables of their own. Programs get one table, with the same columns
+ * whatever the rows. */
 struct layout {
     const struct tt_intern *counters;
     bool is_timeline, has_ipc, has_self, has_unfinished, has_histogram;
@@ -91,7 +91,7 @@ static void add_row(struct tt_view *view, const struct layout *layout, const str
     if (layout->has_self)
         tt_view_time(view, is_span && row->time.count ? row->self : NAN);
     if (layout->has_unfinished)
-        tt_table_number(table, is_span ? (double)row->unfinished : NAN, 0);
+        tt_table_number(table, row->kind != TT_ROW_STEP ? (double)row->unfinished : NAN, 0);
     if (row->since && !view->is_for_people) {
         tt_table_time(table, row->since->median);
         tt_table_time(table, row->since->min);
@@ -118,34 +118,42 @@ static void show_table(struct tt_view *view, struct layout layout, const struct 
     tt_view_end_table(view);
 }
 
+static void suggest_lines(const struct tt_summary *summary) {
+    for (size_t i = 0; i < summary->rows.count; i++) {
+        const struct tt_summary_row *row = &summary->rows.items[i];
+        if (row->has_several_lines) {
+            tt_warn("%ss named \"%.80s\" begin at several lines; --group-by line tells them apart",
+                    tt_row_kind_text(row->kind), row->name);
+            return;
+        }
+    }
+}
+
 void tt_summary_show(struct tt_view *view, const struct tt_summary *summary, const struct tt_trace *trace) {
     struct layout layout = {.counters = &trace->counters,
                             .is_timeline = summary->starts > 0,
                             .has_ipc = summary->has_ipc,
                             .has_histogram = view->is_for_people && view->is_terminal};
-    size_t spans = 0;
-    while (view->is_for_people && spans < summary->rows.count &&
-           summary->rows.items[spans].kind == TT_ROW_SPAN)
-        spans++;
-    if (spans)
-        show_table(view, layout, summary, 0, spans);
-    if (spans && spans < summary->rows.count)
-        tt_view_line(view, TT_STYLE_PLAIN, "");
-    if (!spans || spans < summary->rows.count)
-        show_table(view, layout, summary, spans, summary->rows.count);
-    for (size_t i = 0; i < spans; i++) {
-        if (summary->rows.items[i].has_several_lines) {
-            tt_warn("spans named \"%.80s\" begin at several lines; --group-by line tells them apart",
-                    summary->rows.items[i].name);
-            break;
-        }
-    }
+    const struct tt_summary_row *rows = summary->rows.items;
+    size_t first = 0, end = 0, count = summary->rows.count;
+    do {
+        while (end < count && (!view->is_for_people || rows[end].kind == rows[first].kind))
+            end++;
+        if (first)
+            tt_view_line(view, TT_STYLE_PLAIN, "");
+        show_table(view, layout, summary, first, end);
+    } while ((first = end) < count);
+    if (view->is_for_people)
+        suggest_lines(summary);
 }
 
 void tt_summary_report_notes(const struct tt_summary *summary) {
     if (summary->nameless_ends)
         tt_warn("unfinished: %" PRIu64 " span%s whose begin, and so whose name, is not in the trace",
                 summary->nameless_ends, tt_plural(summary->nameless_ends));
+    if (summary->nameless_requests)
+        tt_warn("unfinished: %" PRIu64 " request%s whose begin, and so whose name, is not in the trace",
+                summary->nameless_requests, tt_plural(summary->nameless_requests));
     if (!summary->rows.count && summary->events)
         tt_warn("there are no steps: a step needs two events of one thread, with no gap between them");
 }

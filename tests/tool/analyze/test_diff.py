@@ -40,7 +40,8 @@ class Diff(Case):
             self.play(thread, name=name)
         lines = self.timetrace("diff", "--format=csv", "a.ttrace", "b.ttrace").stdout.splitlines()
         self.assertEqual(lines[1],
-                         "span,job %u,100.0,125.0,25.00,slower,25.00,25.00,1000.0,3000.0,200.00,100,100")
+                         "span,job %u,100.0,125.0,25.00,slower,25.00,25.00,1000.0,3000.0,200.00,100,100,"
+                         "99.0000,1000.0,3000.0,200.00,,,")
 
     def test_the_gate(self):
         before, after = self.run_of("a", work=1000, gone=5), self.run_of("b", work=1200, new=5)
@@ -94,6 +95,39 @@ class Diff(Case):
         for words in [trace, self.run_of("b", other=5)], ["--grep=wrok", trace, trace]:
             failed = self.timetrace("diff", "--fail-above=5", *words, status=2)
             self.assertIn("nothing to check", failed.stderr)
+
+    def tail_runs(self, folder, slow_share, runs=5, count=1000):
+        for run in range(runs):
+            times = [self.random.lognormvariate(7, 0.1) * (10 if self.random.random() < slow_share else 1)
+                     for _ in range(count)]
+            self.write([(0, "go")] + [(round(time, 1), "work") for time in times], f"{folder}/{run}")
+        return folder
+
+    def test_the_gate_on_the_tail(self):
+        before, after, again = self.tail_runs("a", 0), self.tail_runs("b", 0.04), self.tail_runs("c", 0)
+        gate = "diff", "--percentile=99", "--fail-above=5"
+        failed = self.timetrace(*gate, before, after, status=1)
+        self.assertIn('"work" is slower at p99', failed.stderr)
+        self.assertTrue(failed.stdout.startswith("1 slower, 0 faster, at p99,"))
+        self.timetrace(*gate, "a/0", "b/0", status=1)
+        self.timetrace(*gate, before, again)
+        self.timetrace("diff", "--percentile=90", "--fail-above=5", before, after)
+        row = self.rows(*gate, after, before)["work"]
+        self.check(row, verdict="faster", tail_verdict="faster", change_percent=row["p99_change_percent"],
+                   before_tail_ns=row["before_p99_ns"])
+
+    def test_a_tail_that_moved_is_mentioned_without_a_percentile(self):
+        before, after = self.tail_runs("a", 0), self.tail_runs("b", 0.04)
+        self.assertIn('the p99 of step "work" is slower', self.timetrace("diff", "--fail-above=5", before, after).stdout)
+        self.check(self.rows("diff", after, before)["work"], tail_verdict="faster", tail_percentile=99)
+        self.assertIn('the p99 of step "work" is faster', self.notes)
+        self.assertNotIn("tail", self.timetrace("diff", before, self.tail_runs("c", 0)).stdout)
+
+    def test_a_percentile_of_too_few_times_is_not_judged_and_does_not_pass(self):
+        before, after = self.tail_runs("a", 0, count=90), self.tail_runs("b", 0.5, count=90)
+        self.check(self.rows("diff", "--percentile=99", "--fail-above=5", before, after, status=2)["work"], verdict="")
+        self.assertIn("takes 500 times on each side", self.notes)
+        self.refused("between 0 and 100", "diff", "--percentile=100", before, after)
 
     def test_refusals_and_warnings(self):
         trace = self.run_of("a", work=5)

@@ -257,7 +257,7 @@ static bool trips(uint64_t *seed, int runs, double slowdown, double limit) {
         stop_reading(scene->trace);
     }
     tt_diff_finish(&diff);
-    bool is_slower = diff.rows.items[0].verdict == TT_SLOWER && diff.rows.items[0].low > limit;
+    bool is_slower = diff.rows.items[0].judged.verdict == TT_SLOWER && diff.rows.items[0].judged.low > limit;
     tt_diff_free(&diff);
     return is_slower;
 }

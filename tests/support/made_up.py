@@ -1,0 +1,69 @@
+"""Writes .ttrace files of made-up hosts, so that a test sets every time and every clock."""
+import struct
+
+KINDS = {"point": 0, "span": 1, "begin": 4, "end": 5, "enter": 6, "leave": 7, "scope": 8}
+WORDS, WALL_NS = 1008, 1_700_000_000 * 10**9
+
+
+def block(kind, process, content, sequence=1, flags=0, thread=0, opened=0):
+    header = struct.pack("<QIIIIQQ6I", sequence, len(content) // 4, 0, kind, flags, process, opened, thread,
+                         thread and process % 10**6 + thread, 0, 0, 0, 0)
+    return (header + content).ljust(4096, b"\0")
+
+
+def record(tag, content):
+    content += b"\0" * (-len(content) % 4)
+    return struct.pack("<I", tag | (1 + len(content) // 4) << 20) + content
+
+
+class Process:
+    """Its clock is `offset` nanoseconds ahead at the true time 0, and gains `drift` of each nanosecond."""
+
+    count = 0
+
+    def __init__(self, host="here", offset=0, drift=0.0):
+        Process.count += 1
+        self.host, self.offset, self.drift, self.pid = host, offset, drift, Process.count * 100
+        self.sites, self.threads = {}, {}
+
+    def add(self, time, kind, text="", id=None, argument=None, thread=1):
+        """`kind` is one of KINDS, or "close" for the end of a span."""
+        site = 1 if kind == "close" else self.sites.setdefault((kind, text, argument is not None), len(self.sites) + 2)
+        content = b"".join(struct.pack("<Q", number) for number in (id, argument) if number is not None)
+        self.threads.setdefault(thread, []).append((10**12 + round(time * (1 + self.drift)), site, content))
+        return self
+
+    def close_scope(self, time, text, thread=1):
+        site = self.sites["scope", text, False]
+        begin = [ticks for ticks, other, _ in self.threads[thread] if other == site][-1]
+        ticks, _, _ = self.add(time, "close", thread=thread).threads[thread].pop()
+        self.threads[thread].append((ticks, 1, struct.pack("<I", (begin + (2 << 20 | site) * 0x9e3779b1) % 2**32)))
+        return self
+
+    def event_blocks(self, process, thread):
+        parts = []
+        for ticks, site, content in sorted(self.threads[thread], key=lambda event: event[0]):
+            event = record(1 << 31 | 1, struct.pack("<I", ticks >> 32))
+            event += record(site, struct.pack("<I", ticks % 2**32) + content)
+            if not parts or len(parts[-1][1]) + len(event) > 4 * WORDS:
+                parts.append([ticks, b""])
+            parts[-1][1] += event
+        return [block(1, process, content, place + 1, 2 | (place == 0), thread, opened)
+                for place, (opened, content) in enumerate(parts)]
+
+    def save(self, path):
+        """As a live file, which needs no checksums."""
+        process, host = 10**19 + self.pid, self.host.encode()
+        info = struct.pack("<4IQd40s24s72s72s72s", self.pid, 0, 0, len(self.threads), 0, 1e9, b"boot of " + host,
+                           b"made-up", host, b"", b"")
+        catalog = record(1 << 31 | 33, struct.pack("<3Q", 10**12, 10**12, WALL_NS + self.offset))
+        for (kind, text, has_argument), number in self.sites.items():
+            catalog += record(1 << 31 | 32, struct.pack("<4I", number, KINDS[kind], 4 * has_argument, number) +
+                              text.encode().ljust(len(text) // 4 * 4 + 4, b"\0") + b"made_up.c\0")
+        blocks = [block(2, process, info), block(3, process, catalog)]
+        for thread in self.threads:
+            blocks += self.event_blocks(process, thread)
+        header = b"\x89TTRACE\n" + struct.pack("<I4sI", 2, b"LIVE", len(blocks) + 1)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(header.ljust(4096, b"\0") + b"".join(blocks))
+        return path
