@@ -50,7 +50,7 @@ static double time_register_reads(void *context) {
     const struct tt_pmu_group *group = context;
     TIME_EACH(TimeTraceDetail_readCounter(); for (int m = 0; m < group->member_count; m++) {
         uint32_t index = group->members[m].page->index;
-        tt_pmu_read_register(index ? index - 1 : 0);
+        tt_pmu_read_register(index ? index : 1);
     });
 }
 

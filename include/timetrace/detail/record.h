@@ -41,6 +41,7 @@ struct TimeTraceDetail_thread {
     struct TimeTraceDetail_block *block;
     uint64_t keepAbove;         /* ticks that an interval must exceed to be kept */
     uint64_t keepRequestsAbove; /* the same for a request; only the library uses it */
+    const void *counts;         /* how the library stores counts, while the gate is a counting one */
 };
 
 struct TimeTraceDetail_entry {

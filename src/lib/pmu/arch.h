@@ -2,7 +2,8 @@
  *   TT_PMU_HAS_USER_READS         whether it can be done
  *   TT_PMU_USER_ACCESS_CONFIG1    what asks the kernel for it
  *   TT_PMU_USER_ACCESS_CAUSE      why the kernel may refuse it, and TT_PMU_USER_ACCESS_REMEDY
- *   tt_pmu_read_register(number)  the counter that the mapped page calls number + 1 */
+ *   TT_PMU_INDEX_PROVES_ACCESS    whether a mapped page has an index only when that is allowed
+ *   tt_pmu_read_register(index)   the counter that has this index, from 1, in a mapped page */
 #ifndef TT_PMU_ARCH_H
 #define TT_PMU_ARCH_H
 

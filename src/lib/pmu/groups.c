@@ -117,6 +117,8 @@ static void list_direct(struct tt_pmu_reader *reader) {
     for (int i = 0; i < group->share_count; i++)
         reader->direct[i] =
             (struct tt_pmu_direct){group->members[group->shares[i].member].page, group->shares[i].counter};
+    if (group->share_count == reader->plan->count)
+        reader->direct_count = group->share_count;
 }
 
 static struct tt_pmu_reader *create(const struct tt_pmu_plan *plan, uint32_t mask, pid_t tid) {

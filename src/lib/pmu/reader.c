@@ -5,39 +5,13 @@
 #include <unistd.h>
 
 #include "base/compat.h"
-#include "pmu/arch.h"
+#include "pmu/page.h"
 #include "pmu/reader.h"
 #include "pmu/state.h"
 #include "pmu/usage.h"
 #include "timetrace/clock.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 tt_pmu_page tt_pmu_idle_page = {0};
-
-/* The kernel writes a page only from the CPU that its thread is on, between our instructions, so it is enough
- * that the compiler keeps other reads between these two. */
-ALWAYS_INLINE uint32_t begin_reading(tt_pmu_page *page) {
-    uint32_t lock = tt_pmu_page_lock(page);
-    __asm__ __volatile__("" ::: "memory");
-    return lock;
-}
-
-ALWAYS_INLINE bool has_changed(tt_pmu_page *page, uint32_t lock) {
-    __asm__ __volatile__("" ::: "memory");
-    return page->lock != lock;
-}
-
-/* It is 0 while the event is off the PMU, and the page is then stale. */
-ALWAYS_INLINE uint32_t index_of(tt_pmu_page *page) {
-    return page->cap_user_rdpmc ? __atomic_load_n(&page->index, __ATOMIC_RELAXED) : 0;
-}
-
-ALWAYS_INLINE uint64_t count_of(tt_pmu_page *page, uint32_t index) {
-    uint64_t raw = tt_pmu_read_register(index - 1);
-    unsigned unused_bits = -page->pmc_width & 63;
-    return page->offset + ((int64_t)(raw << unused_bits) >> unused_bits);
-}
 
 /* Nanoseconds since the kernel wrote the page's times. */
 static uint64_t age_of(tt_pmu_page *page) {
@@ -52,28 +26,28 @@ static uint64_t age_of(tt_pmu_page *page) {
 
 /* Without `fresh_times`, only the difference of the two times is up to date. The leader's lock covers the
  * whole group, so that all its members are of one turn on the PMU. */
-ALWAYS_INLINE bool read_mapped(const struct tt_pmu_group *group, struct tt_pmu_group_values *values,
+TT_PMU_INLINE bool read_mapped(const struct tt_pmu_group *group, struct tt_pmu_group_values *values,
                                bool fresh_times) {
     tt_pmu_page *leader = group->members[0].page;
     uint32_t leader_lock;
     do {
-        leader_lock = begin_reading(leader);
+        leader_lock = tt_pmu_page_begin(leader);
         if (fresh_times && !leader->cap_user_time)
             return false;
         for (int i = 0; i < group->member_count; i++) {
             tt_pmu_page *page = group->members[i].page;
             uint32_t lock;
             do {
-                lock = begin_reading(page);
-                uint32_t index = index_of(page);
+                lock = tt_pmu_page_begin(page);
+                uint32_t index = tt_pmu_page_index(page);
                 if (!index)
                     return false;
-                values->members[i].value = count_of(page, index);
-            } while (has_changed(page, lock));
+                values->members[i].value = tt_pmu_page_count(page, index);
+            } while (tt_pmu_page_has_changed(page, lock));
         }
         uint64_t age = fresh_times ? age_of(leader) : 0;
         values->times = (struct tt_pmu_times){leader->time_enabled + age, leader->time_running + age};
-    } while (has_changed(leader, leader_lock));
+    } while (tt_pmu_page_has_changed(leader, leader_lock));
     return true;
 }
 
@@ -90,7 +64,7 @@ static __attribute__((cold)) long read_after_exits(int fd, struct tt_pmu_group_v
     return size;
 }
 
-ALWAYS_INLINE long read_descriptor(const struct tt_pmu_group *group, struct tt_pmu_group_values *values) {
+TT_PMU_INLINE long read_descriptor(const struct tt_pmu_group *group, struct tt_pmu_group_values *values) {
     int saved_errno = errno;
     long size = syscall(SYS_read, group->members[0].fd, values, sizeof *values);
     if (size < 0) {
@@ -104,7 +78,7 @@ long tt_pmu_group_read(const struct tt_pmu_group *group, struct tt_pmu_group_val
     return read_descriptor(group, values);
 }
 
-ALWAYS_INLINE bool read_group(const struct tt_pmu_group *group, struct tt_pmu_group_values *values,
+TT_PMU_INLINE bool read_group(const struct tt_pmu_group *group, struct tt_pmu_group_values *values,
                               bool fresh_times) {
     if (group->is_mapped && read_mapped(group, values, fresh_times))
         return true;
@@ -205,13 +179,7 @@ struct tt_pmu_reading tt_pmu_read(struct tt_pmu_reader *reader, uint64_t *counts
     const struct tt_pmu_direct *direct = reader->direct;
     tt_pmu_page *page = direct->page;
     do {
-        uint32_t lock = begin_reading(page), index = index_of(page);
-        if (!index || page->time_enabled != page->time_running)
-            return read_groups(reader, counts, times);
-        uint64_t count = count_of(page, index);
-        counts[direct->counter] = count;
-        /* So rare that it need not be quick. */
-        if (has_changed(page, lock))
+        if (!tt_pmu_page_read(page, true, &counts[direct->counter]))
             return read_groups(reader, counts, times);
     } while ((page = (++direct)->page));
     return (struct tt_pmu_reading){reader->valid, false};
@@ -221,7 +189,7 @@ uint32_t tt_pmu_reader_in_user_space(const struct tt_pmu_reader *reader) {
     uint32_t mask = 0;
     for (int i = 0; i < reader->group_count; i++) {
         const struct tt_pmu_group *group = &reader->groups[i];
-        if (group->is_mapped && index_of(group->members->page))
+        if (group->is_mapped && tt_pmu_page_index(group->members->page))
             mask |= group->counters;
     }
     return mask & reader->valid;

@@ -66,6 +66,7 @@ struct tt_pmu_reader {
     /* Where each counter is one mapped event and no times are wanted: a list that ends with a NULL page.
      * Otherwise it starts with the idle page. */
     struct tt_pmu_direct direct[TT_PMU_MAX_COUNTERS + 1];
+    uint32_t direct_count; /* the plan's count if that list has all its counters, in order; else 0 */
     uint32_t valid, has_times;
     uint32_t from_usage;
     uint32_t hybrid; /* those with a group for each of several kinds of core */

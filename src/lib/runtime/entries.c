@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "record/sites.h"
-#include "runtime/quick.h"
+#include "runtime/counted_entries.h"
 
 #define ENTRY __attribute__((noinline, aligned(64)))
 
@@ -84,7 +84,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
     /* From here on the site has the format, which frees its register. */
     intptr_t place = tt_gate_likely_place();
     if (!TIMETRACE_LIKELY_(tt_gate_equals(place, control)))
-        return record_unusual(site, tt_site_literal(&site->site), a, b, c, d);
+        return tt_counted_enter(site, tag, count, a, b, c, d, place, control);
     if (count == 4)
         TT_PARK_UNTIL_CLOCK_READ(b);
     struct tt_passage passage = tt_passage_start(place, control);
@@ -148,12 +148,8 @@ ENTRY void TimeTracePlain_end(void) {
         tt_quick_end(NULL);
 }
 
-__attribute__((noinline)) static void end_unusual_scope(uint32_t key) {
-    tt_quick_end(&key);
-}
-
 ENTRY void TimeTraceDetail_endScope_v2(uint64_t head) {
     const uint32_t key = tt_span_key((uint32_t)head, head >> 32);
     if (!try_end(&key))
-        end_unusual_scope(key);
+        tt_counted_end_scope(key);
 }

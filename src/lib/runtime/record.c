@@ -91,6 +91,7 @@ static inline void write_event(const struct tt_call *call, struct tt_new_event *
         /* The next request looks again at what the slowest are, which a reset or a setting may have changed.
          */
         self->keepRequestsAbove = 0;
+        self->counts = &recorder->quick_counts;
         tt_signal_fence();
         bool is_settled = __atomic_load_n(&TimeTraceDetail_usesCounter_v1, __ATOMIC_RELAXED) &&
                           recorder->drops == recorder->drops_marked && !tt_fork_parent &&

@@ -225,6 +225,7 @@ static void attach(struct tt_pool *pool) {
         recorder->rings[i] = (struct tt_ring){.thread = &recorder->thread, .id = identity.next_ring++};
     if (tt_process.counters && tt_process.counters->countable)
         open_counters(&recorder->thread, tt_process.counters, caller);
+    recorder->quick_counts = tt_quick_counts_of(recorder->thread.counters);
     __atomic_store_n(&recorder->owner, recorder->thread.tid, __ATOMIC_RELEASE);
     tt_thread_recorder = recorder;
     if (threads.has_exit_key)

@@ -5,11 +5,13 @@
 #define TT_RUNTIME_THREAD_H
 
 #include "record/keep.h"
+#include "runtime/quick_counts.h"
 
 struct tt_recorder {
     struct tt_thread_info thread;
     struct tt_ring rings[TT_RINGS];
     struct tt_keeper keeper;
+    struct tt_quick_counts quick_counts;
     uint64_t control;             /* as of its last event */
     uint64_t drops, drops_marked; /* all, and those before its last event */
     bool second_ring_busy;

@@ -45,6 +45,30 @@ static void check_steps(const char *who) {
     printf("%s: a loop of 2n instructions between two events counts 2n + %" PRIu64 "\n", who, overhead);
 }
 
+static __attribute__((noinline)) void record_in_a_row(int value) {
+    TimeTrace_record("first");
+    TimeTrace_record("loop 2");
+    TimeTrace_record("loop 3%.0d%.0d%.0d%.0d", value, value, value, value);
+    { TimeTrace_scope("span"); }
+}
+
+/* From one event's reading to the next's is one whole event. */
+static void cost_of_an_event(void) {
+    enum { BUDGET = 120 };
+    begin("ipc");
+    record_in_a_row(0);
+    TimeTrace_reset();
+    step(7);
+    record_in_a_row(0);
+    print_trace();
+    uint64_t none = strtoull(field(2, "instructions"), NULL, 10),
+             four = strtoull(field(3, "instructions"), NULL, 10);
+    printf("an event with cycles and instructions, and 0 / 4 ints: %" PRIu64 " / %" PRIu64 " instructions\n",
+           none, four);
+    CHECK(none <= BUDGET && four <= BUDGET);
+    CHECK(strstr(text, ": end span"));
+}
+
 static void exact_steps(void) {
     begin("ipc");
     check_steps("a process");
@@ -81,5 +105,6 @@ int main(void) {
         as_nobody(2, user_access, exact_steps);
         as_nobody(2, user_access, multiplexed_steps);
     }
+    as_nobody(2, 1, cost_of_an_event);
     return 0;
 }

@@ -1,0 +1,29 @@
+#include "runtime/counted_entries.h"
+
+#include "record/sites.h"
+
+/* Apart, so that the quick case needs no stack. */
+__attribute__((noinline)) static uint64_t record_otherwise(struct TimeTraceDetail_typedSite *site, uint32_t a,
+                                                           uint32_t b, uint32_t c, uint32_t d) {
+    const uint32_t words[] = {a, b, c, d};
+    struct tt_written written = tt_quick_record(site, tt_site_literal(&site->site), words);
+    return written.tag ? written.stamp << 32 | written.tag : 0;
+}
+
+uint64_t tt_counted_record_words(struct TimeTraceDetail_typedSite *site, uint32_t tag, uint32_t a, uint32_t b,
+                                 uint32_t c, uint32_t d) {
+    uint64_t control = TimeTraceDetail_control(), head;
+    if (!TT_HAS_SPARE_REGISTERS && tt_counted_try(tt_gate_likely_place(), control, tag, 4, a, b, c, d, &head))
+        return head;
+    return record_otherwise(site, a, b, c, d);
+}
+
+__attribute__((noinline)) static void end_otherwise(uint32_t key) {
+    tt_quick_end(&key);
+}
+
+void tt_counted_end_scope(uint32_t key) {
+    uint64_t control = TimeTraceDetail_control(), head;
+    if (!tt_counted_try(tt_gate_likely_place(), control, tt_end_tag(&key), 1, key, 0, 0, 0, &head))
+        end_otherwise(key);
+}
