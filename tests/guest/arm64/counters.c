@@ -181,6 +181,37 @@ static void at_paranoid_1(void) {
     CHECK(exact("cpu-migrations", 0) == 0);
 }
 
+static pthread_barrier_t barrier;
+
+static void *spin_and_sleep(void *unused) {
+    pthread_barrier_wait(&barrier);
+    spin(10000000);
+    for (int i = 0; i < 20; i++)
+        usleep(100);
+    return unused;
+}
+
+/* One thread is there before the counters are, and one starts in the region. */
+static void count_all_threads(void) {
+    pthread_t old, young;
+    pthread_barrier_init(&barrier, NULL, 3);
+    CHECK(pthread_create(&old, NULL, spin_and_sleep, NULL) == 0);
+    CHECK(TimeTraceCounters_open(&set, "instructions,task-clock,context-switches") == 0);
+    CHECK(TimeTraceCounters_countAllThreads(set) == 0);
+    TimeTraceCounters_start(set);
+    CHECK(pthread_create(&young, NULL, spin_and_sleep, NULL) == 0);
+    spin_and_sleep(NULL);
+    CHECK(pthread_join(old, NULL) == 0 && pthread_join(young, NULL) == 0);
+    TimeTraceCounters_stop(set);
+    /* The guest's clock counts a nanosecond for each instruction. */
+    CHECK(exact("context-switches", 0) >= 60 && exact("task-clock", 0) >= 60000000);
+}
+
+static void count_all_threads_exactly(void) {
+    count_all_threads();
+    CHECK(exact("instructions", 0) - 60000000 < 50000);
+}
+
 int main(void) {
     as_nobody(2, 0, by_system_call);
     as_nobody(2, 1, from_user_space);
@@ -190,6 +221,8 @@ int main(void) {
         as_nobody(2, user_access, each_pass_is_exact);
         as_nobody(2, user_access, forks_and_threads);
     }
+    as_nobody(2, 1, count_all_threads_exactly);
+    as_nobody(3, 1, count_all_threads);
     as_nobody(3, 1, at_paranoid_3);
     as_nobody(2, 1, at_paranoid_2);
     as_nobody(1, 1, at_paranoid_1);

@@ -5,7 +5,7 @@
 #include "lib/pmu/fake_kernel.h"
 #include "lib/pmu/pages.h"
 #include "pmu/sample.h"
-#include "timetrace/clock.h"
+#include "timetrace.h"
 
 enum { FIXED_COUNTER = 1 << 30 };
 #define MASK_48 ((UINT64_C(1) << 48) - 1)
@@ -51,13 +51,8 @@ static bool can_play_pmu(void) {
 }
 #endif
 
-/* Puts the plan's first two events on general counter 0 and on a fixed one. */
-static void begin(const char *list) {
-    if (!can_play_pmu())
-        skip_because("it needs an x86 CPU on which rdpmc faults");
-    fake_set_pmu(4, 0);
-    plan = fake_plan(FAKE_MACHINE(TT_PMU_SKYLAKE), list);
-    reader = tt_pmu_reader_open(plan, UINT32_MAX, 0);
+/* Puts the first two open events on general counter 0 and on a fixed one. */
+static void put_on_the_pmu(void) {
     for (int i = 0; i < 2; i++) {
         pages[i] = fake.events[i].page;
         pages[i]->cap_user_rdpmc = 1;
@@ -68,6 +63,15 @@ static void begin(const char *list) {
     general[0] = 5;
     fixed = 7;
     faults = fake.reads = 0;
+}
+
+static void begin(const char *list) {
+    if (!can_play_pmu())
+        skip_because("it needs an x86 CPU on which rdpmc faults");
+    fake_set_pmu(4, 0);
+    plan = fake_plan(FAKE_MACHINE(TT_PMU_SKYLAKE), list);
+    reader = tt_pmu_reader_open(plan, UINT32_MAX, 0);
+    put_on_the_pmu();
 }
 
 static int finish(void **state) {
@@ -175,6 +179,44 @@ TEST(the_pages_times_are_brought_up_to_date) {
     assert_int_equal(fake.reads, 1);
 }
 
+static void touch_the_page(void) {
+    pages[0]->lock += 2;
+}
+
+/* Enough events to fill several blocks. This is last, since the trace's counters stay open. */
+TEST(every_event_of_a_trace_gets_its_counts_and_arguments) {
+    enum { STEPS = 300 };
+    struct tt_pmu_machine machine;
+    tt_pmu_machine_detect(&machine, "");
+    if (!can_play_pmu() || machine.core_count > 1)
+        skip_because("it needs an x86 CPU with one kind of core, on which rdpmc faults");
+    fake_set_pmu(4, 0);
+    assert_int_equal(TimeTrace_set("counters", "ipc") | TimeTrace_nameThread("main"), 0);
+    put_on_the_pmu();
+    TimeTrace_record("start");
+    for (int i = 1; i <= STEPS; i++) {
+        after_next_rdpmc = i % 7 ? NULL : touch_the_page;
+        general[0] += i, fixed += 1000;
+        TimeTrace_record("step %d %d %d %d", i, -i, 2 * i, 7);
+        general[0] += 1, fixed += 1;
+        TimeTrace_scope("inner");
+        general[0] += 2, fixed += 6;
+    }
+    assert_int_equal(fake.reads, 0);
+    char *text, line[100];
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    assert_int_equal(TimeTrace_printTo(stream) | fclose(stream), 0);
+    const char *at = text;
+    for (int i = 1; i <= STEPS; i++) {
+        snprintf(line, sizeof line, ": step %d %d %d 7\tcycles=%d instructions=1000 ", i, -i, 2 * i, i);
+        assert_contains(at, line);
+        at = strstr(at, line);
+        assert_contains(at, "\tcycles=2 instructions=6 ");
+    }
+    free(text);
+}
+
 int main(void) {
 #define CASE(name) cmocka_unit_test_teardown(name, finish)
     const struct CMUnitTest tests[] = {
@@ -185,6 +227,7 @@ int main(void) {
         CASE(a_handler_may_read_during_a_read),
         CASE(index_zero_or_no_permission_means_read),
         CASE(the_pages_times_are_brought_up_to_date),
+        CASE(every_event_of_a_trace_gets_its_counts_and_arguments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
