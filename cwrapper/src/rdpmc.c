@@ -9,5 +9,5 @@ uint64_t tt_perfutils_read_pmc(int index) {
         return 0;
     }
 #endif
-    return tt_pmu_read_register((uint32_t)index);
+    return tt_pmu_read_register((uint32_t)index + 1);
 }

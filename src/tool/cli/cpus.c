@@ -1,18 +1,10 @@
-#include "cli/command.h"
+#include "cli/survey.h"
 #include "doctor/doctor.h"
-#include "report/stdout.h"
 
 static const char *format_text, *sysroot;
 
 static int run(int count, char **operands) {
-    enum tt_table_format format;
-    struct tt_output output;
-    if (count)
-        return tt_command_misused("unexpected \"%s\"", operands[0]);
-    if (tt_table_parse_format(format_text, &format) || tt_output_open_stream(&output, stdout))
-        return tt_command_fail();
-    return tt_stdout_close(&output, tt_doctor_print_cpus(&output, format, sysroot)) ? tt_command_fail()
-                                                                                    : TT_EXIT_OK;
+    return tt_survey_run(count, operands, format_text, sysroot, tt_doctor_print_cpus);
 }
 
 static const struct tt_option options[] = {

@@ -34,8 +34,10 @@ int anything(const int fixed, volatile int shared, struct flags flags, long doub
     bool flag = fixed > 1;
     float single = 2;
     TimeTraceBench_keep(flag); TimeTraceBench_keep(single);
-    TimeTraceBench_keep(fixed); TimeTraceBench_keep(shared); TimeTraceBench_keep(flags.low + 0); TimeTraceBench_keep(wide);
-    TimeTraceBench_keep(call); TimeTraceBench_keep(call()); TimeTraceBench_keep(&array[0]); TimeTraceBench_keep(CONSTANT);
+    TimeTraceBench_keep(fixed); TimeTraceBench_keep(shared); TimeTraceBench_keep(flags.low + 0);
+    TimeTraceBench_keep(wide);
+    TimeTraceBench_keep(call); TimeTraceBench_keep(call()); TimeTraceBench_keep(&array[0]);
+    TimeTraceBench_keep(CONSTANT);
     TimeTraceBench_keep(7); TimeTraceBench_keep(1.5); TimeTraceBench_keep('c'); TimeTraceBench_keep(sizeof fixed);
     if (fixed) TimeTraceBench_keep(evaluated++); else TimeTraceBench_keep(-evaluated);
     return evaluated;
@@ -116,4 +118,5 @@ class Misleading(harness.Case):
                                   "-Wconversion", "-Werror", "-S", "-o-", "-"]
             self.execute(command + ["-O0"], input=KEPT)
             text = self.execute(command + ["-O2"], input=KEPT).stdout
-            self.assertEqual(set(re.findall(r"of_([a-z]+)_may_differ", text)), {"integer", "real", "pointer", "structure"})
+            self.assertEqual(set(re.findall(r"of_([a-z]+)_may_differ", text)),
+                             {"integer", "real", "pointer", "structure"})

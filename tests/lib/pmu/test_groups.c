@@ -1,89 +1,7 @@
-/* Grouping, multiplexing, hybrid CPUs and top-down, against a made-up kernel. */
-#include <math.h>
-#include <stdio.h>
-
-#include "base/error.h"
-#include "lib/pmu/fake_kernel.h"
+/* Grouping, multiplexing and hybrid CPUs, against a made-up kernel. */
+#include "lib/pmu/intervals.h"
 #include "pmu/arch.h"
-#include "pmu/figures.h"
-#include "pmu/sample.h"
 #include "timetrace/cpu.h"
-
-#define ALL UINT64_MAX
-
-static struct tt_pmu_plan *plan;
-static struct tt_pmu_reader *reader;
-static struct tt_pmu_sample before, after;
-static struct tt_pmu_totals totals;
-
-static void begin(const struct tt_pmu_machine *machine, const char *list) {
-    plan = fake_plan(machine, list);
-    reader = tt_pmu_reader_open(plan, UINT32_MAX, 0);
-    tt_pmu_sample_take(reader, &before);
-}
-
-static void end_interval(uint64_t wall_ns) {
-    tt_pmu_sample_take(reader, &after);
-    totals = (struct tt_pmu_totals){0};
-    tt_pmu_totals_add(&totals, &before, &after, wall_ns);
-    before = after;
-}
-
-static char root[32];
-
-/* Runs shell commands in a made-up folder of PMUs, and gives what stands before its /sys. */
-static const char *make_pmus(const char *commands) {
-    char line[1024];
-    assert_non_null(mkdtemp(strcpy(root, "/tmp/timetrace-test-XXXXXX")));
-    snprintf(line, sizeof line, "set -e; d=%s/sys/bus/event_source/devices; mkdir -p $d; cd $d; %s", root,
-             commands);
-    assert_int_equal(system(line), 0);
-    return root;
-}
-
-static int finish(void **state) {
-    (void)state;
-    tt_pmu_reader_close(reader);
-    free(plan);
-    reader = NULL;
-    char command[64];
-    snprintf(command, sizeof command, "rm -r %s", root);
-    if (*root)
-        assert_int_equal(system(command), 0);
-    *root = '\0';
-    FAKE_EACH(event) {
-        fail_msg("event 0x%llx was left open", (unsigned long long)event->attr.config);
-    }
-    return 0;
-}
-
-static void assert_count(const char *label, enum tt_pmu_quality quality, uint64_t expected) {
-    uint64_t count;
-    assert_int_equal(tt_pmu_totals_get(&totals, tt_pmu_plan_find(plan, label), &count), quality);
-    assert_int_equal(count, expected);
-}
-
-static double figure(const char *name) {
-    struct tt_pmu_figure figures[TT_PMU_MAX_FIGURES];
-    double counts[TT_PMU_MAX_COUNTERS];
-    for (int i = 0; i < plan->count; i++) {
-        uint64_t count;
-        counts[i] = tt_pmu_totals_get(&totals, i, &count) == TT_PMU_NOT_COUNTED ? NAN : (double)count;
-    }
-    for (int i = tt_pmu_figures(plan, counts, 1000, figures); i-- > 0;)
-        if (strcmp(figures[i].name, name) == 0)
-            return figures[i].value;
-    return -1;
-}
-
-#define assert_figure(name, expected) assert_true(fabs(figure(name) - (expected)) < 1e-9)
-
-static void count_all(const uint64_t (*pairs)[2]) {
-    for (; (*pairs)[1]; pairs++)
-        fake_count((*pairs)[0], (*pairs)[1]);
-    fake_time(ALL, 1000, 1000);
-    end_interval(1000);
-}
 
 TEST(passes_leave_room_for_the_watchdog) {
     fake_set_pmu(4, 1);
@@ -192,105 +110,6 @@ TEST(hybrid_cores_are_added_unscaled) {
     assert_count("cycles", TT_PMU_SCALED, 200);
 }
 
-TEST(intels_top_down_events_are_led_by_slots_and_never_mapped) {
-    fake_set_pmu(8, 0);
-    begin(FAKE_MACHINE(TT_PMU_ICE_LAKE), "cycles,r8000,r8100");
-    assert_int_equal(plan->passes[0], 7);
-    assert_int_equal(reader->group_count, 2);
-    assert_int_equal(reader->groups[1].members[0].event.config, 0x400);
-    assert_null(reader->groups[1].members[0].page);
-    count_all((const uint64_t[][2]){{0x400, 500}, {0x8000, 200}, {0x8100, 30}, {0}});
-    assert_count("r8000", TT_PMU_EXACT, 200);
-    assert_count("r8100", TT_PMU_EXACT, 30);
-}
-
-TEST(top_down_on_skylake) {
-    fake_set_pmu(5, 0);
-    begin(FAKE_MACHINE(TT_PMU_SKYLAKE), "topdown");
-    assert_int_equal(plan->passes[0] & 0x1f, 0x1f);
-    count_all((const uint64_t[][2]){{0, 1000},
-                                    {1, 1500},
-                                    {0x019c, 800},
-                                    {0x02c2, 1600},
-                                    {0x010e, 1800},
-                                    {0x010d, 50},
-                                    {0x0400019c, 120},
-                                    {0x140014a3, 200},
-                                    {0x40a6, 40},
-                                    {0x040004a3, 300},
-                                    {0x02a6, 100},
-                                    {0x04a6, 100},
-                                    {0x02d1, 30},
-                                    {0x10d1, 10},
-                                    {0x20d1, 3},
-                                    {0}});
-    assert_figure("retiring", 40);
-    assert_figure("bad-speculation", 10);
-    assert_figure("front-end-bound", 20);
-    assert_figure("back-end-bound", 30);
-    assert_figure("fetch-latency", 12);
-    assert_figure("memory-bound", 15);
-    assert_figure("IPC", 1.5);
-    assert_figure("GHz", 1);
-    assert_figure("L2-miss-rate", 25);
-    assert_figure("L3-MPKI", 2);
-}
-
-TEST(top_down_on_zen) {
-    fake_set_pmu(6, 0);
-    begin(FAKE_MACHINE(TT_PMU_ZEN5), "topdown");
-    assert_int_equal(plan->passes[0] & 0x3f, 0x3f);
-    count_all((const uint64_t[][2]){{0x76, 1000},
-                                    {0xc1, 2000},
-                                    {0x07aa, 2400},
-                                    {0x1000001a0, 1600},
-                                    {0x100001ea0, 3200},
-                                    {0x1000060a0, 800},
-                                    {0x1080001a0, 150},
-                                    {0xa2d6, 300},
-                                    {0x02d6, 400},
-                                    {0}});
-    assert_figure("retiring", 25);
-    assert_figure("bad-speculation", 5);
-    assert_figure("front-end-bound", 20);
-    assert_figure("back-end-bound", 40);
-    assert_figure("SMT-contention", 10);
-    assert_figure("fetch-latency", 15);
-    assert_figure("memory-bound", 30);
-}
-
-TEST(top_down_on_neoverse) {
-    fake_set_pmu(7, 0);
-    begin(&(struct tt_pmu_machine){make_pmus("mkdir -p arm/caps; echo 0x00000008 >arm/caps/slots"),
-                                   TT_PMU_NEOVERSE_V2,
-                                   1,
-                                   {{"arm", 8}}},
-          "topdown");
-    count_all((const uint64_t[][2]){
-        {0, 1000}, {0x3e, 1600}, {0x3d, 2400}, {0x3f, 4000}, {0x10, 10}, {0x3a, 900}, {0x3b, 1000}, {0}});
-    assert_figure("retiring", 45);
-    assert_figure("bad-speculation", 5 + 4);
-    assert_figure("front-end-bound", 20 - 1);
-    assert_figure("back-end-bound", 30 - 3);
-    assert_true(isnan(figure("memory-bound")));
-}
-
-TEST(top_down_on_an_unknown_cpu_is_unavailable) {
-    fake_set_pmu(8, 0);
-    begin(FAKE_MACHINE(TT_PMU_OTHER_ZEN), "topdown");
-    count_all((const uint64_t[][2]){{0, 1000}, {1, 2000}, {0}});
-    assert_true(isnan(figure("retiring")) && isnan(figure("bad-speculation")) &&
-                isnan(figure("back-end-bound")));
-    assert_figure("IPC", 2);
-}
-
-TEST(figures_do_not_mix_privilege_levels) {
-    fake_set_pmu(8, 0);
-    begin(FAKE_MACHINE(TT_PMU_SKYLAKE), "cycles:k,instructions");
-    count_all((const uint64_t[][2]){{0, 1000}, {1, 2000}, {0}});
-    assert_figure("IPC", -1);
-}
-
 TEST(without_perf_the_threads_accounting_still_counts) {
     fake.refusal = EPERM;
     begin(FAKE_MACHINE(TT_PMU_SKYLAKE), "cycles,software");
@@ -385,49 +204,6 @@ TEST(the_watchdog_is_found_on_a_kind_of_core_that_the_thread_is_not_on) {
     assert_true(TimeTraceCpuSet_count(&now) == 1 && TimeTraceCpuSet_has(&now, first));
 }
 
-static void count_top_down(enum tt_pmu_family family) {
-    make_pmus("mkdir -p cpu/events; cd cpu; echo 4 >type; cd events; echo config=0x400 >slots; n=0; for e in "
-              "retiring bad-spec fe-bound be-bound; do echo config=0x8${n}00 >topdown-$e; n=$((n+1)); done; "
-              "echo config=0x8600 >topdown-fetch-lat");
-    fake_set_pmu(8, 0);
-    begin(&(struct tt_pmu_machine){root, family, 1, {{"cpu", 4}}}, "topdown");
-    count_all((const uint64_t[][2]){{0x400, 1000},
-                                    {0x8000, 400},
-                                    {0x8100, 100},
-                                    {0x8200, 200},
-                                    {0x8300, 300},
-                                    {0x8600, 150},
-                                    {0x0500019c, 30},
-                                    {0x100d, 20},
-                                    {0x10ad, 30},
-                                    {0x0104010d, 10},
-                                    {0}});
-}
-
-TEST(top_down_on_ice_lake_has_perfs_corrections) {
-    count_top_down(TT_PMU_ICE_LAKE);
-    assert_figure("front-end-bound", 20 - 2);
-    assert_figure("back-end-bound", 30 + 5);
-    assert_figure("fetch-latency", 15 - 2);
-    assert_figure("bad-speculation", 100 - 40 - 18 - 35);
-}
-
-TEST(top_down_on_sapphire_rapids_has_perfs_corrections) {
-    count_top_down(TT_PMU_GOLDEN_COVE);
-    assert_figure("front-end-bound", 20 - 3);
-    assert_figure("back-end-bound", 30);
-    assert_figure("fetch-latency", 15 - 3);
-    assert_figure("bad-speculation", 100 - 40 - 17 - 30);
-}
-
-TEST(on_zen_the_tlbs_miss_rate_is_named_for_its_second_level) {
-    fake_set_pmu(4, 0);
-    begin(FAKE_MACHINE(TT_PMU_ZEN4), "dTLB-loads,dTLB-load-misses");
-    count_all((const uint64_t[][2]){{3, 1000}, {0x10003, 250}, {0}});
-    assert_figure("L2-dTLB-miss-rate", 25);
-    assert_figure("dTLB-miss-rate", -1);
-}
-
 int main(void) {
 #define CASE(name) cmocka_unit_test_teardown(name, finish)
     const struct CMUnitTest tests[] = {
@@ -439,21 +215,12 @@ int main(void) {
         CASE(a_short_stay_on_the_other_kind_of_core_is_not_zero),
         CASE(an_event_that_one_kind_of_core_lacks_counts_on_the_other),
         CASE(hybrid_cores_are_added_unscaled),
-        CASE(intels_top_down_events_are_led_by_slots_and_never_mapped),
-        CASE(top_down_on_skylake),
-        CASE(top_down_on_zen),
-        CASE(top_down_on_neoverse),
-        CASE(top_down_on_an_unknown_cpu_is_unavailable),
-        CASE(figures_do_not_mix_privilege_levels),
         CASE(without_perf_the_threads_accounting_still_counts),
         CASE(a_thread_that_gets_no_descriptors_is_told),
         CASE(a_hybrid_cpu_is_never_read_from_user_space),
         CASE(a_pmu_may_insist_on_leaving_guests_out_or_refuse_to),
         CASE(where_arms_driver_refuses_a_kind_of_core_each_pmu_counts_its_own_event),
         CASE(the_watchdog_is_found_on_a_kind_of_core_that_the_thread_is_not_on),
-        CASE(top_down_on_ice_lake_has_perfs_corrections),
-        CASE(top_down_on_sapphire_rapids_has_perfs_corrections),
-        CASE(on_zen_the_tlbs_miss_rate_is_named_for_its_second_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -81,7 +81,8 @@ class Gate(harness.Case):
 
     def test_machines_that_differ_are_named(self):
         self.save("a.json", {"x": STEADY})
-        for change, words in [({"num_cpus": 4}, "number of CPUs: 8 against 4"), ({"host_name": "b"}, "host: a against b"),
+        for change, words in [({"num_cpus": 4}, "number of CPUs: 8 against 4"),
+                              ({"host_name": "b"}, "host: a against b"),
                               ({"caches": [{"size": 49152}]}, "32 KiB against 48 KiB"), ({"mhz_per_cpu": 2000}, "MHz")]:
             self.save("b.json", {"x": STEADY}, {**MACHINE, **change})
             self.assertIn(words, self.timetrace("diff", "a.json", "b.json").stderr)
@@ -92,7 +93,8 @@ class Gate(harness.Case):
     def test_names_stay_text(self):
         name = '=<b>"é😀\n\033'
         self.save("a.json", {name: STEADY})
-        self.assertEqual(json.loads(self.timetrace("diff", "--format=json", "a.json", "a.json").stdout)[0]["name"], name)
+        row, = json.loads(self.timetrace("diff", "--format=json", "a.json", "a.json").stdout)
+        self.assertEqual(row["name"], name)
         self.assertIn('=<b>"é😀\\n\\x1b', self.timetrace("diff", "a.json", "a.json").stdout)
         page = self.timetrace("report", "-o", "-", "a.json").stdout
         self.assertIn("<code>=&#60;b&#62;&#34;é😀\\n\\x1b</code><td data-value=100.000>100 ns", page)
