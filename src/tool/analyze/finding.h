@@ -48,8 +48,8 @@ struct tt_activity {
     const char *name;
     const struct tt_site *site;
     const struct tt_thread *thread; /* that did most of it */
-    double cover;    /* the part of the wait, or for a span of the slow requests' time, that it fills */
-    double typical;  /* the part of typical requests that it touches */
+    double cover;    /* the part of the wait, or for a span of the slow requests' excess, that it fills */
+    double typical;  /* the part of typical requests that a span touches, or that a step fills */
     double off_cpu;  /* the part of it that was spent so; NaN if unknown */
     bool is_backlog; /* a run of short steps rather than a long one: `name` is only the largest */
 };

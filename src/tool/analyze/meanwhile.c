@@ -8,7 +8,10 @@
 
 #define MOST 0.5
 #define FEW 0.25
-#define UNLIKELY 0.01
+/* Many spans get a chance to overlap by luck, so the bar is high. One that no typical request meets can pass
+ * a lower one, or a single incident could never show anything. */
+#define UNLIKELY_OVERLAP 1e-5
+#define UNLIKELY_IF_UNSEEN 0.005
 /* Of two spans that fit about as well, the inner says more. */
 #define BONUS_PER_DEPTH 0.03
 /* A thread is stuck in a step that fills this part of a wait. With shorter ones it is working through a
@@ -25,6 +28,7 @@ struct window {
     tt_time start, end;
     tt_time latest_end; /* of this and all before it */
     const struct tt_thread *from, *to;
+    double needed; /* to cover it in full: a slow request's excess, or else all its time */
     double weight;
     bool is_slow;
 };
@@ -41,6 +45,7 @@ struct tally {
     const struct tt_thread *thread; /* of the instance with the most cover */
     double most_cover;
     double cover, long_cover, off_cpu; /* of slow windows, by their weight */
+    double filled;                     /* as `cover`, but of their whole time */
     double typical_cover;
     uint64_t touched[MOST_WINDOWS / 64 + 1]; /* typical windows */
     uint32_t depth;
@@ -60,16 +65,21 @@ static int compare_starts(const void *left, const void *right) {
     return (a->start > b->start) - (a->start < b->start);
 }
 
-static void add_window(struct windows *windows, const struct tt_watched *watched,
-                       struct tt_watched_step span) {
-    if (span.end <= span.start || windows->count == TT_COUNT(windows->items))
+/* A slow request's wait weighs by its part of the request. */
+static void add_window(struct windows *windows, const struct tt_watched *watched, struct tt_watched_step span,
+                       double usual) {
+    double length = (double)(span.end - span.start);
+    if (length <= 0 || windows->count == TT_COUNT(windows->items))
         return;
-    double weight = watched->picks * (watched->is_slow ? (double)(span.end - span.start) /
-                                                             fmax((double)(watched->end - watched->start), 1)
-                                                       : 1);
-    windows->items[windows->count++] =
-        (struct window){span.start, span.end, 0, span.from, span.to, weight, watched->is_slow};
-    *(watched->is_slow ? &windows->slow_weight : &windows->typical_count) += weight;
+    struct window window = {span.start,    span.end,         .from = span.from,
+                            .to = span.to, .needed = length, .weight = 1};
+    if (watched->is_slow) {
+        window.is_slow = true;
+        window.needed = fmax(length - usual, FEW * length);
+        window.weight = watched->picks * length / fmax((double)(watched->end - watched->start), length);
+    }
+    windows->items[windows->count++] = window;
+    *(watched->is_slow ? &windows->slow_weight : &windows->typical_count) += window.weight;
 }
 
 static void sort_windows(struct windows *windows) {
@@ -89,10 +99,11 @@ static void make_windows(struct job *job, const struct tt_classes *classes, bool
             struct tt_watched_step step = watched->steps.items[j];
             longest = step.end - step.start >= longest.end - longest.start ? step : longest;
             if (has_wait && step.key == job->slow->steps.items[0].key)
-                add_window(&job->waits, watched, step);
+                add_window(&job->waits, watched, step, 0);
         }
         add_window(&job->wholes, watched,
-                   (struct tt_watched_step){0, watched->start, watched->end, NULL, longest.to});
+                   (struct tt_watched_step){0, watched->start, watched->end, NULL, longest.to},
+                   job->slow->typical);
     }
     sort_windows(&job->wholes);
     sort_windows(&job->waits);
@@ -151,13 +162,14 @@ static int count_activity(struct job *job, const struct tt_event *event, bool is
         struct tally *tally = find_tally(job, event, role);
         if (!tally)
             return -ENOMEM;
-        double cover = window->weight * (double)shared / (double)(window->end - window->start);
+        double cover = window->weight * fmin((double)shared / window->needed, 1);
         if (!window->is_slow) {
             tally->touched[i / 64] |= UINT64_C(1) << i % 64;
             tally->typical_cover += cover;
             continue;
         }
         tally->cover += cover;
+        tally->filled += window->weight * (double)shared / (double)(window->end - window->start);
         tally->long_cover += cover >= LONG * window->weight ? cover : 0;
         tally->off_cpu += is_span ? 0 : cover * (double)event->off_cpu / (double)length;
         if (cover > tally->most_cover) {
@@ -223,12 +235,28 @@ static void choose_overlap(struct job *job) {
         double usual = (touched + 0.5) / (known + 1),
                score = span.cover - usual + BONUS_PER_DEPTH * fmin(tally->depth, 3);
         span.typical = known ? touched / known : 0;
-        if (usual <= FEW && tt_chance_of_share(span.cover, usual, job->slow->incidents) < UNLIKELY &&
-            score > best) {
+        /* Long requests meet more of anything, so luck is judged by the part of their whole time. */
+        double chance =
+            tt_chance_of_share(tally->filled / job->wholes.slow_weight, usual, job->slow->incidents);
+        if (usual <= FEW && chance < (touched ? UNLIKELY_OVERLAP : UNLIKELY_IF_UNSEEN) && score > best) {
             best = score;
             job->slow->overlap = span;
         }
     }
+}
+
+/* Where stalls from outside would fall: the step's part of typical waits, or of typical requests. */
+static double usual_share(const struct job *job, size_t place) {
+    const struct tt_slow *slow = job->slow;
+    double share =
+        job->waits.typical_count ? job->tallies.items[place].typical_cover / job->waits.typical_count : 0;
+    double running = tt_typical_running_time(slow), in_step = 0;
+    for (const struct tt_slow_step *step = slow->steps.items; step < slow->steps.items + slow->steps.count;
+         step++) {
+        in_step +=
+            step->key == tt_step_key(TT_STEP_EVENT, job->keys.items[place] / ROLES) ? step->typical : 0;
+    }
+    return running > 0 ? fmax(share, in_step / running) : share;
 }
 
 /* The taker is asked first: the giver may only be idle until its next piece of work. */
@@ -246,9 +274,13 @@ static bool choose_awaited(struct job *job, enum role role) {
     if (best == SIZE_MAX || busy < MOST * waits->slow_weight)
         return false;
     struct tt_activity step = describe(job, best, waits);
-    step.typical = waits->typical_count ? tallies[best].typical_cover / waits->typical_count : 0;
-    step.is_backlog = tallies[best].long_cover < MOST * waits->slow_weight;
-    if (role == GIVER && (step.is_backlog || step.typical > FEW))
+    double stuck = fmin(tallies[best].long_cover / waits->slow_weight, 1);
+    step.typical = usual_share(job, best);
+    step.is_backlog = stuck < MOST;
+    bool is_confirmed = role == TAKER && step.typical <= FEW && job->slow->overlap.name;
+    bool is_evident =
+        is_confirmed || tt_chance_of_share(stuck, step.typical, job->slow->incidents) < TT_UNLIKELY;
+    if (step.is_backlog ? role == GIVER : !is_evident)
         return false;
     job->slow->awaited = step;
     return true;

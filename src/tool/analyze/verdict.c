@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-#define MOST 0.5          /* of the excess, for one step */
-#define MOST_OF_TWO 0.75  /* for two together */
-#define NOTABLE 0.2       /* for the second of those */
-#define UNUSUAL_RATIO 2.0 /* of a step's time in slow requests to its time in typical ones */
-#define UNLIKELY 0.01
-#define LIKELY 0.2
-#define MORE_OFTEN 1.5 /* times that slow requests take a step, for each that typical ones do */
+#define MOST 0.5             /* of the excess, for one step */
+#define MOST_OF_TWO 0.75     /* for two together */
+#define NOTABLE 0.2          /* for the second of those */
+#define UNLIKELY_SECOND 0.01 /* the chance of its share */
+#define UNUSUAL_RATIO 2.0    /* of a step's time in slow requests to its time in typical ones */
+#define MORE_OFTEN 1.5       /* times that slow requests take a step, for each that typical ones do */
 
 /* Stalls a second that even a busy machine stays under: interrupts, and the longer ones that take a time
  * slice. */
@@ -56,6 +55,13 @@ static double preempted_share(const struct tt_slow *slow) {
     return preempted / (slow->slow - slow->typical);
 }
 
+double tt_typical_running_time(const struct tt_slow *slow) {
+    double time = 0;
+    for (size_t i = 0; i < slow->steps.count; i++)
+        time += slow->steps.items[i].kind == TT_STEP_QUEUE ? 0 : slow->steps.items[i].typical;
+    return time;
+}
+
 static bool is_unusual(const struct tt_slow_step *step) {
     return step->slow >= UNUSUAL_RATIO * step->typical;
 }
@@ -84,7 +90,7 @@ static enum tt_verdict_kind judge_steps(struct tt_slow *slow) {
     /* The second is named only if it is evidence itself, and not just the longest step. */
     bool has_second = second && first->share < MOST_OF_TWO && first->share + second->share >= MOST_OF_TWO &&
                       second->share >= NOTABLE && is_unusual(second) &&
-                      chance_of(slow, second, NULL) < UNLIKELY;
+                      (second->kind == TT_STEP_QUEUE || chance_of(slow, second, NULL) < UNLIKELY_SECOND);
     bool is_concentrated = has_second || first->share >= MOST;
     double chance = fmin(chance_of(slow, first, NULL), has_second ? chance_of(slow, first, second) : 1);
     slow->steps_named = has_second ? 2 : 1;
@@ -93,7 +99,7 @@ static enum tt_verdict_kind judge_steps(struct tt_slow *slow) {
         first->kind != TT_STEP_QUEUE && first->off_cpu - first->preempted >= MOST * first->excess;
     slow->preempted_share = preempted_share(slow);
     if (slow->preempted_share >= MOST &&
-        !(is_concentrated && chance < UNLIKELY && first->kind != TT_STEP_QUEUE))
+        !(is_concentrated && chance < TT_UNLIKELY && first->kind != TT_STEP_QUEUE))
         return TT_SLOW_PREEMPTED;
     if (!is_unusual(first))
         return TT_SLOW_ORDINARY;
@@ -101,10 +107,11 @@ static enum tt_verdict_kind judge_steps(struct tt_slow *slow) {
         return TT_SLOW_SPREAD;
     bool is_repeated = first->typical_count > 0 && first->slow_count >= MORE_OFTEN * first->typical_count;
     bool is_beyond_stalls =
-        slow->incidents >= TT_SLOW_ENOUGH - 1 && chance_of_so_many_stalls(slow) < UNLIKELY * UNLIKELY;
-    if (chance < UNLIKELY || has_blocked || is_repeated || is_beyond_stalls)
+        slow->incidents >= TT_SLOW_ENOUGH - 1 && chance_of_so_many_stalls(slow) < TT_UNLIKELY;
+    if (chance < TT_UNLIKELY || has_blocked || is_repeated || is_beyond_stalls)
         return TT_SLOW_STEP;
-    return chance < LIKELY || first->typical < MOST * slow->typical ? TT_SLOW_PERHAPS : TT_SLOW_LIKE_STALLS;
+    double usual = first->kind == TT_STEP_QUEUE ? slow->typical : tt_typical_running_time(slow);
+    return first->typical < MOST * usual ? TT_SLOW_PERHAPS : TT_SLOW_LIKE_STALLS;
 }
 
 void tt_verdict_judge(struct tt_slow *slow, const struct tt_classes *classes) {
@@ -123,6 +130,6 @@ void tt_verdict_judge(struct tt_slow *slow, const struct tt_classes *classes) {
 
 void tt_verdict_weigh_activities(struct tt_slow *slow) {
     bool is_in_doubt = slow->verdict == TT_SLOW_PERHAPS || slow->verdict == TT_SLOW_LIKE_STALLS;
-    if (is_in_doubt && (slow->overlap.name || slow->awaited.name))
+    if (is_in_doubt && (slow->overlap.name || (slow->awaited.name && !slow->awaited.is_backlog)))
         slow->verdict = TT_SLOW_STEP;
 }

@@ -149,9 +149,9 @@ static void say_overlap(const struct tt_activity *overlap, const struct tt_prose
     SAY(" overlaps ");
     say_share(prose, overlap->cover);
     if (overlap->typical > 0)
-        SAY(" of their time, and only %.0f%% of typical requests.", fmax(100 * overlap->typical, 1));
+        SAY(" of that extra time, and only %.0f%% of typical requests.", fmax(100 * overlap->typical, 1));
     else
-        SAY(" of their time, and no typical request that was looked at.");
+        SAY(" of that extra time, and none of the typical requests sampled.");
 }
 
 static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose) {
@@ -173,9 +173,8 @@ static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose
         SAY(", spread over several steps, none with more than %.0f%% of it, so no cause is named.",
             ceil(100 * first->share));
     } else {
-        SAY(", but that falls where most of their time always goes, as stalls from outside would, so no "
-            "cause is "
-            "named. Add trace points there%s.",
+        SAY(", in their longest step. Stalls from outside would fall there too, so no cause is named. Add "
+            "trace points inside it%s.",
             slow->has_switches ? "" : ", or use `timetrace run --sched`");
     }
 }

@@ -28,6 +28,34 @@ class Thread:
     def end(self, after):
         return self.do("e", after)
 
+    def scope(self, after, text, number=0):
+        return self.do("(", after, text, number)
+
+    def request(self, after, text, number):
+        return self.do("[", after, text, number)
+
+    def close(self, after):
+        return self.do(")", after)
+
+    def jump(self, after, scopes=1):
+        return self.do(")", after, number=scopes)
+
+    def begin_request(self, after, text, number):
+        return self.do("q", after, text, number)
+
+    def end_request(self, after, number):
+        return self.do("x", after, number=number)
+
+    def enter(self, after, number):
+        return self.do("n", after, number=number)
+
+    def leave(self, after):
+        return self.do("l", after)
+
+    def wait_until(self, time):
+        self.now = max(self.now, time)
+        return self
+
     def freeze(self):
         return self.do("f", 0)
 

@@ -3,89 +3,12 @@
 #include <stdlib.h>
 
 #include "analyze/diff.h"
-#include "analyze/slow.h"
-#include "read/source.h"
-#include "report/wording.h"
-#include "support/cursors.h"
-#include "support/unit.h"
-
-struct scene {
-    struct tt_source source;
-    struct tt_feed feed;
-    struct tt_trace *trace;
-    struct tt_thread *threads[2];
-    struct planned {
-        struct tt_event event;
-        uint32_t id;
-        struct tt_counts counts;
-    } events[1000];
-    size_t count, next;
-    tt_time now;
-};
-
-static int start_scene(struct tt_source *source, struct tt_feed **feed) {
-    *feed = &((struct scene *)source)->feed;
-    ((struct scene *)source)->next = 0;
-    return 0;
-}
-
-static int next_in_scene(struct tt_feed *feed, struct tt_event *event) {
-    struct scene *scene = (struct scene *)((char *)feed - offsetof(struct scene, feed));
-    if (scene->next == scene->count)
-        return 0;
-    *event = scene->events[scene->next++].event;
-    return 1;
-}
-
-static void close_scene(struct tt_source *source) {
-    free(source);
-}
-
-static struct scene *open_scene(void) {
-    struct scene *scene = calloc(1, sizeof *scene);
-    scene->source = (struct tt_source){start_scene, close_scene};
-    scene->feed.next = next_in_scene;
-    scene->trace = tt_trace_create();
-    struct tt_process *process = tt_trace_add_process(scene->trace);
-    process->has_events = process->has_switches = true;
-    for (int i = 0; i < 2; i++)
-        scene->threads[i] = tt_trace_add_thread(scene->trace, process);
-    assert_int_equal(tt_trace_add_source(scene->trace, &scene->source), 0);
-    return scene;
-}
-
-static const struct tt_site *site_for(struct scene *scene, enum tt_event_kind kind, const char *format) {
-    struct tt_trace *trace = scene->trace;
-    for (size_t i = 0; i < trace->sites.count; i++)
-        if (trace->sites.items[i]->kind == kind && strcmp(trace->sites.items[i]->format, format) == 0)
-            return trace->sites.items[i];
-    uint32_t types = strchr(format, '%') ? TT_TYPE_UINT32 : TT_TYPE_NONE;
-    return tt_trace_add_site(trace, kind, format, strlen(format),
-                             tt_message_compile(format, strlen(format), types));
-}
-
-/* Adds an event `after` nanoseconds past the one before. */
-static struct planned *add(struct scene *scene, int thread, tt_time after, enum tt_event_kind kind,
-                           const char *format, uint32_t id) {
-    assert_true(scene->count < TT_COUNT(scene->events));
-    struct planned *planned = &scene->events[scene->count++];
-    planned->id = id;
-    planned->event = (struct tt_event){.time = scene->now += after * TT_TIME_PER_NS,
-                                       .site = site_for(scene, kind, format),
-                                       .thread = scene->threads[thread],
-                                       .arguments = (const uint8_t *)&planned->id,
-                                       .arguments_size = strchr(format, '%') ? sizeof id : 0,
-                                       .kind = kind};
-    return planned;
-}
-
-static void leave_cpu(struct scene *scene, int thread, tt_time after, tt_time nanoseconds) {
-    add(scene, thread, after, TT_EVENT_OFF_CPU, "", 0)->event.duration = nanoseconds * TT_TIME_PER_NS;
-}
+#include "read/spans.h"
+#include "tool/analyze/scene.h"
 
 static void count(struct planned *planned, uint32_t counted, uint64_t cycles, uint64_t instructions) {
-    planned->counts = (struct tt_counts){.counted = counted, .values = {cycles, instructions}};
-    planned->event.counts = &planned->counts;
+    planned->counts = malloc(sizeof *planned->counts);
+    *planned->counts = (struct tt_counts){.counted = counted, .values = {cycles, instructions}};
 }
 
 static const struct tt_summary_row *row_named(const struct tt_summary *summary, enum tt_row_kind kind,
@@ -98,19 +21,6 @@ static const struct tt_summary_row *row_named(const struct tt_summary *summary, 
 }
 
 #define assert_ns(time, nanoseconds) assert_float_equal((double)(time) / TT_TIME_PER_NS, nanoseconds, 1e-3)
-
-static struct tt_latencies latencies;
-
-static void find_slow(struct tt_slow *slow, struct scene *scene, const struct tt_request_words *words,
-                      const struct tt_slow_options *options) {
-    assert_int_equal(tt_latencies_find(&latencies, cursor_of(scene->trace), words, NULL), 0);
-    assert_int_equal(tt_slow_make(slow, cursor_of(scene->trace), &latencies, TT_ALL_GROUPS, options), 0);
-}
-
-static void forget_slow(struct tt_slow *slow) {
-    tt_slow_free(slow);
-    tt_latencies_free(&latencies);
-}
 
 TEST(the_recorders_own_time_is_in_no_figure) {
     struct scene *scene = open_scene();
@@ -177,15 +87,6 @@ TEST(counters_are_averaged_over_the_steps_and_spans_that_they_ran_in) {
     stop_reading(scene->trace);
 }
 
-static void assert_sentence(const struct tt_slow *slow, const char *expected) {
-    struct tt_output sentence;
-    assert_int_equal(tt_output_open_memory(&sentence), 0);
-    struct tt_prose prose = tt_plain_prose(&sentence);
-    tt_slow_paragraph(slow, &prose);
-    assert_string_equal(tt_output_text(&sentence), expected);
-    tt_output_close(&sentence);
-}
-
 TEST(the_excess_is_split_into_on_and_off_the_cpu) {
     struct scene *scene = open_scene();
     for (uint32_t i = 0; i < 100; i++) {
@@ -202,8 +103,9 @@ TEST(the_excess_is_split_into_on_and_off_the_cpu) {
     assert_ns(slow.steps.items[0].off_cpu, 6000);
     assert_ns(slow.steps.items[1].excess, 4000);
     assert_ns(slow.steps.items[1].off_cpu, 0);
-    assert_sentence(&slow, "The slowest 5% take 10.0 µs more; 60% of that is in `slept`, blocked, and 40% is "
-                           "in `spun`, on the CPU.");
+    assert_string_equal(paragraph_of(&slow),
+                        "The slowest 5% take 10.0 µs more; 60% of that is in `slept`, blocked, and 40% is "
+                        "in `spun`, on the CPU.");
     forget_slow(&slow);
     stop_reading(scene->trace);
 }
@@ -233,6 +135,85 @@ TEST(a_handover_counts_only_the_takers_time_off_the_cpu_since_it) {
         assert_ns(slow.worst.items[0].events.items[1].off_cpu, 3000);
         forget_slow(&slow);
     }
+    stop_reading(scene->trace);
+}
+
+TEST(blocked_and_preempted_time_are_told_apart_and_counters_compared) {
+    struct scene *scene = open_scene();
+    assert_int_equal(tt_intern_add(&scene->trace->counters, "misses", 6), 0);
+    for (uint32_t i = 0; i < 1000; i++) {
+        bool is_slow = i % 100 == 0;
+        add(scene, 0, 10, TT_EVENT_POINT, "start", 0);
+        const char *const names[] = {"first", "second", "last"};
+        for (size_t step = 0; step < TT_COUNT(names); step++) {
+            tt_time lost = is_slow && i / 100 % 3 == step ? 90000 : 0;
+            leave_cpu(scene, 0, 0, lost)->event.flags = TT_EVENT_PREEMPTED;
+            count(add(scene, 0, 100 + lost, TT_EVENT_POINT, names[step], 0), 1, is_slow ? 70 : 3, 0);
+        }
+    }
+    struct tt_slow slow;
+    find_slow(&slow, scene, &(struct tt_request_words){.from = "start", .to = "last"},
+              &(struct tt_slow_options){.percentile = 99});
+    assert_string_equal(paragraph_of(&slow), "The slowest 1% take 90.0 µs more; all of that is preempted, in "
+                                             "no step of its own: the machine is short of CPUs.");
+    assert_ns(slow.steps.items[0].preempted, 36000);
+    assert_float_equal(slow.steps.items[0].counters[0], 3, 0);
+    assert_float_equal(slow.steps.items[0].counters[1], 70, 0);
+    forget_slow(&slow);
+    stop_reading(scene->trace);
+}
+
+TEST(a_step_with_two_ways_in_shows_the_one_with_most_of_the_excess) {
+    struct scene *scene = open_scene();
+    for (uint32_t i = 0; i < 3000; i++) {
+        add(scene, 0, 10, TT_EVENT_POINT, "A", 0);
+        add(scene, 0, i == 7 ? 30000 : 10, TT_EVENT_POINT, "locked", 0);
+        add(scene, 0, 10, TT_EVENT_POINT, "B", 0);
+        add(scene, 0, i % 100 == 50 ? 15000 : 10, TT_EVENT_POINT, "locked", 0);
+        add(scene, 0, 10, TT_EVENT_POINT, "done", 0);
+    }
+    struct tt_slow slow;
+    find_slow(&slow, scene, &(struct tt_request_words){.from = "A", .to = "done"},
+              &(struct tt_slow_options){.percentile = 99});
+    assert_string_equal(slow.steps.items[0].name, "locked");
+    assert_string_equal(slow.steps.items[0].before->name, "B");
+    forget_slow(&slow);
+    stop_reading(scene->trace);
+}
+
+TEST(scopes_that_interleave_have_their_own_times_and_no_cause) {
+    struct scene *scene = open_scene();
+    for (uint32_t key = 0; key < 2000; key += 2) {
+        begin_scope(scene, 0, 10, "request", key);
+        begin_scope(scene, 0, 10, "request", key + 1);
+        end_scope(scene, 0, 90, key);
+        end_scope(scene, 0, key % 100 ? 10 : 5000, key + 1);
+    }
+    struct tt_slow slow;
+    find_slow(&slow, scene, &(struct tt_request_words){0}, &(struct tt_slow_options){.percentile = 99});
+    assert_int_equal(slow.latency.count, 2000);
+    assert_ns(slow.latency.median, 100);
+    assert_ns(slow.latency.max, 5090);
+    assert_contains(paragraph_of(&slow), "interleave on their thread");
+    assert_contains(scene->trace->notes.items[0].text, "1000 spans, such as \"request\", did not nest");
+    forget_slow(&slow);
+    stop_reading(scene->trace);
+}
+
+TEST(only_so_many_scopes_wait_for_their_ends) {
+    struct scene *scene = open_scene();
+    for (uint32_t key = 1; key <= TT_SPANS_MOST_ASIDE + 1; key++) {
+        begin_scope(scene, 0, 1, "outer", 0);
+        begin_scope(scene, 0, 1, "left", key);
+        end_scope(scene, 0, 1, 0);
+    }
+    end_scope(scene, 0, 1, 1);
+    end_scope(scene, 0, 1, 2);
+    assert_int_equal(start_reading(scene->trace), 0);
+    for (int i = 0; i < 3 * (TT_SPANS_MOST_ASIDE + 1); i++)
+        assert_non_null(read_event(scene->trace));
+    assert_true(read_event(scene->trace)->flags & TT_EVENT_ORPHAN);
+    assert_true(read_event(scene->trace)->flags & TT_EVENT_LATE);
     stop_reading(scene->trace);
 }
 
@@ -277,6 +258,10 @@ TEST(noise_rarely_trips_the_gate_and_a_regression_does) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(blocked_and_preempted_time_are_told_apart_and_counters_compared),
+        cmocka_unit_test(a_step_with_two_ways_in_shows_the_one_with_most_of_the_excess),
+        cmocka_unit_test(scopes_that_interleave_have_their_own_times_and_no_cause),
+        cmocka_unit_test(only_so_many_scopes_wait_for_their_ends),
         cmocka_unit_test(the_recorders_own_time_is_in_no_figure),
         cmocka_unit_test(counters_are_averaged_over_the_steps_and_spans_that_they_ran_in),
         cmocka_unit_test(the_excess_is_split_into_on_and_off_the_cpu),

@@ -1,6 +1,7 @@
 /* Records the script on stdin against a clock that the script sets, so that every time is known.
  * Run it with TIMETRACE_CLOCK=monotonic. A line is `thread NAME`, or `NANOSECONDS VERB NUMBER FORMAT`. */
 #include <pthread.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -26,6 +27,26 @@ static const char *lasting(const char *text) {
     return known[i] ? known[i] : (known[i] = strdup(text));
 }
 
+static void *play_lines(void);
+
+static jmp_buf landings[64];
+static int depth;
+
+/* Up to the line `) 0`. The line `) N` leaves N scopes by longjmp. */
+static void play_scope(char verb, unsigned long long number, const char *format) {
+    const int own = depth++;
+    if (setjmp(landings[own]) == 0) {
+        if (verb == '(') {
+            TimeTrace_scope(format, (unsigned)number);
+            play_lines();
+        } else {
+            TimeTrace_request(number, format, (unsigned)number);
+            play_lines();
+        }
+    }
+    depth = own;
+}
+
 static void perform(char verb, unsigned long long number, const char *format) {
     switch (verb) {
     case 'r':
@@ -46,6 +67,22 @@ static void perform(char verb, unsigned long long number, const char *format) {
     case 'e':
         TimeTrace_end();
         break;
+    case 'q':
+        TimeTrace_beginRequest(number, format, (unsigned)number % 2);
+        break;
+    case 'x':
+        TimeTrace_endRequest(number);
+        break;
+    case 'n':
+        TimeTrace_enterRequest(number);
+        break;
+    case 'l':
+        TimeTrace_leaveRequest();
+        break;
+    case '(':
+    case '[':
+        play_scope(verb, number, format);
+        break;
     case 'v':
         TimeTrace_value(format, number);
         break;
@@ -61,8 +98,7 @@ static void perform(char verb, unsigned long long number, const char *format) {
     }
 }
 
-static void *play_thread(void *unused) {
-    TimeTrace_nameThread(line + strlen("thread "));
+static void *play_lines(void) {
     while (fgets(line, sizeof line, stdin)) {
         line[strcspn(line, "\n")] = '\0';
         if (line[0] == 't')
@@ -70,9 +106,19 @@ static void *play_thread(void *unused) {
         char *verb, *format;
         now = EPOCH + strtoull(line, &verb, 10);
         unsigned long long number = strtoull(verb + 2, &format, 10);
+        if (verb[1] == ')' && number)
+            longjmp(landings[depth - (int)number], 1);
+        if (verb[1] == ')')
+            return NULL;
         perform(verb[1], number, lasting(format + 1));
     }
-    return unused;
+    return NULL;
+}
+
+static void *play_thread(void *unused) {
+    (void)unused;
+    TimeTrace_nameThread(line + strlen("thread "));
+    return play_lines();
 }
 
 int main(int count, char **words) {
