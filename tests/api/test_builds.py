@@ -164,7 +164,7 @@ class Case(harness.Case):
     def compile(self, source, *flags, language="c", include=INCLUDE, after=(), output="program"):
         compiler = harness.CC if language == "c" else harness.CXX
         self.execute([*compiler, *harness.CFLAGS, include, "-Wall", "-Werror", *flags, f"-x{language}", "-", "-xnone",
-                      *after, "-o", output], input="#include <timetrace.h>\n" + source)
+                      *after, "-o", output], input="#include <timetrace.h>\n" + source + "\n")
 
     def output_of(self, source, *flags, objects=(), **options):
         self.compile(source, *flags, after=[*objects, ARCHIVE, "-pthread"], **options)

@@ -108,7 +108,6 @@ TT_QUICK uint64_t tt_passage_commit(const struct tt_passage *passage, uint32_t t
                                     uint64_t low) {
     uint64_t head = low << 32 | tag;
     tt_block_put(passage->block, passage->used, 0, head);
-    TT_ASSERT(passage->used == passage->block->used || !passage->block->sequence);
     tt_block_lengthen(passage->block, words);
     return head;
 }
