@@ -240,7 +240,10 @@ struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail
         __atomic_fetch_or(&begin_bits[key.number / 32], UINT32_C(1) << key.number % 32, __ATOMIC_RELAXED);
     if (site->isLiteral) {
         __atomic_store_n(&site->literal.format, format, __ATOMIC_RELAXED);
-        write_entry(&site->literal, key);
+        if (!key.tag && plan.sole_limit == TT_WHOLE_STRING && !plan.words_before)
+            write_entry(&site->literal, (struct tt_site_key){0, key.number | TT_SITE_STARTS_WITH_STRING});
+        else
+            write_entry(&site->literal, key);
     } else {
         remember(site, format, key);
     }

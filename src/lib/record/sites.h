@@ -33,8 +33,9 @@ struct tt_string_plan {
     uint8_t words_before, words_after;
 };
 
-/* An entry's number has this too where no tag is to be expected. */
-enum { TT_SITE_HAS_STRINGS = 1 << 30 };
+/* Marks above an entry's number: no tag is to be expected; the site's first argument is a whole string, and
+ * no other is a string. */
+enum { TT_SITE_HAS_STRINGS = 1 << 30, TT_SITE_STARTS_WITH_STRING = 1 << 29 };
 
 /* An entry whose tag has been cleared is unknown again, whatever other threads are doing to it. */
 static inline struct tt_site_key tt_site_read_entry(const struct TimeTraceDetail_entry *known) {
@@ -42,7 +43,7 @@ static inline struct tt_site_key tt_site_read_entry(const struct TimeTraceDetail
     uint32_t tag = __atomic_load_n(&known->tag, __ATOMIC_ACQUIRE);
     if (tag)
         return (struct tt_site_key){tag, number};
-    return (struct tt_site_key){0, number & TT_SITE_HAS_STRINGS ? number - TT_SITE_HAS_STRINGS : 0};
+    return (struct tt_site_key){0, number & TT_SITE_HAS_STRINGS ? number & TT_MAX_SITE : 0};
 }
 
 /* NULL if the site has not met that format. */

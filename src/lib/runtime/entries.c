@@ -27,14 +27,16 @@ __attribute__((noinline)) static uint64_t record_unusual(typed_site *site, const
 
 /* A lone string is so common that it has a path of its own. It is measured before the gate, so a bad pointer
  * faults with the ring free. */
-__attribute__((noinline)) static uint64_t record_string(typed_site *site, const char *text, size_t limit,
-                                                        uint32_t number) {
+__attribute__((noinline)) static uint64_t record_string(typed_site *site, const char *text) {
     struct tt_passage passage;
-    size_t length = strnlen(text, limit);
+    size_t length = strnlen(text, TT_WHOLE_STRING);
     uint32_t words = 2 + (uint32_t)tt_string_size(length) / 4;
     uint64_t control = TimeTraceDetail_control(), high, low;
+    tt_signal_fence();
+    uint32_t number = __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE) & TT_MAX_SITE;
     intptr_t place = tt_gate_likely_place();
-    if (TIMETRACE_LIKELY_(length <= TT_MAX_STRING && tt_gate_equals(place, control)) &&
+    if (TIMETRACE_LIKELY_(number && length <= TT_MAX_STRING) &&
+        TIMETRACE_LIKELY_(tt_gate_equals(place, control)) &&
         tt_passage_enter(&passage, place, control, words)) {
         tt_store_string(tt_passage_arguments(&passage), text, length);
         if (TIMETRACE_LIKELY_(tt_passage_stamp(&passage, &high, &low))) {
@@ -50,11 +52,10 @@ __attribute__((noinline)) static uint64_t record_string(typed_site *site, const 
 }
 
 TT_QUICK uint64_t record_untagged_pair(typed_site *site, const char *format, uint32_t a, uint32_t b) {
-    uint32_t marked = __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE);
-    uint32_t number = marked - TT_SITE_HAS_STRINGS;
     const char *text = (const char *)(uintptr_t)((uint64_t)b << 32 | a);
-    size_t limit = marked & TT_SITE_HAS_STRINGS && text ? tt_site_strings(number)->sole_limit : 0;
-    return limit ? record_string(site, text, limit, number) : record_unusual(site, format, a, b, 0, 0);
+    bool is_string =
+        __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE) & TT_SITE_STARTS_WITH_STRING;
+    return is_string && text ? record_string(site, text) : record_unusual(site, format, a, b, 0, 0);
 }
 
 /* For an event whose arguments are already in the block. Reading them back leaves their registers free for
@@ -77,7 +78,8 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
     uint64_t control = TimeTraceDetail_control(), high, low;
     tt_signal_fence();
     /* Pairs with the release in tt_site_register(): a reader that sees the event sees its site. */
-    uint32_t tag = __atomic_load_n(&site->site.literal.tag, __ATOMIC_ACQUIRE);
+    uint64_t tag = __atomic_load_n(&site->site.literal.tag, __ATOMIC_ACQUIRE);
+    TT_KEEP_WIDTH(tag);
     if (!TIMETRACE_LIKELY_(tag))
         return count == 2 ? record_untagged_pair(site, format, a, b)
                           : record_unusual(site, format, a, b, c, d);

@@ -72,7 +72,7 @@ TT_QUICK struct tt_passage tt_passage_start(intptr_t place, uint64_t gate) {
     tt_gate_set(place, TIMETRACE_BUSY_);
     struct tt_block *block = (struct tt_block *)tt_gate_load(place, block);
     size_t used = block->used;
-    __asm__("" : "+r"(used)); /* or the compiler holds it in two widths, and runs out of registers */
+    TT_KEEP_WIDTH(used);
     return (struct tt_passage){place, gate, block, used};
 }
 
@@ -104,7 +104,7 @@ TT_QUICK bool tt_passage_stamp(const struct tt_passage *passage, uint64_t *high,
 }
 
 /* Commits an event whose arguments are stored, and returns its head: see calls.h. */
-TT_QUICK uint64_t tt_passage_commit(const struct tt_passage *passage, uint32_t tag, uint32_t words,
+TT_QUICK uint64_t tt_passage_commit(const struct tt_passage *passage, uint64_t tag, uint32_t words,
                                     uint64_t low) {
     uint64_t head = low << 32 | tag;
     tt_block_put(passage->block, passage->used, 0, head);

@@ -14,6 +14,10 @@
 /* Orders this thread's accesses as its own signal handlers see them. It costs no instruction. */
 #define tt_signal_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+/* Hides that a value came from a narrower one, or the compiler holds it in both widths and runs out of
+ * registers. */
+#define TT_KEEP_WIDTH(value) __asm__("" : "+r"(value))
+
 #if defined(__x86_64__) && defined(__LP64__)
 
 TT_QUICK char *tt_gate_origin(void) {
