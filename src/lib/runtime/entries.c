@@ -78,8 +78,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
     uint64_t control = TimeTraceDetail_control(), high, low;
     tt_signal_fence();
     /* Pairs with the release in tt_site_register(): a reader that sees the event sees its site. */
-    uint64_t tag = __atomic_load_n(&site->site.literal.tag, __ATOMIC_ACQUIRE);
-    TT_KEEP_WIDTH(tag);
+    uint32_t tag = __atomic_load_n(&site->site.literal.tag, __ATOMIC_ACQUIRE);
     if (!TIMETRACE_LIKELY_(tag))
         return count == 2 ? record_untagged_pair(site, format, a, b)
                           : record_unusual(site, format, a, b, c, d);

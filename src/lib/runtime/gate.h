@@ -104,7 +104,7 @@ TT_QUICK bool tt_passage_stamp(const struct tt_passage *passage, uint64_t *high,
 }
 
 /* Commits an event whose arguments are stored, and returns its head: see calls.h. */
-TT_QUICK uint64_t tt_passage_commit(const struct tt_passage *passage, uint64_t tag, uint32_t words,
+TT_QUICK uint64_t tt_passage_commit(const struct tt_passage *passage, uint32_t tag, uint32_t words,
                                     uint64_t low) {
     uint64_t head = low << 32 | tag;
     tt_block_put(passage->block, passage->used, 0, head);

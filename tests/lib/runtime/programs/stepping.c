@@ -85,7 +85,9 @@ static void pointer(unsigned series, unsigned number) {
 }
 
 static void with_string(unsigned series, unsigned number) {
-    TimeTrace_record("a %s", "string");
+    /* The subject's second is past the site's first hit. */
+    for (int i = 0; i < (series == SUBJECT ? 2 : 1); i++)
+        TimeTrace_record("a %s", "string");
     literal(series, number);
 }
 
@@ -94,6 +96,11 @@ static void with_keep(unsigned series, unsigned number) {
     literal(series, number);
     if (series == SUBJECT)
         TimeTrace_keepIfSlow(start);
+}
+
+static void in_request(unsigned series, unsigned number) {
+    TimeTrace_request(number, "request");
+    literal(series, number);
 }
 
 static unsigned recorded_before;
@@ -131,6 +138,15 @@ static void pinned_ring(void) {
     fill_blocks(8);
 }
 
+static void one_request(void) {
+    in_request(BEFORE, recorded_before++);
+}
+
+static void held_ring(void) {
+    one_request();
+    fill_blocks(8);
+}
+
 /* The item that is left out must show as a gap before the next, whoever records that. */
 static void after_freeze(void) {
     one_item();
@@ -160,6 +176,8 @@ static const struct path {
               {"a ring that grows", full_block, literal},
               {"a ring that wraps", full_ring, literal},
               {"a ring that passes a kept block", pinned_ring, literal},
+              {"a ring that holds a block for a request", held_ring, literal},
+              {"a request", one_request, in_request},
               {"keepIfSlow", one_item, with_keep},
               {"an event after a freeze", after_freeze, literal},
               {"a handler's event", inside_record, literal},
