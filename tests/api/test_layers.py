@@ -13,7 +13,8 @@ class Layers(harness.Case):
         source = harness.ROOT / "src"
         self.assertLessEqual({path.name for path in source.glob("*/*/") if path.is_dir()}, set(order))
         # The recorder and the reader meet only in the format.
-        apart = {(folder, "record") for folder in ("read", "ttrace", "write", "import", "analyze", "export", "report")}
+        apart = {(folder, "record") for folder in ("read", "ttrace", "write", "import", "analyze", "align", "export",
+                                                   "report")}
         public = {"timetrace/clock.h": "clock", "timetrace/cpu.h": "cpu", "timetrace.h": "runtime",
                   "timetrace/counters.h": "counters", "timetrace/stats.h": "stats", "timetrace/bench.h": "harness"}
         wrong = []

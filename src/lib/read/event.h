@@ -83,12 +83,14 @@ struct tt_process {
     /* Set by its source: the stamp of its earliest event, if it has any. */
     bool has_events;
     uint64_t first_ticks;
+    const struct tt_process *first_in_text; /* in a text trace: the one whose clock all in the file share */
 
     /* Set when the trace is laid out: see tt_process_time(). */
     uint64_t origin_ticks;
     tt_time origin_time;
     double time_per_tick;
     uint64_t plain_ticks; /* from the origin, that need no care for sign or range */
+    double stretch;       /* what alignment has added to each unit of its time; time_per_tick includes it */
 };
 
 struct tt_thread {

@@ -5,6 +5,14 @@
 #include "base/error.h"
 #include "read/source.h"
 
+enum { NOTE_NO_SHARED_CLOCK, NOTE_WALL_CLOCK, NOTE_LIKE_RATE };
+static const char *const notes[] = {
+    [NOTE_NO_SHARED_CLOCK] = "some traces share no clock with the others, so they start at zero",
+    [NOTE_WALL_CLOCK] = "traces of different hosts, boots or clocks are merged by wall clock, so "
+                        "their order is only as good as those clocks' agreement",
+    [NOTE_LIKE_RATE] = "a trace that names no boot is taken to be of the machine with the same clock "
+                       "rate, and merged by ticks"};
+
 struct group {
     const struct tt_clock_info *clock; /* the best measured of its members' */
     uint64_t first_ticks;
@@ -111,9 +119,8 @@ static void place_process(struct tt_process *process, const struct group *group)
     process->plain_ticks = (uint64_t)tt_time_round((double)TT_TIME_LIMIT / 4 / process->time_per_tick);
 }
 
-static int note_no_shared_clock(struct tt_trace *trace) {
-    return tt_trace_note(trace, TT_NOTE_INFO,
-                         "some traces share no clock with the others, so they start at zero");
+static int add_note(struct tt_trace *trace, int note) {
+    return tt_trace_note(trace, TT_NOTE_INFO, "%s", notes[note]);
 }
 
 static int add_notes(struct tt_trace *trace, const struct grouping *grouping) {
@@ -122,15 +129,11 @@ static int add_notes(struct tt_trace *trace, const struct grouping *grouping) {
         with_wall += grouping->groups.items[i].first_wall_ns != 0;
     int status = 0;
     if (with_wall > 1)
-        status = tt_trace_note(trace, TT_NOTE_INFO,
-                               "traces of different hosts, boots or clocks are merged by wall clock, so "
-                               "their order is only as good as those clocks' agreement");
+        status = add_note(trace, NOTE_WALL_CLOCK);
     if (!status && count > 1 && with_wall < count)
-        status = note_no_shared_clock(trace);
+        status = add_note(trace, NOTE_NO_SHARED_CLOCK);
     if (!status && grouping->has_guessed)
-        status = tt_trace_note(trace, TT_NOTE_INFO,
-                               "a trace that names no boot is taken to be of the machine with the same clock "
-                               "rate, and merged by ticks");
+        status = add_note(trace, NOTE_LIKE_RATE);
     return status;
 }
 
@@ -179,7 +182,7 @@ static int place_latecomer(struct tt_trace *trace, struct tt_process *late) {
         }
     }
     place_process(late, &(struct group){.clock = &late->clock, .first_ticks = late->first_ticks});
-    return note_no_shared_clock(trace);
+    return add_note(trace, NOTE_NO_SHARED_CLOCK);
 }
 
 int tt_place_processes(struct tt_trace *trace) {
@@ -200,4 +203,64 @@ int tt_place_processes(struct tt_trace *trace) {
     free(grouping.group_of_process.items);
     tt_intern_free(&grouping.boots);
     return status;
+}
+
+static tt_time first_time_of(const struct tt_process *process) {
+    return tt_process_time(process, process->first_ticks);
+}
+
+static struct tt_process *earliest_process(const struct tt_trace *trace) {
+    struct tt_process *earliest = NULL;
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        struct tt_process *process = trace->processes.items[i];
+        if (process->has_events && (!earliest || first_time_of(process) < first_time_of(earliest)))
+            earliest = process;
+    }
+    return earliest;
+}
+
+static tt_time within_half_the_limit(tt_time time) {
+    const tt_time limit = TT_TIME_LIMIT / 2;
+    return time > limit ? limit : time < -limit ? -limit : time;
+}
+
+static void move_process(struct tt_process *process, const struct tt_move *move) {
+    tt_time change = tt_time_round(move->offset + move->slope * (double)(process->origin_time - move->from));
+    process->origin_time = within_half_the_limit(process->origin_time + change);
+    process->time_per_tick *= 1 + move->slope;
+    process->stretch += (1 + process->stretch) * move->slope;
+}
+
+/* The trace's rate stays that of the clock that was first, so its starting stamp is on that clock too. */
+void tt_move_processes(struct tt_trace *trace, const struct tt_move *moves) {
+    const struct tt_process *was_first = earliest_process(trace);
+    if (!was_first)
+        return;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        move_process(trace->processes.items[i], &moves[i]);
+    tt_time zero = first_time_of(earliest_process(trace));
+    for (size_t i = 0; i < trace->processes.count; i++)
+        trace->processes.items[i]->origin_time =
+            within_half_the_limit(trace->processes.items[i]->origin_time - zero);
+    uint64_t ticks_earlier =
+        (uint64_t)tt_time_round((double)first_time_of(was_first) / was_first->time_per_tick);
+    trace->start_ticks -= ticks_earlier < trace->start_ticks ? ticks_earlier : trace->start_ticks;
+    if (trace->start_wall_ns &&
+        __builtin_add_overflow(trace->start_wall_ns, zero / TT_TIME_PER_NS, &trace->start_wall_ns))
+        trace->start_wall_ns = 0;
+}
+
+void tt_placement_withdraw_notes(struct tt_trace *trace) {
+    size_t left = 0;
+    for (size_t i = 0; i < trace->notes.count; i++) {
+        struct tt_note note = trace->notes.items[i];
+        bool is_ours = false;
+        for (size_t j = 0; j < TT_COUNT(notes); j++)
+            is_ours |= strcmp(note.text, notes[j]) == 0;
+        if (is_ours)
+            free(note.text);
+        else
+            trace->notes.items[left++] = note;
+    }
+    trace->notes.count = left;
 }

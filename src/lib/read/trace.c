@@ -52,6 +52,13 @@ void tt_trace_close(struct tt_trace *trace) {
     free(trace);
 }
 
+bool tt_trace_has_requests(const struct tt_trace *trace) {
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (tt_kind_has_id(trace->sites.items[i]->kind))
+            return true;
+    return false;
+}
+
 int tt_trace_add_source(struct tt_trace *trace, struct tt_source *source) {
     if (!tt_array_reserve(&trace->sources, trace->sources.count + 1)) {
         close_source(source);

@@ -49,4 +49,7 @@ struct tt_trace {
 struct tt_trace *tt_trace_create(void);
 void tt_trace_close(struct tt_trace *trace);
 
+/* Whether the program has made any of the request calls. */
+bool tt_trace_has_requests(const struct tt_trace *trace);
+
 #endif

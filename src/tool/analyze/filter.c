@@ -118,15 +118,8 @@ static int choose_threads(struct tt_filter *filter, const struct tt_trace *trace
     return 0;
 }
 
-static bool has_requests(const struct tt_trace *trace) {
-    for (size_t i = 0; i < trace->sites.count; i++)
-        if (tt_kind_has_id(trace->sites.items[i]->kind))
-            return true;
-    return false;
-}
-
 int tt_filter_apply(struct tt_filter *filter, struct tt_cursor *cursor) {
-    if (filter->options->request && !has_requests(cursor->trace))
+    if (filter->options->request && !tt_trace_has_requests(cursor->trace))
         return tt_error(ENOENT,
                         "--request: the trace has no TimeTrace_request() or beginRequest(); to find an "
                         "id in messages, use --grep");

@@ -58,7 +58,7 @@ static const struct format *choose_format(void) {
         tt_command_misused("`timetrace %s` writes %s files", writer, dot);
     else if (!format)
         tt_command_misused("cannot tell the format from the name \"%s\": give --format " FORMAT_LIST, path);
-    else if (by_id && !format->has_arrows)
+    else if (by_id && !format->has_arrows && !tt_input_aligns())
         tt_command_misused("--by-id draws arrows, which only pftrace and json have");
     else if (format->is_binary && strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
         tt_command_misused("%s is binary and stdout is a terminal: give -o a file", format->names[0]);
@@ -75,6 +75,7 @@ static int run(int count, char **operands) {
     if (from && (!*from || !*to))
         return tt_command_misused("--%s needs some text", *from ? "to" : "from");
     const struct format *format = choose_format();
+    tt_input_crossings = (struct tt_align_options){by_id, from, to};
     struct tt_cursor *cursor = format ? tt_input_open(count, operands) : NULL;
     if (!cursor)
         return TT_EXIT_ERROR;
@@ -82,10 +83,10 @@ static int run(int count, char **operands) {
         tt_flows_open(&flows, from, to) ? NULL : tt_destination_open(path, count, operands);
     int status = output ? tt_destination_close(format->write(cursor, output)) : -1;
     tt_input_report_notes(cursor);
-    if (!status && by_id && !flows.count)
+    if (!status && by_id && format->has_arrows && !flows.count)
         tt_warn("there are no arrows: no event %shas a first argument to follow",
                 from ? "that contains the --from text " : "");
-    else if (!status && to && !flows.has_met_end)
+    else if (!status && to && format->has_arrows && !flows.has_met_end)
         tt_warn("no request reaches an event that contains \"%s\", so the arrows run on", to);
     int exit_status = status ? tt_command_fail() : TT_EXIT_OK;
     tt_input_close(cursor);

@@ -15,6 +15,8 @@ struct input {
 };
 
 struct tt_filter_options tt_input_filters;
+struct tt_align_options tt_input_crossings;
+static const char *align;
 
 const struct tt_option tt_input_options[] = {
     {"thread", 0, "NAME", "only this thread: its name, tag or id; may be repeated", tt_input_filters.threads,
@@ -22,12 +24,18 @@ const struct tt_option tt_input_options[] = {
     {"grep", 0, "REGEX", "only events whose message matches", &tt_input_filters.grep, 0},
     {"since", 0, "TIME", "only events at or after this time, such as 1.5ms", &tt_input_filters.since, 0},
     {"until", 0, "TIME", "only events at or before this time", &tt_input_filters.until, 0},
+    {"align", 0, NULL, "fit the clocks of several hosts from the requests that cross between them", &align,
+     0},
     {0},
 };
 
 static bool is_filtered(void) {
     return tt_input_filters.threads[0] || tt_input_filters.grep || tt_input_filters.since ||
            tt_input_filters.until || tt_input_filters.request;
+}
+
+bool tt_input_aligns(void) {
+    return align;
 }
 
 static void show_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
@@ -51,12 +59,15 @@ static struct tt_cursor *load(struct tt_trace *trace, struct input *input, int c
     if (tt_filter_open(&input->filter, &tt_input_filters) || tt_import_add_paths(trace, count, paths))
         return NULL;
     struct tt_cursor *cursor = tt_cursor_create(trace);
-    if (!cursor || (is_filtered() && tt_filter_apply(&input->filter, cursor))) {
+    if (!cursor)
+        return NULL;
+    cursor->progress = show_progress;
+    cursor->progress_context = input;
+    if ((align && tt_align(cursor, &tt_input_crossings)) ||
+        (is_filtered() && tt_filter_apply(&input->filter, cursor))) {
         tt_cursor_close(cursor);
         return NULL;
     }
-    cursor->progress = show_progress;
-    cursor->progress_context = input;
     return cursor;
 }
 

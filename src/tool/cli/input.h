@@ -2,15 +2,20 @@
 #ifndef TT_CLI_INPUT_H
 #define TT_CLI_INPUT_H
 
+#include "align/align.h"
 #include "analyze/filter.h"
 #include "cli/command.h"
 #include "read/cursor.h"
 
-/* --thread, --grep, --since and --until: a command's more_options. */
+/* --thread, --grep, --since, --until and --align: a command's more_options. */
 extern const struct tt_option tt_input_options[];
 
 /* Their words. A command may offer the rest among its own options. */
 extern struct tt_filter_options tt_input_filters;
+
+/* What --align follows. A command that has --by-id sets this before it opens its input. */
+extern struct tt_align_options tt_input_crossings;
+bool tt_input_aligns(void);
 
 /* Opens the files, of any kind, as one trace, and gives a cursor with the filters and with progress on a
  * terminal. Returns NULL after saying why on stderr. */

@@ -59,6 +59,7 @@ static int open_feed(struct tt_source *source, struct tt_feed **feed) {
         const struct tt_process *process = text->scanner.threads.processes.items[0];
         text->origin = tt_process_time(process, process->first_ticks);
         text->stretch = stretch_to_common_rate(text->sites.trace, &process->clock);
+        text->stretch += (1 + text->stretch) * process->stretch;
     }
     return 0;
 }
@@ -150,6 +151,7 @@ static void set_clocks(const struct tt_scanner *scanner) {
     for (size_t i = 0; i < scanner->threads.processes.count; i++) {
         struct tt_process *process = scanner->threads.processes.items[i];
         process->has_events = true;
+        process->first_in_text = scanner->threads.processes.items[0];
         if (tt_segments_has_clock(header)) {
             process->clock.ticks_per_second = header->ticks_per_second;
             process->first_ticks = header->start_ticks;
