@@ -1,9 +1,8 @@
-#include "analyze/diff.h"
-
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "analyze/diff_requests.h"
 #include "base/error.h"
 #include "base/percent.h"
 #include "base/warn.h"
@@ -11,9 +10,11 @@
 #include "cli/format_option.h"
 #include "cli/group_option.h"
 #include "cli/input.h"
+#include "cli/requests.h"
 #include "report/diff_table.h"
 
-static const char *fail_above, *percentile, *group_by, *format;
+static const char *fail_above, *group_by, *format;
+static struct tt_request_words requests;
 
 struct paths {
     TT_ARRAY(char *) all;
@@ -65,9 +66,13 @@ static int add_run(struct tt_diff *diff, enum tt_side side, const char *path) {
     if (list(path, &files))
         tt_command_fail();
     else if ((cursor = tt_input_open((int)files.all.count, files.all.items))) {
-        int failure = tt_diff_add_run(diff, side, cursor);
+        int failure = requests.span || requests.from ? tt_diff_add_requests(diff, side, cursor, &requests)
+                                                     : tt_diff_add_run(diff, side, cursor);
         tt_input_report_notes(cursor);
-        status = failure ? tt_command_fail() : TT_EXIT_OK;
+        if (failure == -ENOENT)
+            tt_warn("%s: %s", path, TimeTrace_errorMessage());
+        else
+            status = failure ? tt_command_fail() : TT_EXIT_OK;
         tt_input_close(cursor);
     }
     free_paths(&files);
@@ -97,11 +102,15 @@ static int gate(const struct tt_diff *diff, double limit) {
     return tt_diff_report_failures(diff, limit) ? TT_EXIT_SLOWER : TT_EXIT_OK;
 }
 
-static int parse_percentile(const char *text, double *value) {
-    if (tt_parse_percent(text + (*text == 'p' || *text == 'P'), value) && *value >= 1 && *value < 100)
-        return TT_EXIT_OK;
-    return tt_command_misused("--percentile takes a number between 0 and 100, such as 99.9, not \"%s\"",
-                              text);
+/* Returns an exit status. */
+static int parse_options(struct tt_diff *diff) {
+    struct tt_slow_options analysis = {0};
+    if (tt_grouping_parse(&diff->grouping, group_by))
+        return tt_command_misused("%s", TimeTrace_errorMessage());
+    if (tt_requests_parse(&requests) || tt_requests_parse_analysis(&analysis))
+        return TT_EXIT_ERROR;
+    diff->percentile = tt_request_flags.percentile ? analysis.percentile : 0;
+    return TT_EXIT_OK;
 }
 
 static int run(int count, char **paths) {
@@ -115,13 +124,12 @@ static int run(int count, char **paths) {
         return tt_command_misused("--fail-above takes a percentage from 0 up, such as 5, not \"%s\"",
                                   fail_above);
     if (tt_results_are_among(count, paths))
-        return group_by || percentile
-                   ? tt_command_misused("--%s is for traces", group_by ? "group-by" : "percentile")
+        return group_by || tt_requests_are_asked_for()
+                   ? tt_command_misused(
+                         "--group-by, --percentile and the options for requests are for traces")
                    : tt_command_diff_benchmarks(paths, format, fail_above ? &limit : NULL);
     struct tt_diff diff = {0};
-    if (tt_grouping_parse(&diff.grouping, group_by))
-        return tt_command_misused("%s", TimeTrace_errorMessage());
-    if ((percentile && parse_percentile(percentile, &diff.percentile)) || tt_view_open(&view, format))
+    if (parse_options(&diff) || tt_view_open(&view, format))
         return TT_EXIT_ERROR;
     bool failed = add_side(&diff, TT_BEFORE, paths[0]) || add_side(&diff, TT_AFTER, paths[1]);
     if (!failed) {
@@ -144,7 +152,8 @@ static const struct tt_option options[] = {
     {.name = "percentile",
      .value = "P",
      .help = "judge rows by this percentile, not by the median",
-     .given = &percentile},
+     .given = &tt_request_flags.percentile},
+    TT_REQUEST_OPTIONS,
     TT_GROUP_OPTION(&group_by),
     TT_FORMAT_OPTION(&format),
     {0}};
@@ -154,8 +163,9 @@ const struct tt_command tt_diff_command = {
     .summary = "Compare two traces, or two folders of repeated runs",
     .usage = "[--percentile P] [--fail-above PERCENT] BEFORE AFTER",
     .details =
-        "Each step and span gets the change in its median, an interval and a verdict. With folders the\n"
-        "interval comes from the spread between runs; five or more on each side make a steady gate.\n"
+        "Each request, span and step gets the change in its median, an interval and a verdict. With folders\n"
+        "the interval comes from the spread between runs; five or more on each side make a steady gate.\n"
+        "With --span, or --from and --to, only those requests are compared.\n"
         "The JSON that benchmark programs save with --output is compared too, by its means.",
     .example = "timetrace diff --fail-above 5 runs/main runs/branch",
     .options = options,

@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "base/percent.h"
+#include "cli/input.h"
 
 struct tt_request_flags tt_request_flags;
 
@@ -27,6 +28,7 @@ int tt_requests_parse(struct tt_request_words *parsed) {
                                                           : *words->from ? "to"
                                                                          : "from");
     *parsed = (struct tt_request_words){words->span, words->from, words->to, words->by_id};
+    tt_input_crossings = (struct tt_align_options){words->by_id, words->from, words->to};
     return TT_EXIT_OK;
 }
 

@@ -1,4 +1,4 @@
-/* The options that say what a request is, for `slow` and `report`. */
+/* The options that say what a request is, for `slow`, `report` and `diff`. */
 #ifndef TT_CLI_REQUESTS_H
 #define TT_CLI_REQUESTS_H
 

@@ -159,12 +159,10 @@ class Align(harness.Case):
                           for words in (["--align", *files], ["all.ttrace"]))
         self.assertLess(max(abs(a[0] - b[0]) for a, b in zip(aligned, again)), 2)
         self.assertEqual(len(reading.events_in(self.timetrace("print", "--align", "--request=7", *files).stdout)), 6)
-        for words in ["summary", *files], ["report", "-o", "r.html", *files], ["diff", ".", "."]:
-            if words[0] == "diff":
-                (self.folder / "runs/one").mkdir(parents=True)
-                for name in files:
-                    (self.folder / name).rename(self.folder / "runs/one" / name)
-                words = ["diff", "runs", "runs"]
+        (self.folder / "runs/one").mkdir(parents=True)
+        for name in files:
+            (self.folder / "runs/one" / name).symlink_to(self.folder / name)
+        for words in ["summary", *files], ["slow", *files], ["report", "-o", "r.html", *files], ["diff", "runs", "runs"]:
             self.assertIn("the clock of server is 5.00 ms behind", self.timetrace(*words, "--align").stderr)
 
     def test_text_traces_by_their_first_arguments(self):
@@ -182,3 +180,7 @@ class Align(harness.Case):
             self.assertEqual([message.split()[1] for _, message in reading.events_in(text)][:-1],
                              ["sent", "got", "replying", "answered"] * 299)
             self.assertAlmostEqual(float(re.search(r"drifts by (\S+) ±", text)[1]), 200, delta=20)
+        steps = harness.csv_rows(self.timetrace("slow", "--from=sent", "--to=answered", "--by-id", "--align",
+                                                "--format=csv", "client", "server").stdout)
+        self.assertEqual({row["name"]: row["typical_count"] for row in steps if 20000 < float(row["typical_ns"]) < 40000},
+                         dict.fromkeys(["got ?", "replying ?", "answered ?"], steps[0]["typical_count"]))

@@ -129,6 +129,28 @@ class Diff(Case):
         self.assertIn("takes 500 times on each side", self.notes)
         self.refused("between 0 and 100", "diff", "--percentile=100", before, after)
 
+    def test_requests_as_slow_finds_them(self):
+        for name, rare in ("a", 1000), ("b", 9000):
+            client, worker = Thread("client"), Thread("worker")
+            for id in range(1000):
+                latency = rare if id % 25 == 0 else 1000
+                client.at(id * 20000, "sent %u", id).begin(5, "wait %u", id % 2).end(latency)
+                worker.at(id * 20000 + latency, "answered %u", id)
+            self.play(client.record(5, "sent %u", 1000), worker, name=name)
+        gate = "diff", "--percentile=99", "--fail-above=5"
+        for name, words in ("wait %u", ["--span=wait"]), ("sent to answered", ["--from=sent", "--to=answered", "--by-id"]):
+            rows = self.rows(*gate, *words, "a", "b", status=1)
+            self.assertEqual(list(rows), [name])
+            self.check(rows[name], kind="request", verdict="slower", before_tail_ns=1000, after_tail_ns=9000,
+                       after_median_ns=1000, after_count=1000)
+            self.timetrace("diff", "--fail-above=5", *words, "a", "b")
+        self.assertIn("left out: 1 request", self.notes)
+        rows = self.rows("diff", "--span=wait", "--group-by=arg1", "a", "b")
+        self.assertEqual({name: row["after_count"] for name, row in rows.items()},
+                         {"wait %u [arg1=0]": "500", "wait %u [arg1=1]": "500"})
+        self.refused("timetrace: a: ", *gate, "--span=nothing", "a", "b")
+        self.refused("say what a request is", "diff", "--from=sent", "a", "b")
+
     def test_refusals_and_warnings(self):
         trace = self.run_of("a", work=5)
         (self.folder / "empty").mkdir()
