@@ -149,11 +149,11 @@ static const uint8_t *read_string(struct tt_argument *argument, const uint8_t *p
     return packed + tt_string_size(argument->length);
 }
 
-int tt_message_unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
-                      struct tt_argument arguments[TT_MAX_ARGUMENTS]) {
+static inline int unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
+                         struct tt_argument arguments[TT_MAX_ARGUMENTS], uint32_t count) {
     if (message->shape == VERBATIM)
         return tt_verbatim_numbers((const char *)packed, size, arguments);
-    for (uint32_t i = 0; i < message->argument_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         struct tt_argument *argument = &arguments[i];
         enum tt_type type = type_of(message->types, i);
         *argument =
@@ -170,7 +170,17 @@ int tt_message_unpack(const struct tt_message *message, const uint8_t *packed, s
         if (type <= TT_TYPE_UINT64)
             read_integer(argument, message->readings[i]);
     }
-    return (int)message->argument_count;
+    return (int)count;
+}
+
+int tt_message_unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
+                      struct tt_argument arguments[TT_MAX_ARGUMENTS]) {
+    return unpack(message, packed, size, arguments, message->argument_count);
+}
+
+bool tt_message_unpack_first(const struct tt_message *message, const uint8_t *packed, size_t size,
+                             struct tt_argument arguments[TT_MAX_ARGUMENTS]) {
+    return unpack(message, packed, size, arguments, message->argument_count > 0) > 0;
 }
 
 bool tt_message_accepts(uint32_t types, const uint8_t *packed, size_t size) {

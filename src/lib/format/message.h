@@ -75,6 +75,10 @@ void tt_message_render(const struct tt_message *message, const uint8_t *packed, 
 int tt_message_unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
                       struct tt_argument arguments[TT_MAX_ARGUMENTS]);
 
+/* Sooner, for the first argument alone. Returns whether there is one. */
+bool tt_message_unpack_first(const struct tt_message *message, const uint8_t *packed, size_t size,
+                             struct tt_argument arguments[TT_MAX_ARGUMENTS]);
+
 /* The same as rendering and then tt_escape_line(), but faster. */
 void tt_message_render_line(const struct tt_message *message, const uint8_t *packed, size_t size,
                             struct tt_output *output);

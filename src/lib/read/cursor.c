@@ -285,20 +285,37 @@ __attribute__((noinline)) static const struct tt_event *next_shown(struct cursor
     return NULL;
 }
 
-/* A short cut for a point event with a plain step. In a trace with counters every step is charged to a span,
- * so no thread is plain. */
+/* The event has been given its depth and request. */
+__attribute__((noinline)) static const struct tt_event *next_of_plain_thread(struct cursor *cursor,
+                                                                             struct thread *thread,
+                                                                             struct tt_whereabouts *where,
+                                                                             struct tt_event *event) {
+    struct tt_span_stack *stack = tt_whereabouts_stack(where);
+    if (cursor->spans.spent)
+        tt_spans_recycle(&cursor->spans);
+    if (event->kind == TT_EVENT_BEGIN && stack->size < cursor->outside.deepest)
+        tt_spans_begin(&cursor->spans, stack, event, true, where->strand);
+    else if (event->kind != TT_EVENT_END || !tt_spans_end_innermost(&cursor->spans, stack, event))
+        return next_shown(cursor, event);
+    tt_steps_finish_plain(&thread->steps, event);
+    return (cursor->status = cursor->spans.status) ? NULL : event;
+}
+
+/* Short cuts for points, and for spans that nest, on a thread with a plain step. In a trace with counters
+ * every step is charged to a span, so no thread is plain. */
 const struct tt_event *tt_cursor_next(struct tt_cursor *outside) {
     struct cursor *cursor = (struct cursor *)outside;
     struct tt_event *event = next_merged(cursor);
     if (!event)
         return NULL;
     struct thread *thread = &cursor->threads.items[event->thread->index];
-    if (event->kind != TT_EVENT_POINT || event->gap || event->overhead || !thread->is_plain ||
-        --cursor->until_progress <= 0)
+    if (event->gap || event->overhead || !thread->is_plain || --cursor->until_progress <= 0)
         return next_shown(cursor, event);
     struct tt_whereabouts *where = &cursor->requests.threads.items[event->thread->index];
     event->depth = tt_whereabouts_stack(where)->depth;
     event->request = where->request;
+    if (event->kind != TT_EVENT_POINT)
+        return next_of_plain_thread(cursor, thread, where, event);
     tt_steps_finish_plain(&thread->steps, event);
     return event;
 }

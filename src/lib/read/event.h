@@ -24,6 +24,11 @@ static inline tt_time tt_time_subtract(tt_time a, tt_time b) {
     return (tt_time)((uint64_t)a - (uint64_t)b);
 }
 
+/* A part is never longer than its whole, and a time that runs backwards has no parts. */
+static inline tt_time tt_time_part(tt_time part, tt_time whole) {
+    return part < whole ? part : whole > 0 ? whole : 0;
+}
+
 enum { TT_EVENT_MAX_COUNTERS = 32, TT_EVENT_MAX_DEPTH = 4096 };
 
 enum tt_event_kind {

@@ -252,6 +252,19 @@ void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown
         add_to_cut(spans, span, cut);
 }
 
+__attribute__((flatten)) bool tt_spans_end_innermost(struct tt_spans *spans, struct tt_span_stack *stack,
+                                                     struct tt_event *event) {
+    struct tt_open_span *span = stack->innermost;
+    if (!span || !span->is_shown || stack->too_deep)
+        return false;
+    if (event->flags & TT_EVENT_HAS_KEY ? (uint32_t)span->key != event->key : span->span.site->is_scope)
+        return false;
+    tt_spans_describe_end((struct tt_ending){span, stack}, event);
+    pop(spans, stack, true, (double)tt_time_subtract(event->duration, span->span.overhead));
+    spend(spans, span);
+    return true;
+}
+
 void tt_spans_leave_behind(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
     while (stack->innermost)
         cut_innermost(spans, stack, cut);

@@ -28,11 +28,6 @@ int tt_steps_pass_over(struct tt_steps *steps, const struct tt_event *event) {
     return 0;
 }
 
-/* A part of a step is never longer than the step, and a step that goes back in time has no parts. */
-static inline tt_time part_of(tt_time step, tt_time part) {
-    return part < step ? part : step > 0 ? step : 0;
-}
-
 int tt_steps_finish(struct tt_steps *steps, struct tt_event *event) {
     int status = 0;
     if (steps->has_passed_over) {
@@ -45,9 +40,9 @@ int tt_steps_finish(struct tt_steps *steps, struct tt_event *event) {
     if (steps->has_previous && !steps->gap) {
         event->flags |= TT_EVENT_HAS_STEP;
         event->step = event->time - steps->previous;
-        event->overhead = part_of(event->step, event->overhead);
-        event->off_cpu = part_of(event->step, steps->off_cpu);
-        event->preempted = part_of(event->off_cpu, steps->preempted);
+        event->overhead = tt_time_part(event->overhead, event->step);
+        event->off_cpu = tt_time_part(steps->off_cpu, event->step);
+        event->preempted = tt_time_part(steps->preempted, event->off_cpu);
     } else {
         event->gap = steps->gap;
         event->step = event->overhead = event->off_cpu = 0;

@@ -56,18 +56,21 @@ static inline const struct tt_site *tt_plain_site(const struct tt_event_maker *m
 /* `words` start at the event's tag. Its kind and flags must be set, and it must have room for an id if its
  * kind has one. */
 static inline void tt_event_take_words(struct tt_event *event, const uint32_t *words) {
-    uint32_t count = tt_tag_words(words[0]), first_argument = 2;
+    event->arguments = (const uint8_t *)(words + 2);
+    event->arguments_size = (tt_tag_words(words[0]) - 2) * sizeof *words;
+    if (__builtin_expect(event->kind == TT_EVENT_POINT, 1))
+        return;
     if (event->kind == TT_EVENT_BEGIN) {
         event->key = tt_span_key(words[0], words[1]);
-    } else if (event->kind == TT_EVENT_END && count > first_argument) {
-        event->key = words[first_argument++];
+    } else if (event->kind == TT_EVENT_END && event->arguments_size) {
+        event->key = words[2];
         event->flags |= TT_EVENT_HAS_KEY;
+        event->arguments_size = 0;
     } else if (tt_kind_has_id(event->kind)) {
-        event->key = tt_get_wide(words + first_argument);
-        first_argument += 2;
+        event->key = tt_get_wide(words + 2);
+        event->arguments += sizeof event->key;
+        event->arguments_size -= sizeof event->key;
     }
-    event->arguments = (const uint8_t *)(words + first_argument);
-    event->arguments_size = (count - first_argument) * sizeof *words;
 }
 
 #endif

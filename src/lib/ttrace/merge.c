@@ -56,7 +56,7 @@ static int load_run(struct merge *merge, const struct tt_entry *entry, struct ru
     struct tt_block_facts facts = {.is_unsorted = true};
     int status = tt_entry_fetch(entry, block);
     uint32_t count = status          ? 0
-                     : entry->thread ? tt_decode_block(block, entry, &position, run->items, &facts)
+                     : entry->thread ? tt_decode_block(block, entry, &position, run->items, &facts, false)
                                      : tt_switches_decode(merge->maker.index, block, run->items);
     if (count <= entry->items_skipped) {
         free(run);

@@ -63,18 +63,11 @@ static void take_item(struct findings *findings, struct tt_entry *entry, const s
 }
 
 static void take_items(struct findings *findings, struct tt_entry *entry, const struct tt_item *items,
-                       bool is_sorted) {
-    uint32_t count = entry->item_count;
-    bool ends_tell_all = is_sorted && !(entry->flags & TT_BLOCK_KEPT) && count > 1;
+                       uint32_t left_out) {
     entry->first_key = items[0].key;
-    if (ends_tell_all) {
-        take_item(findings, entry, &items[0]);
-        take_item(findings, entry, &items[count - 1]);
-        findings->event_count += count - 2;
-        return;
-    }
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < entry->item_count - left_out; i++)
         take_item(findings, entry, &items[i]);
+    findings->event_count += left_out;
 }
 
 static int add_hole_start(struct tt_survey *survey, struct tt_indexed_thread *thread, uint64_t ticks) {
@@ -139,11 +132,14 @@ static int survey_block(struct tt_survey *survey, struct findings *findings, str
     ring->last = (uint32_t)(entry - survey->entries->items) + 1;
 
     struct tt_block_facts facts;
-    uint32_t count = tt_decode_block(&survey->block, entry, &ring->position, survey->items, &facts);
+    bool needs_every_item = entry->items_skipped || survey->block.flags & TT_BLOCK_KEPT;
+    uint32_t count =
+        tt_decode_block(&survey->block, entry, &ring->position, survey->items, &facts, !needs_every_item);
+    count += facts.items_left_out;
     entry->item_count = count > entry->items_skipped ? count - entry->items_skipped : 0;
     status = take_facts(survey, findings->thread, &facts);
     if (!status && entry->item_count) {
-        take_items(findings, entry, survey->items + entry->items_skipped, !facts.is_unsorted);
+        take_items(findings, entry, survey->items + entry->items_skipped, facts.items_left_out);
         status = ring->gap ? open_hole(survey, ring, entry, &facts) : 0;
         see_whether_wrapped(survey, findings, ring, entry);
         ring->last_with_events = ring->last;

@@ -16,6 +16,7 @@ struct tt_watched_step {
     uint32_t key;
     tt_time start, end;
     const struct tt_thread *from, *to;
+    bool may_wait; /* other steps of those threads lie in it */
 };
 
 /* Slow ones are picked in proportion to their excess, so each pick stands for as much of it as any other. */

@@ -87,8 +87,12 @@ static int watch(struct job *job, const struct tt_request_step *step, uint32_t k
         !(place = watched->steps.count < MOST_WATCHED_STEPS ? tt_array_push(&watched->steps) : shortest))
         return -ENOMEM;
     if (!place->to || step->event->time - step->time_before > length_of(place))
-        *place = (struct tt_watched_step){key, step->time_before, step->event->time, step->thread_before,
-                                          step->event->thread};
+        *place = (struct tt_watched_step){key,
+                                          step->time_before,
+                                          step->event->time,
+                                          step->thread_before,
+                                          step->event->thread,
+                                          !step->is_threads_step};
     return 0;
 }
 

@@ -23,7 +23,8 @@ bool tt_request_id_of(const struct tt_event *event, uint64_t *id) {
         *id = event->key;
         return true;
     }
-    if (event->kind == TT_EVENT_VALUE || tt_event_arguments(event, arguments) < 1)
+    if (event->kind == TT_EVENT_VALUE ||
+        !tt_message_unpack_first(event->site->message, event->arguments, event->arguments_size, arguments))
         return false;
     const struct tt_argument *first = &arguments[0];
     *id = first->as_unsigned;

@@ -37,6 +37,7 @@ struct windows {
     struct window items[MOST_WINDOWS]; /* by their start */
     size_t count;
     double slow_weight, typical_count;
+    size_t next; /* the last answer of first_window_after() */
 };
 
 /* What one name did in one role. */
@@ -91,35 +92,37 @@ static void sort_windows(struct windows *windows) {
 }
 
 /* A whole request is taken to be on the thread where its longest step ended. */
-static void make_windows(struct job *job, const struct tt_classes *classes, bool has_wait) {
+static void make_windows(struct job *job, const struct tt_classes *classes, bool has_top_step) {
+    bool may_wait = false;
     for (size_t i = 0; i < classes->watched.count; i++) {
         const struct tt_watched *watched = &classes->watched.items[i];
         struct tt_watched_step longest = {0};
         for (size_t j = 0; j < watched->steps.count; j++) {
             struct tt_watched_step step = watched->steps.items[j];
             longest = step.end - step.start >= longest.end - longest.start ? step : longest;
-            if (has_wait && step.key == job->slow->steps.items[0].key)
-                add_window(&job->waits, watched, step, 0);
+            if (!has_top_step || step.key != job->slow->steps.items[0].key)
+                continue;
+            add_window(&job->waits, watched, step, 0);
+            may_wait |= watched->is_slow && step.may_wait;
         }
         add_window(&job->wholes, watched,
-                   (struct tt_watched_step){0, watched->start, watched->end, NULL, longest.to},
+                   (struct tt_watched_step){0, watched->start, watched->end, NULL, longest.to, false},
                    job->slow->typical);
     }
+    job->waits.count = may_wait ? job->waits.count : 0;
     sort_windows(&job->wholes);
     sort_windows(&job->waits);
 }
 
-/* The first that may end after `time`. */
-static size_t first_window_after(const struct windows *windows, tt_time time) {
-    size_t low = 0;
-    for (size_t high = windows->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (windows->items[middle].latest_end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+/* The first that may end after `time`. Times come nearly in order, so the search starts from the last answer.
+ */
+static inline size_t first_window_after(struct windows *windows, tt_time time) {
+    size_t at = windows->next;
+    while (at && windows->items[at - 1].latest_end > time)
+        at--;
+    while (at < windows->count && windows->items[at].latest_end <= time)
+        at++;
+    return windows->next = at;
 }
 
 /* The step that ends the wait is the wait itself. A typical request's own spans do count: a span that they
@@ -149,7 +152,7 @@ static struct tally *find_tally(struct job *job, const struct tt_event *event, e
 
 /* Counts the step or the span that ends at the event against each window that it overlaps. */
 static int count_activity(struct job *job, const struct tt_event *event, bool is_span) {
-    const struct windows *windows = is_span ? &job->wholes : &job->waits;
+    struct windows *windows = is_span ? &job->wholes : &job->waits;
     tt_time length = is_span ? event->duration : event->step, start = event->time - length;
     for (size_t i = first_window_after(windows, start);
          i < windows->count && windows->items[i].start < event->time; i++) {
@@ -286,22 +289,23 @@ static bool choose_awaited(struct job *job, enum role role) {
     return true;
 }
 
+static bool has_spans(const struct tt_trace *trace) {
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (trace->sites.items[i]->kind == TT_EVENT_BEGIN)
+            return true;
+    return false;
+}
+
 int tt_look_at_meanwhile(struct tt_slow *slow, const struct tt_classes *classes, struct tt_cursor *cursor) {
-    enum tt_rule_kind rule = slow->found->rule.kind;
     if (slow->verdict < TT_SLOW_ORDINARY)
-        return 0;
-    const struct tt_slow_step *first = &slow->steps.items[0];
-    bool has_place = slow->verdict >= TT_SLOW_LIKE_STALLS && slow->verdict != TT_SLOW_PREEMPTED;
-    bool has_wait =
-        has_place && (first->kind == TT_STEP_QUEUE || rule == TT_RULE_BY_ID || rule == TT_RULE_OWN);
-    if (!has_wait && cursor->trace->threads.count < 2)
         return 0;
     struct job *job = calloc(1, sizeof *job);
     if (!job)
         return tt_error_no_memory();
     job->slow = slow;
-    make_windows(job, classes, has_wait);
-    int status = count_activities(job, cursor);
+    make_windows(job, classes, slow->verdict >= TT_SLOW_LIKE_STALLS && slow->verdict != TT_SLOW_PREEMPTED);
+    bool can_tell = job->waits.count || (cursor->trace->threads.count > 1 && has_spans(cursor->trace));
+    int status = can_tell ? count_activities(job, cursor) : 0;
     if (!status) {
         choose_overlap(job);
         if (!choose_awaited(job, TAKER))

@@ -21,10 +21,11 @@ struct tt_request_step {
     const struct tt_thread *thread_before; /* of its previous event */
     tt_time time_before;
     tt_time start, since, step, off_cpu, preempted;
-    const struct tt_counts *counts; /* NULL unless the step is also one of its thread's */
+    const struct tt_counts *counts; /* NULL unless is_threads_step */
     uint32_t depth;
-    bool is_last; /* an unfinished request has no last event */
-    bool is_kept; /* this or an earlier event of it was kept for being slow */
+    bool is_threads_step; /* no other event of its thread, and no change of thread, lies in it */
+    bool is_last;         /* an unfinished request has no last event */
+    bool is_kept;         /* this or an earlier event of it was kept for being slow */
 };
 
 struct tt_step_costs {
@@ -63,10 +64,62 @@ static inline int tt_walked_thread_see(struct tt_walked_thread *thread, const st
 
 void tt_walked_thread_free(struct tt_walked_thread *thread);
 
-/* `thread` is the event's. */
-void tt_walk_start(struct tt_walk *walk, const struct tt_walked_thread *thread, const struct tt_event *event,
-                   size_t number);
-void tt_walk_advance(struct tt_walk *walk, const struct tt_walked_thread *thread,
-                     const struct tt_event *event, enum tt_step_kind kind, bool is_last);
+/* In all of these, `thread` is the event's. */
+static inline void tt_walk_arrive(struct tt_walk *walk, const struct tt_walked_thread *thread,
+                                  const struct tt_event *event) {
+    walk->thread = event->thread;
+    walk->time = event->time;
+    walk->totals = thread->totals;
+    walk->events = thread->events;
+    walk->at.event = event;
+    walk->at.is_kept |= (event->flags & TT_EVENT_KEPT) != 0;
+    uint32_t outer = event->thread == walk->first_thread ? walk->first_depth : 0;
+    walk->at.depth = event->depth > outer ? event->depth - outer : 0;
+}
+
+static inline void tt_walk_start(struct tt_walk *walk, const struct tt_walked_thread *thread,
+                                 const struct tt_event *event, size_t number) {
+    walk->at = (struct tt_request_step){.number = number, .start = event->time};
+    walk->site = event->site;
+    walk->first_thread = event->thread;
+    walk->first_depth = event->kind == TT_EVENT_REQUEST_BEGIN ? 0 : event->depth;
+    tt_walk_arrive(walk, thread, event);
+    walk->at.depth = 0;
+}
+
+static inline struct tt_step_costs tt_walk_costs_since(const struct tt_walk *walk,
+                                                       const struct tt_walked_thread *thread,
+                                                       const struct tt_event *event) {
+    if (event->thread == walk->thread)
+        return (struct tt_step_costs){tt_time_subtract(thread->totals.overhead, walk->totals.overhead),
+                                      tt_time_subtract(thread->totals.off_cpu, walk->totals.off_cpu),
+                                      tt_time_subtract(thread->totals.preempted, walk->totals.preempted)};
+    /* It is the thread that takes the request over that it waits for. */
+    return (struct tt_step_costs){tt_periods_between(&thread->overhead, walk->time, event->time),
+                                  tt_periods_between(&thread->off_cpu, walk->time, event->time),
+                                  tt_periods_between(&thread->preempted, walk->time, event->time)};
+}
+
+static inline void tt_walk_advance(struct tt_walk *walk, const struct tt_walked_thread *thread,
+                                   const struct tt_event *event, enum tt_step_kind kind, bool is_last) {
+    struct tt_request_step *at = &walk->at;
+    struct tt_step_costs costs = tt_walk_costs_since(walk, thread, event);
+    at->kind = kind;
+    at->before = walk->site;
+    at->thread_before = walk->thread;
+    at->time_before = walk->time;
+    at->step = tt_time_subtract(event->time - walk->time, costs.overhead);
+    at->since = tt_time_add(at->since, at->step);
+    /* The recorder itself may have been off the CPU. */
+    at->off_cpu = tt_time_part(costs.off_cpu, at->step);
+    at->preempted = tt_time_part(costs.preempted, at->off_cpu);
+    at->is_threads_step = event->thread == walk->thread && thread->events == walk->events + 1;
+    at->counts = at->is_threads_step && !costs.overhead ? event->counts : NULL;
+    at->is_last = is_last;
+    walk->site = kind == TT_STEP_EVENT ? event->site : walk->site;
+    tt_walk_arrive(walk, thread, event);
+    if (event->kind == TT_EVENT_REQUEST_END || kind == TT_STEP_LEAVE)
+        at->depth = 0;
+}
 
 #endif
