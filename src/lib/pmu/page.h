@@ -29,7 +29,9 @@ TT_PMU_INLINE uint64_t tt_pmu_page_count(tt_pmu_page *page, uint32_t index) {
     uint64_t raw = tt_pmu_read_register(index);
     unsigned unused_bits = -page->pmc_width;
     int64_t at_top = (int64_t)(raw << (unused_bits & 63));
+#ifdef __aarch64__
     __asm__("" : "+r"(unused_bits)); /* a mask that only one shift uses costs no instruction */
+#endif
     return page->offset + (at_top >> (unused_bits & 63));
 }
 

@@ -179,8 +179,10 @@ struct tt_pmu_reading tt_pmu_read(struct tt_pmu_reader *reader, uint64_t *counts
     const struct tt_pmu_direct *direct = reader->direct;
     tt_pmu_page *page = direct->page;
     do {
-        if (!tt_pmu_page_read(page, true, &counts[direct->counter]))
+        uint64_t count;
+        if (!tt_pmu_page_read(page, true, &count))
             return read_groups(reader, counts, times);
+        counts[direct->counter] = count;
     } while ((page = (++direct)->page));
     return (struct tt_pmu_reading){reader->valid, false};
 }
