@@ -3,7 +3,11 @@
 
 #include "programs/event_loops.h"
 
+#ifdef __clang_analyzer__ /* which would take minutes over them all */
+#define TEN(x) x
+#else
 #define TEN(x) x x x x x x x x x x
+#endif
 #define HUNDRED_SITES(name)                                  \
     __attribute__((noinline)) static void name(unsigned i) { \
         TEN(TEN(TimeTrace_record("site %u", i);))            \

@@ -3,6 +3,9 @@
 
 #define ONE(x) x
 #define ELEVEN(x) x x x x x x x x x x x
+#ifndef SITES
+#define SITES ONE
+#endif
 
 void with_sites(int number);
 

@@ -78,13 +78,13 @@ template <class... All> TIMETRACE_SMALL_ Site *prepare(Site *site, uint32_t *wor
     return site;
 }
 
-#define TIMETRACE_WORDS_OF_(All)                     \
+#define TIMETRACE_LAY_OUT_WORDS_()                   \
     constexpr uint32_t count = Shape<All...>::words; \
     uint32_t words[count > 4 ? count : 4];           \
     site = prepare(site, words, arguments...)
 
 template <class... All> TIMETRACE_SMALL_ uint64_t write(Site *site, const char *format, All... arguments) {
-    TIMETRACE_WORDS_OF_(All);
+    TIMETRACE_LAY_OUT_WORDS_();
     return TIMETRACE_CALL_(site, format, words, count);
 }
 
@@ -101,7 +101,7 @@ TIMETRACE_SMALL_ void writeValue(Site *site, const char *name, const T &object) 
 template <class Result, class... All>
 TIMETRACE_SMALL_ Result writeWith(Result (*entry)(Site *, const char *, const uint32_t *, uint64_t),
                                   uint64_t number, Site *site, const char *format, All... arguments) {
-    TIMETRACE_WORDS_OF_(All);
+    TIMETRACE_LAY_OUT_WORDS_();
     return entry(site, format, count ? words : nullptr, number);
 }
 
@@ -113,7 +113,7 @@ TIMETRACE_SMALL_ TimeTraceDetail_request beginRequest(uint64_t id, Site *site, c
 
 template <bool isLiteral, class... All>
 TIMETRACE_INLINE_ void writeInline(Site *site, const char *format, All... arguments) {
-    TIMETRACE_WORDS_OF_(All);
+    TIMETRACE_LAY_OUT_WORDS_();
     TimeTraceDetail_recordInline(TimeTraceDetail_control(), site, format, isLiteral, words, count);
 }
 
