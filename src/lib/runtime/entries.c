@@ -79,6 +79,8 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
     tt_signal_fence();
     /* Pairs with the release in tt_site_register(): a reader that sees the event sees its site. */
     uint32_t tag = __atomic_load_n(&site->site.literal.tag, __ATOMIC_ACQUIRE);
+    if (count == 0)
+        TT_STAY_SECOND_ARGUMENT(format);
     if (!TIMETRACE_LIKELY_(tag))
         return count == 2 ? record_untagged_pair(site, format, a, b)
                           : record_unusual(site, format, a, b, c, d);

@@ -48,6 +48,9 @@ TT_QUICK void tt_gate_set(intptr_t place, uint64_t value) {
 /* Moves a value to a register that the clock read will overwrite, which frees one that it will not. */
 #define TT_PARK_UNTIL_CLOCK_READ(value) __asm__ __volatile__("" : "+a"(value))
 
+/* Leaves a value in the register that it came in, which clang would otherwise copy it out of. */
+#define TT_STAY_SECOND_ARGUMENT(value) __asm__ __volatile__("" : "+S"(value))
+
 /* Returns the low half of the counter. */
 TT_QUICK uint64_t tt_read_counter_halves(uint64_t *high) {
     uint64_t low;
@@ -79,6 +82,7 @@ TT_QUICK void tt_gate_set(intptr_t place, uint64_t value) {
 }
 
 #define TT_PARK_UNTIL_CLOCK_READ(value) ((void)0)
+#define TT_STAY_SECOND_ARGUMENT(value) ((void)0)
 
 TT_QUICK uint64_t tt_read_counter_halves(uint64_t *high) {
     uint64_t ticks = TimeTraceDetail_readCounter();
