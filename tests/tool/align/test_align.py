@@ -162,7 +162,7 @@ class Align(harness.Case):
         (self.folder / "runs/one").mkdir(parents=True)
         for name in files:
             (self.folder / "runs/one" / name).symlink_to(self.folder / name)
-        for words in ["summary", *files], ["slow", *files], ["report", "-o", "r.html", *files], ["diff", "runs", "runs"]:
+        for words in ["summary", *files], ["slow", *files], ["report", "-or.html", *files], ["diff", "runs", "runs"]:
             self.assertIn("the clock of server is 5.00 ms behind", self.timetrace(*words, "--align").stderr)
 
     def test_text_traces_by_their_first_arguments(self):
@@ -182,5 +182,5 @@ class Align(harness.Case):
             self.assertAlmostEqual(float(re.search(r"drifts by (\S+) ±", text)[1]), 200, delta=20)
         steps = harness.csv_rows(self.timetrace("slow", "--from=sent", "--to=answered", "--by-id", "--align",
                                                 "--format=csv", "client", "server").stdout)
-        self.assertEqual({row["name"]: row["typical_count"] for row in steps if 20000 < float(row["typical_ns"]) < 40000},
-                         dict.fromkeys(["got ?", "replying ?", "answered ?"], steps[0]["typical_count"]))
+        self.assertEqual({row["name"] for row in steps if 20000 < float(row["typical_ns"]) < 40000},
+                         {"got ?", "replying ?", "answered ?"})

@@ -118,7 +118,8 @@ class Diff(Case):
 
     def test_a_tail_that_moved_is_mentioned_without_a_percentile(self):
         before, after = self.tail_runs("a", 0), self.tail_runs("b", 0.04)
-        self.assertIn('the p99 of step "work" is slower', self.timetrace("diff", "--fail-above=5", before, after).stdout)
+        self.assertIn('the p99 of step "work" is slower',
+                      self.timetrace("diff", "--fail-above=5", before, after).stdout)
         self.check(self.rows("diff", after, before)["work"], tail_verdict="faster", tail_percentile=99)
         self.assertIn('the p99 of step "work" is faster', self.notes)
         self.assertNotIn("tail", self.timetrace("diff", before, self.tail_runs("c", 0)).stdout)
@@ -138,7 +139,8 @@ class Diff(Case):
                 worker.at(id * 20000 + latency, "answered %u", id)
             self.play(client.record(5, "sent %u", 1000), worker, name=name)
         gate = "diff", "--percentile=99", "--fail-above=5"
-        for name, words in ("wait %u", ["--span=wait"]), ("sent to answered", ["--from=sent", "--to=answered", "--by-id"]):
+        for name, words in [("wait %u", ["--span=wait"]),
+                            ("sent to answered", ["--from=sent", "--to=answered", "--by-id"])]:
             rows = self.rows(*gate, *words, "a", "b", status=1)
             self.assertEqual(list(rows), [name])
             self.check(rows[name], kind="request", verdict="slower", before_tail_ns=1000, after_tail_ns=9000,
