@@ -34,6 +34,8 @@ void tt_names_close(struct tt_names *names) {
     if (names->scratch.start)
         tt_output_close(&names->scratch);
     tt_intern_free(&names->texts);
+    tt_intern_free(&names->seen);
+    free(names->by_seen.items);
     free(names->by_site.items);
     *names = (struct tt_names){0};
 }
@@ -127,11 +129,11 @@ static int number_made_name(struct tt_names *names, const struct tt_site *site) 
     return number_scratch(names);
 }
 
-int tt_names_work_out(struct tt_names *names, const struct tt_site *site, const uint8_t *arguments,
-                      uint32_t arguments_size) {
+static int build_name(struct tt_names *names, const struct tt_site *site, const uint8_t *arguments,
+                      uint32_t arguments_size, bool is_text) {
     const struct tt_grouping *grouping = &names->grouping;
     struct tt_output *scratch = &names->scratch;
-    bool is_text = tt_site_is_named_by_text(site), is_message = is_text || grouping->by_message;
+    bool is_message = is_text || grouping->by_message;
     bool is_grouped = may_have_argument(site, grouping->argument) && !(is_text && grouping->argument == 1);
     tt_output_clear(scratch);
     if (is_message && arguments)
@@ -150,5 +152,26 @@ int tt_names_work_out(struct tt_names *names, const struct tt_site *site, const 
     if (!known)
         return -ENOMEM;
     *known = (uint32_t)number + 1;
+    return number;
+}
+
+/* A program has few such texts and records each often, so a text is rendered only the first time. */
+int tt_names_work_out(struct tt_names *names, const struct tt_site *site, const uint8_t *arguments,
+                      uint32_t arguments_size) {
+    uint8_t key[sizeof site->index + 64];
+    size_t length = sizeof site->index + arguments_size, place = names->seen.keys.count;
+    bool is_text = tt_site_is_named_by_text(site);
+    if (!is_text || !arguments || length > sizeof key)
+        return build_name(names, site, arguments, arguments_size, is_text);
+    memcpy(mempcpy(key, &site->index, sizeof site->index), arguments, arguments_size);
+    int seen = tt_intern_find(&names->seen, key, length);
+    if (seen >= 0)
+        return (int)names->by_seen.items[seen];
+    int number = build_name(names, site, arguments, arguments_size, true);
+    if (number < 0 || place == TT_NAMES_MOST_MADE)
+        return number;
+    if (!tt_array_extend(&names->by_seen, place + 1) || tt_intern_add(&names->seen, key, length) < 0)
+        return -ENOMEM;
+    names->by_seen.items[place] = (uint32_t)number;
     return number;
 }

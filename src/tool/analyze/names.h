@@ -27,6 +27,9 @@ struct tt_names {
     struct tt_grouping grouping;
     struct tt_intern texts;     /* by number */
     TT_ARRAY(uint32_t) by_site; /* the number plus one, where all of a site's events have one name; else 0 */
+    /* Of sites that are named by their text: a site's index and packed arguments, and the number for each. */
+    struct tt_intern seen;
+    TT_ARRAY(uint32_t) by_seen;
     size_t made;
     bool has_overflowed;
     struct tt_output scratch;
