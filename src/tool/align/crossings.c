@@ -73,25 +73,36 @@ static bool may_be_away(const struct tt_id_mark *before, const struct tt_id_mark
     return before->role != TT_ID_ENTER && after->role != TT_ID_LEAVE;
 }
 
-/* Returns the mark that starts the pause, in a longer stay, during which `visit` was probably made; or NULL.
- * It is in the shortest stay that has a pause long enough, and of several, the nearest by the wall clocks. */
-static const struct tt_id_mark *find_pause(const struct request *request, const struct stay *visit) {
-    const struct tt_id_mark *best = NULL;
-    const struct stay *best_stay = NULL;
-    for (const struct stay *stay = request->stays.items; stay < request->stays.items + request->stays.count;
-         stay++) {
-        if (length_of(stay) <= length_of(visit) || (best_stay && length_of(stay) >= length_of(best_stay)))
-            continue;
-        for (const struct tt_id_mark *mark = stay->first; mark < stay->last; mark++) {
-            if (!may_be_away(mark, mark + 1) || mark[1].time - mark->time < length_of(visit))
-                continue;
-            if (best_stay != stay ||
-                llabs(mark->time - visit->first->time) < llabs(best->time - visit->first->time))
-                best = mark;
-            best_stay = stay;
-        }
+static bool could_wait_for(const struct stay *stay, const struct stay *visit) {
+    for (const struct tt_id_mark *mark = stay->first; mark < stay->last; mark++)
+        if (may_be_away(mark, mark + 1) && mark[1].time - mark->time >= length_of(visit))
+            return length_of(stay) > length_of(visit);
+    return false;
+}
+
+/* The shortest stay that could have waited for the visit, or NULL. */
+static const struct stay *find_caller(const struct request *request, const struct stay *visit) {
+    const struct stay *caller = NULL;
+    for (size_t i = 0; i < request->stays.count; i++) {
+        const struct stay *stay = &request->stays.items[i];
+        if (could_wait_for(stay, visit) && (!caller || length_of(stay) < length_of(caller)))
+            caller = stay;
     }
-    return best;
+    return caller;
+}
+
+/* A wait that is too short for the visit is given too, since that is what shows a guess to be wrong. */
+static int add_guesses(const struct stay *caller, const struct stay *visit, struct tt_crossing_sink *sink) {
+    int guess = 0;
+    for (const struct tt_id_mark *mark = caller->first; mark < caller->last && guess < TT_MOST_GUESSES;
+         mark++) {
+        if (!may_be_away(mark, mark + 1))
+            continue;
+        if (sink->add(sink, mark, visit->first, guess) || sink->add(sink, visit->last, mark + 1, guess))
+            return -ENOMEM;
+        guess++;
+    }
+    return 0;
 }
 
 static int add_visit(const struct request *request, const struct stay *visit, struct tt_crossing_sink *sink) {
@@ -102,15 +113,13 @@ static int add_visit(const struct request *request, const struct stay *visit, st
     /* Some unrelated event has an argument that equals the id. */
     if (visit->first->is_argument && returns && length_of(visit) > length_of(origin))
         return 0;
-    if (sink->add(sink, origin->first, visit->first, true) ||
-        (goes_on && sink->add(sink, visit->first, end, true)))
+    if (sink->add(sink, origin->first, visit->first, TT_CROSSING_CERTAIN) ||
+        (goes_on && sink->add(sink, visit->first, end, TT_CROSSING_CERTAIN)))
         return -ENOMEM;
-    const struct tt_id_mark *pause = returns ? find_pause(request, visit) : NULL;
-    if (pause)
-        return sink->add(sink, pause, visit->first, false) || sink->add(sink, visit->last, pause + 1, false)
-                   ? -ENOMEM
-                   : 0;
-    return goes_on ? sink->add(sink, visit->last, end, false) : 0;
+    const struct stay *caller = returns ? find_caller(request, visit) : NULL;
+    if (caller)
+        return add_guesses(caller, visit, sink);
+    return goes_on ? sink->add(sink, visit->last, end, 0) : 0;
 }
 
 static int add_request(struct request *request, bool has_roles, struct tt_crossing_sink *sink) {

@@ -1,6 +1,7 @@
 #include "align/links.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,8 @@
 enum { MOST_OUTLIERS = 400, CROSSINGS_PER_OUTLIER = 10 };
 
 static int add_crossing(struct tt_crossing_sink *sink, const struct tt_id_mark *earlier,
-                        const struct tt_id_mark *later, bool is_certain) {
+                        const struct tt_id_mark *later, int guess) {
+    bool is_certain = guess == TT_CROSSING_CERTAIN;
     struct tt_links *links = (struct tt_links *)sink;
     bool arrives = later->clock > earlier->clock;
     const struct tt_id_mark *first = arrives ? earlier : later, *second = arrives ? later : earlier;
@@ -24,8 +26,8 @@ static int add_crossing(struct tt_crossing_sink *sink, const struct tt_id_mark *
     link->crossings += is_certain;
     struct tt_point point = {(double)(second->time - links->marks->clocks.items[second->clock].first),
                              (double)(first->time - second->time)};
-    return tt_corridor_add(is_certain ? &link->certain : &link->likely, arrives ? TT_FLOOR : TT_CEILING,
-                           point);
+    return tt_corridor_add(is_certain ? &link->certain : &link->guesses[guess],
+                           arrives ? TT_FLOOR : TT_CEILING, point);
 }
 
 static void remove_worst(struct tt_corridor *points, enum tt_wall side, struct tt_line line) {
@@ -47,7 +49,7 @@ static int add_all(struct tt_corridor *corridor, const struct tt_corridor *more)
     return 0;
 }
 
-/* Replaces the points by a hull that some line fits, with all of `fixed` in it, or else by `fixed` alone.
+/* Replaces the points by a hull that some line fits, with all of `fixed` in it, or else by nothing.
  * Nothing tells which of two crossings that conflict is wrong, so both go. Returns how many went, -EDOM if
  * that was not enough, or -ENOMEM. */
 static int reduce(struct tt_corridor *points, const struct tt_corridor *fixed) {
@@ -64,7 +66,7 @@ static int reduce(struct tt_corridor *points, const struct tt_corridor *fixed) {
         removed += 2;
         if ((size_t)removed > allowed || removed > MOST_OUTLIERS) {
             tt_corridor_free(&hull);
-            status = add_all(&hull, fixed) ? -ENOMEM : -EDOM;
+            status = -EDOM;
             break;
         }
         remove_worst(points, TT_FLOOR, fit.line);
@@ -75,17 +77,44 @@ static int reduce(struct tt_corridor *points, const struct tt_corridor *fixed) {
     return status ? status : removed;
 }
 
+/* The best is the one that the most crossings agree with, and then the one nearest to the wall clocks. */
+static int choose_guess(struct tt_link *link) {
+    size_t most_agreeing = 0;
+    double least_offset = INFINITY;
+    for (struct tt_corridor *guess = link->guesses; guess < link->guesses + TT_MOST_GUESSES; guess++) {
+        size_t count = guess->walls[TT_FLOOR].count + guess->walls[TT_CEILING].count;
+        int removed = count && count >= most_agreeing ? reduce(guess, &link->certain) : -EDOM;
+        if (removed == -ENOMEM)
+            return removed;
+        if (removed < 0 || count - removed < most_agreeing)
+            continue;
+        double offset =
+            tt_corridor_has_both_walls(guess) ? fabs(tt_corridor_fit(guess).line.offset) : INFINITY;
+        if (count - removed == most_agreeing && offset >= least_offset)
+            continue;
+        most_agreeing = count - removed;
+        least_offset = offset;
+        tt_corridor_free(&link->likely);
+        link->likely = *guess;
+        *guess = (struct tt_corridor){0};
+    }
+    return most_agreeing ? 0 : add_all(&link->likely, &link->certain);
+}
+
+static void free_guesses(struct tt_link *link) {
+    for (int guess = 0; guess < TT_MOST_GUESSES; guess++)
+        tt_corridor_free(&link->guesses[guess]);
+}
+
 static int settle(struct tt_link *link) {
     int removed = reduce(&link->certain, &(struct tt_corridor){0});
     if (removed == -ENOMEM)
         return removed;
     link->contradicts = removed < 0;
-    if (link->contradicts) {
-        tt_corridor_free(&link->likely);
-        return 0;
-    }
-    link->outliers = removed;
-    return reduce(&link->likely, &link->certain) == -ENOMEM ? -ENOMEM : 0;
+    link->outliers = link->contradicts ? 0 : removed;
+    int status = link->contradicts ? 0 : choose_guess(link);
+    free_guesses(link);
+    return status;
 }
 
 int tt_links_find(struct tt_links *links, const struct tt_marks *marks) {
@@ -100,6 +129,7 @@ void tt_links_free(struct tt_links *links) {
     for (size_t i = 0; i < links->all.count; i++) {
         tt_corridor_free(&links->all.items[i].certain);
         tt_corridor_free(&links->all.items[i].likely);
+        free_guesses(&links->all.items[i]);
     }
     free(links->all.items);
     tt_map_free(&links->places);

@@ -14,9 +14,10 @@ struct tt_link {
     uint32_t clocks[2];
     /* Hulls. The second has the certain crossings too, and only those if the likely ones proved wrong. */
     struct tt_corridor certain, likely;
-    size_t crossings; /* the certain ones */
-    size_t outliers;  /* of those: left out, so that the rest agree */
-    bool contradicts; /* they do not agree even so, and the hulls are empty */
+    struct tt_corridor guesses[TT_MOST_GUESSES]; /* while they are gathered; the best becomes `likely` */
+    size_t crossings;                            /* the certain ones */
+    size_t outliers;                             /* of those: left out, so that the rest agree */
+    bool contradicts;                            /* they do not agree even so, and the hulls are empty */
 };
 
 struct tt_links {

@@ -105,6 +105,19 @@ class Align(harness.Case):
         self.assert_in_order(hosts)
         self.assertTrue(misses[1] < self.stated("b")[1] and misses[2] < self.stated("c")[1])
 
+    def test_a_caller_that_waits_for_two_hosts_in_turn(self):
+        caller, *callees = hosts = Process("a"), Process("b", 5 * MS, 5e-5), Process("c", -7 * MS, -5e-5)
+        for id in range(300):
+            time = id * MS
+            caller.add(time, "begin", "get", id)
+            for callee in callees:
+                caller.add(time + 2000, "leave")
+                time = self.visit([callee], time + 2000 + self.delay(), id) + self.delay()
+                caller.add(time, "enter", id=id)
+            caller.add(time + 100, "end", id=id)
+        self.assertLess(max(self.export(hosts, "--align")), 2000)
+        self.assert_in_order(hosts)
+
     def test_a_program_that_leaves_a_request_long_after_it_has_replied(self):
         client, server = hosts = Process("client"), Process("server", 3 * MS)
         for id in range(200):
