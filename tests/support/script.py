@@ -5,9 +5,9 @@ import subprocess
 
 import harness
 
-POINT, BEGIN, END, VALUE, OFF_CPU = range(5)
+POINT, BEGIN, END, VALUE, OFF_CPU, BEGIN_REQUEST, END_REQUEST, ENTER, LEAVE = range(9)
 OVERWRITTEN = 1
-KEPT, PREEMPTED = 2, 16
+KEPT, PREEMPTED, HAS_KEY = 2, 16, 128
 LOSS = 1
 FIRST_TICKS = 10**12
 
@@ -69,12 +69,12 @@ class Script:
         self.add("note", kind, text)
 
     def event(self, kind, time, text="", *arguments, thread=0, file="", line=0, gap=0, flags=0, overhead=0,
-              duration=0, counts=()):
+              duration=0, counts=(), key=0, is_scope=False):
         packed = [pack(argument) for argument in arguments]
-        site = (kind, sum(code << 4 * i for i, (code, _) in enumerate(packed)), text, file, line)
+        site = (kind, sum(code << 4 * i for i, (code, _) in enumerate(packed)), text, file, line, int(is_scope))
         if site not in self.sites:
             self.sites[site] = self.add("site", *site)
-        self.add("event", thread, self.sites[site], FIRST_TICKS + time, gap, flags, overhead, duration,
+        self.add("event", thread, self.sites[site], FIRST_TICKS + time, gap, flags, overhead, duration, key,
                  b"".join(data for _, data in packed), *counts)
 
     def point(self, *arguments, **options):
@@ -85,6 +85,27 @@ class Script:
 
     def end(self, time, **options):
         self.event(END, time, **options)
+
+    def scope(self, *arguments, **options):
+        """Returns the key to give to end_scope()."""
+        key = len(self.lines)
+        self.event(BEGIN, *arguments, key=key, is_scope=True, **options)
+        return key
+
+    def end_scope(self, time, key, **options):
+        self.event(END, time, key=key, flags=HAS_KEY, **options)
+
+    def begin_request(self, time, request, *arguments, **options):
+        self.event(BEGIN_REQUEST, time, *arguments, key=request, **options)
+
+    def end_request(self, time, request, **options):
+        self.event(END_REQUEST, time, key=request, **options)
+
+    def enter(self, time, request, **options):
+        self.event(ENTER, time, key=request, **options)
+
+    def leave(self, time, **options):
+        self.event(LEAVE, time, **options)
 
     def value(self, *arguments, **options):
         self.event(VALUE, *arguments, **options)
@@ -108,4 +129,24 @@ def hostile():
         script.point(1000 * request + 10 * request, "%s", HOSTILE, counts=[2])
         script.value(1000 * request + 200, HOSTILE, -5, counts=[3])
         script.end(1000 * request + 300 + request, counts=[4])
+    return script
+
+
+def handed_over():
+    """Two requests overlap on their way from a loop to a worker and back, and a third comes after them."""
+    script = Script()
+    worker = script.thread(0, 101, "worker")
+    script.begin_request(0, 0, "get %d", 7)
+    key = script.scope(5, "fetch")
+    script.leave(10)
+    script.begin_request(20, 2**63, "get %d", 8)
+    script.leave(30)
+    script.enter(40, 0, thread=worker)
+    script.point(45, "found", thread=worker)
+    script.end_scope(50, key, thread=worker)
+    script.enter(60, 2**63, thread=worker)
+    script.end_request(70, 2**63, thread=worker)
+    script.end_request(80, 0)
+    script.begin_request(90, 3, "get %d", 9)
+    script.end_request(95, 3)
     return script

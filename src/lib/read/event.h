@@ -136,6 +136,9 @@ struct tt_counts {
     uint64_t values[TT_EVENT_MAX_COUNTERS];
 };
 
+/* What cut a span off while its thread's history went on. */
+enum tt_cut { TT_CUT_BY_OUTER = 1, TT_CUT_BY_REQUEST, TT_CUT_BY_DEPTH };
+
 /* A span whose BEGIN was handed out. A cursor keeps it until the event after its END, or after its cut. */
 struct tt_span {
     const struct tt_site *site;
@@ -146,6 +149,7 @@ struct tt_span {
     bool is_kept;                /* its BEGIN was */
     bool is_in_request;          /* it nests within its request, not within its thread */
     bool end_is_hidden;          /* it was cut because the filter refused its END */
+    uint8_t cut_by;              /* enum tt_cut, or 0 */
     const struct tt_span *outer; /* the shown one around it, or NULL; valid only at its BEGIN */
 
     /* The reader may set these at the BEGIN. */

@@ -218,8 +218,10 @@ static void count_fault(struct tt_span_faults *faults, const struct tt_site *sit
     *(site->is_scope ? &faults->cut_site : &faults->stranded_site) = site;
 }
 
-static void cut_innermost(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
+static void cut_innermost(struct tt_spans *spans, struct tt_span_stack *stack, enum tt_cut cause,
+                          struct tt_cut_spans *cut) {
     struct tt_open_span *span = pop(spans, stack, false, 0);
+    span->span.cut_by = cause;
     count_fault(&spans->faults, span->span.site);
     if (span->span.site->is_scope)
         set_aside(spans, span);
@@ -228,7 +230,7 @@ static void cut_innermost(struct tt_spans *spans, struct tt_span_stack *stack, s
 
 void tt_spans_make_room(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
     while (!stack->too_deep && stack->innermost && stack->innermost->span.site->is_scope)
-        cut_innermost(spans, stack, cut);
+        cut_innermost(spans, stack, TT_CUT_BY_DEPTH, cut);
 }
 
 void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown, tt_time duration,
@@ -242,7 +244,7 @@ void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown
         return;
     }
     while (ending.stack->innermost != span)
-        cut_innermost(spans, ending.stack, cut);
+        cut_innermost(spans, ending.stack, TT_CUT_BY_OUTER, cut);
     bool has_finished = is_shown && span->is_shown;
     pop(spans, ending.stack, has_finished, (double)tt_time_subtract(duration, span->span.overhead));
     span->span.end_is_hidden = !is_shown;
@@ -267,7 +269,7 @@ __attribute__((flatten)) bool tt_spans_end_innermost(struct tt_spans *spans, str
 
 void tt_spans_leave_behind(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
     while (stack->innermost)
-        cut_innermost(spans, stack, cut);
+        cut_innermost(spans, stack, TT_CUT_BY_REQUEST, cut);
     stack->too_deep = 0;
 }
 

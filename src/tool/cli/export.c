@@ -79,18 +79,19 @@ static int run(int count, char **operands) {
     struct tt_cursor *cursor = format ? tt_input_open(count, operands) : NULL;
     if (!cursor)
         return TT_EXIT_ERROR;
-    struct tt_output *output =
-        tt_flows_open(&flows, from, to) ? NULL : tt_destination_open(path, count, operands);
+    bool follows_ids = by_id && format->has_arrows;
+    struct tt_output *output = follows_ids && tt_flows_open(&flows, cursor, from, to)
+                                   ? NULL
+                                   : tt_destination_open(path, count, operands);
     int status = output ? tt_destination_close(format->write(cursor, output)) : -1;
     tt_input_report_notes(cursor);
-    if (!status && by_id && format->has_arrows && !flows.count)
-        tt_warn("there are no arrows: no event %shas a first argument to follow",
-                from ? "that contains the --from text " : "");
-    else if (!status && to && format->has_arrows && !flows.has_met_end)
-        tt_warn("no request reaches an event that contains \"%s\", so the arrows run on", to);
+    if (!status && follows_ids && !flows.has_arrows)
+        tt_warn("there are no arrows: %s",
+                *flows.absence ? flows.absence
+                               : "no two events share a first argument with no history missing between them");
     int exit_status = status ? tt_command_fail() : TT_EXIT_OK;
-    tt_input_close(cursor);
     tt_flows_close(&flows);
+    tt_input_close(cursor);
     return exit_status;
 }
 
@@ -108,7 +109,7 @@ const struct tt_command tt_export_command = {
     .summary = "Convert traces for Perfetto, a SQL engine or another tool",
     .usage = "-o FILE [OPTION]... TRACE...",
     .details = "Open a .pftrace file at https://ui.perfetto.dev. Several traces are merged on one timeline.",
-    .example = "timetrace export -o server.pftrace --by-id server.ttrace",
+    .example = "timetrace export -o server.pftrace server.ttrace",
     .options = options,
     .more_options = tt_input_options,
     .run = run,

@@ -8,7 +8,7 @@
 enum tt_track_kind {
     TT_TRACK_PROCESS,
     TT_TRACK_THREAD,
-    TT_TRACK_LANE,    /* more slices beside a thread's own */
+    TT_TRACK_LANE,    /* more slices beside a thread's own, or of a process */
     TT_TRACK_COUNTER, /* of a thread or a process */
     TT_TRACK_NOTES,
 };
@@ -29,6 +29,9 @@ enum tt_category {
     TT_CATEGORY_GAP,
     TT_CATEGORY_CUT,
     TT_CATEGORY_NOTE,
+    TT_CATEGORY_REQUEST,
+    TT_CATEGORY_RUN,
+    TT_CATEGORY_QUEUE,
     TT_CATEGORY_COUNT,
 };
 extern const char *const tt_category_names[TT_CATEGORY_COUNT];
@@ -45,8 +48,12 @@ struct tt_flow {
 /* A remark on a slice, shown beside its arguments. */
 struct tt_detail {
     const char *name;
-    const char *text; /* or NULL for the number */
-    double number;
+    enum { TT_DETAIL_TEXT, TT_DETAIL_NUMBER, TT_DETAIL_ID } kind;
+    union {
+        const char *text;
+        double number;
+        uint64_t id;
+    };
 };
 
 enum { TT_MAX_DETAILS = 3 };

@@ -1,58 +1,74 @@
 #include "export/flows.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
+#include "base/number.h"
 
-/* In place of a flow: the request started at the end of a span. */
-#define NOT_DRAWN_YET UINT64_MAX
+/* An end may start or finish a request, but has no arrow of its own. */
+static bool can_have_arrow(const struct tt_event *event) {
+    return event->kind == TT_EVENT_POINT || event->kind == TT_EVENT_BEGIN ||
+           event->kind == TT_EVENT_REQUEST_BEGIN;
+}
 
-int tt_flows_open(struct tt_flows *flows, const char *from, const char *to) {
+static int join_step(void *context, const struct tt_request_step *step) {
+    struct tt_flows *flows = context;
+    uint8_t mark = flows->found.hindsight.marks.items[step->number];
+    if (!(mark & TT_MARK_FINISHED) || mark & TT_MARK_PARTIAL || !can_have_arrow(step->event))
+        return 0;
+    uint64_t *id = &flows->by_request[step->number];
+    if (flows->current.role) {
+        /* An event that ends one request and starts the next has an arrow each way. */
+        *id = flows->current.id;
+        flows->current.role = flows->current.role == TT_FLOW_END ? TT_FLOW_STEP : flows->current.role;
+    } else if (*id) {
+        flows->current = (struct tt_flow){step->is_last ? TT_FLOW_END : TT_FLOW_STEP, *id};
+    } else {
+        *id = ++flows->count;
+        flows->current = (struct tt_flow){TT_FLOW_START, *id};
+    }
+    return 0;
+}
+
+int tt_flows_open(struct tt_flows *flows, struct tt_cursor *cursor, const char *from, const char *to) {
     *flows = (struct tt_flows){0};
-    return from ? tt_match_open(&flows->from, from) | tt_match_open(&flows->to, to) : 0;
+    if (!from)
+        return 0;
+    struct tt_latencies *found = &flows->found;
+    int status = tt_latencies_find(found, cursor,
+                                   &(struct tt_request_words){.from = from, .to = to, .by_id = true}, NULL);
+    if (status == -ENOENT) {
+        tt_snprintf(flows->absence, sizeof flows->absence, "%s", TimeTrace_errorMessage());
+        return 0;
+    }
+    if (status)
+        return status;
+    flows->by_request = calloc(found->all.count, sizeof *flows->by_request);
+    flows->tracker = tt_tracker_open(cursor->trace, &found->rule, &found->hindsight, join_step, flows);
+    return flows->by_request && flows->tracker ? 0 : tt_error_no_memory();
 }
 
 void tt_flows_close(struct tt_flows *flows) {
-    tt_match_close(&flows->from);
-    tt_match_close(&flows->to);
-    tt_map_free(&flows->recent);
-    tt_map_free(&flows->older);
+    tt_tracker_close(flows->tracker);
+    tt_latencies_free(&flows->found);
+    tt_chains_free(&flows->chains);
+    free(flows->by_request);
 }
 
-/* Memory stays bounded because an id that is not seen in the life of one map goes with the older one. */
-static int remember(struct tt_flows *flows, uint64_t id, uint64_t flow) {
-    if (flows->recent.count == TT_FLOWS_REMEMBERED) {
-        tt_map_free(&flows->older);
-        flows->older = flows->recent;
-        flows->recent = (struct tt_map){0};
-    }
-    return tt_map_set(&flows->recent, id, flow);
+static int follow_chain(struct tt_flows *flows, const struct tt_event *event) {
+    uint64_t chain = 0, known = flows->chains.count;
+    int status = tt_chains_follow(&flows->chains, event, can_have_arrow(event), &chain);
+    if (chain)
+        flows->current = (struct tt_flow){chain > known ? TT_FLOW_START : TT_FLOW_STEP, chain};
+    return status;
 }
 
 int tt_flows_follow(struct tt_flows *flows, const struct tt_event *event, struct tt_flow *flow) {
-    uint64_t id;
-    bool can_draw = event->kind != TT_EVENT_END;
-    if ((!can_draw && !flows->from.text) || !tt_request_id_of(event, &id))
-        return 0;
-    uint64_t recent = tt_map_get(&flows->recent, id);
-    uint64_t known = recent ? recent : tt_map_get(&flows->older, id);
-    int starts = flows->from.text ? tt_match_test(&flows->from, event) : !known;
-    int ends = flows->to.text && known ? tt_match_test(&flows->to, event) : 0;
-    if (starts < 0 || ends < 0)
-        return -ENOMEM;
-    flows->has_met_end |= ends;
-    if (!starts && !known)
-        return 0;
-    if (ends && !starts) {
-        if (can_draw && known != NOT_DRAWN_YET)
-            *flow = (struct tt_flow){TT_FLOW_END, known};
-        tt_map_remove(&flows->recent, id);
-        tt_map_remove(&flows->older, id);
-        return 0;
-    }
-    if (!can_draw)
-        return starts ? remember(flows, id, NOT_DRAWN_YET) : 0;
-    /* An event that ends one request and starts the next has an arrow each way. */
-    bool is_first = (starts && !ends) || known == NOT_DRAWN_YET;
-    *flow =
-        is_first ? (struct tt_flow){TT_FLOW_START, ++flows->count} : (struct tt_flow){TT_FLOW_STEP, known};
-    return flow->id == recent ? 0 : remember(flows, id, flow->id);
+    flows->current = (struct tt_flow){0};
+    int status = flows->tracker    ? tt_tracker_follow(flows->tracker, event)
+                 : *flows->absence ? 0
+                                   : follow_chain(flows, event);
+    flows->has_arrows |= flows->current.role > TT_FLOW_START;
+    *flow = flows->current;
+    return status;
 }

@@ -120,11 +120,15 @@ static void close_event(struct tt_canvas *canvas, const struct tt_event *event,
     if (event)
         put_event_arguments((struct json *)canvas, &has_keys, event);
     for (int i = 0; details && i < details->count; i++) {
-        put_key(output, &has_keys, details->items[i].name);
-        if (details->items[i].text)
-            put_string(output, details->items[i].text);
+        const struct tt_detail *detail = &details->items[i];
+        put_key(output, &has_keys, detail->name);
+        if (detail->kind == TT_DETAIL_TEXT)
+            put_string(output, detail->text);
+        else if (detail->kind == TT_DETAIL_NUMBER)
+            put_double(output, detail->number);
         else
-            put_double(output, details->items[i].number);
+            put_argument(output,
+                         &(struct tt_argument){.kind = TT_ARGUMENT_UNSIGNED, .as_unsigned = detail->id});
     }
     if (has_keys)
         tt_output_char(output, '}');

@@ -88,11 +88,19 @@ static void intern(struct tt_canvas *canvas, unsigned table, uint32_t id, const 
     close_packet(canvas, &packet, tt_proto_close(entry, to));
 }
 
-static void start_sequence(struct tt_canvas *canvas) {
+static bool has_requests(const struct tt_trace *trace) {
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (trace->sites.items[i]->kind >= TT_EVENT_REQUEST_BEGIN)
+            return true;
+    return false;
+}
+
+static void start_sequence(struct tt_canvas *canvas, const struct tt_trace *trace) {
     struct packet packet;
     packet.message = tt_proto_open(open_packet(canvas, &packet, STATE_CLEARED), PACKET_INTERNED);
     close_packet(canvas, &packet, packet.message);
-    for (uint32_t i = 0; i < TT_CATEGORY_COUNT; i++)
+    uint32_t categories = has_requests(trace) ? TT_CATEGORY_COUNT : TT_CATEGORY_REQUEST;
+    for (uint32_t i = 0; i < categories; i++)
         intern(canvas, INTERNED_CATEGORY, i + 1, tt_category_names[i], 0);
     for (uint32_t i = 0; i < TT_MAX_ARGUMENTS; i++)
         intern(canvas, INTERNED_ANNOTATION_NAME, i + 1, tt_argument_names[i], 0);
@@ -189,8 +197,12 @@ static char *put_details(char *to, const struct tt_details *details) {
          detail++) {
         char *annotation = tt_proto_open(to, EVENT_ANNOTATION);
         to = put_string(annotation, ANNOTATION_NAME, detail->name);
-        to = detail->text ? put_string(to, ANNOTATION_STRING, detail->text)
-                          : tt_proto_fixed(to, ANNOTATION_DOUBLE, &detail->number);
+        if (detail->kind == TT_DETAIL_TEXT)
+            to = put_string(to, ANNOTATION_STRING, detail->text);
+        else if (detail->kind == TT_DETAIL_NUMBER)
+            to = tt_proto_fixed(to, ANNOTATION_DOUBLE, &detail->number);
+        else
+            to = tt_proto_number(to, ANNOTATION_UNSIGNED, detail->id);
         to = tt_proto_close(annotation, to);
     }
     return to;
@@ -274,7 +286,7 @@ int tt_export_perfetto(struct tt_cursor *cursor, struct tt_output *output, struc
     struct perfetto perfetto = {
         .canvas = {output, write_track, write_instant, write_slice, write_begin, write_end, write_sample},
         .time = -1};
-    start_sequence(&perfetto.canvas);
+    start_sequence(&perfetto.canvas, cursor->trace);
     int status = tt_timeline_draw(cursor, &perfetto.canvas, flows);
     free(perfetto.known_names.items);
     free(perfetto.sites.items);

@@ -6,9 +6,6 @@
 #include "export/flows.h"
 #include "read/cursor.h"
 
-/* Perfetto drops slices at depth 255, and then pairs the ends wrongly. Deeper spans are drawn as instants. */
-enum { TT_TIMELINE_MAX_DEPTH = 250 };
-
 /* Returns as tt_export_perfetto() does. */
 int tt_timeline_draw(struct tt_cursor *cursor, struct tt_canvas *canvas, struct tt_flows *flows);
 

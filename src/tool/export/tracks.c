@@ -111,6 +111,16 @@ uint32_t tt_tracks_add_lane(struct tt_tracks *tracks, const struct tt_thread *th
     return tracks->threads[thread->index].lanes[lane] = id;
 }
 
+uint32_t tt_tracks_add_process_lane(struct tt_tracks *tracks, const struct tt_process *process,
+                                    const char *name) {
+    const struct tt_process_track *parent = process_track(tracks, process);
+    tt_output_string(&tracks->name, name);
+    return declare(tracks, (struct tt_track){.kind = TT_TRACK_LANE,
+                                             .parent = parent->id,
+                                             .pid = parent->pid,
+                                             .tid = spare_id(tracks)});
+}
+
 uint32_t tt_tracks_counter(struct tt_tracks *tracks, const struct tt_thread *thread, unsigned counter) {
     uint32_t *id = &tracks->threads[thread->index].counters[counter];
     if (!*id)

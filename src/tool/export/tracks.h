@@ -45,6 +45,11 @@ static inline uint32_t tt_tracks_lane(struct tt_tracks *tracks, const struct tt_
     return id ? id : tt_tracks_add_lane(tracks, thread, lane);
 }
 
+/* A process has at most this many lanes of one name. */
+enum { TT_MOST_PROCESS_LANES = 1024 };
+uint32_t tt_tracks_add_process_lane(struct tt_tracks *tracks, const struct tt_process *process,
+                                    const char *name);
+
 uint32_t tt_tracks_counter(struct tt_tracks *tracks, const struct tt_thread *thread, unsigned counter);
 
 /* The threads of a process share a value's track: they all see the one queue. */

@@ -198,6 +198,39 @@ class Timelines:
                          [("on alpha", "server on alpha", True),
                           ("on beta", "server on beta (pid 100)", False)])
 
+    def test_overlapping_requests_have_lanes_with_their_spans_and_time_in_the_queue(self):
+        self.load(script.handed_over())
+        self.assertEqual([(each.track, each.time, each.duration, each.depth, each.arguments["arg1"])
+                          for each in self.slices("request")],
+                         [("requests", 0, 80, 0, 7), ("requests", 20, 50, 0, 8), ("requests", 90, 5, 0, 9)])
+        self.assertEqual(self.shapes("span"), [("fetch", 5, 45, 1)])
+        self.assertEqual([shape[1:] for shape in self.shapes("queue")],
+                         [(10, 30, 2), (30, 30, 1), (60, 20, 1)])
+        self.assertEqual([(run.thread, run.time, run.duration) for run in self.slices("run")],
+                         [("main", 0, 10), ("main", 20, 10), ("worker", 40, 20), ("worker", 60, 10),
+                          ("main", 90, 5)])
+        self.assertEqual(sorted((start, end) for _, start, _, end in self.tables["flow"]),
+                         [(0, 40), (20, 60), (40, 80)])
+
+    def test_a_request_that_is_a_plain_scope_looks_like_a_span(self):
+        trace = script.Script()
+        trace.begin_request(0, 5, "get", is_scope=True)
+        trace.end_scope(20, trace.scope(10, "parse"))
+        trace.end_request(30, 5)
+        self.load(trace)
+        self.assertEqual([(each.track, each.duration, each.depth, each.arguments)
+                          for each in self.slices("request") + self.slices("run") + self.slices("span")],
+                         [("main", 30, 0, {"request": 5}), ("main", 10, 1, {})])
+
+    def test_scopes_that_end_late_are_drawn_whole(self):
+        trace = script.Script()
+        for depth, key in enumerate([trace.scope(depth, "deep") for depth in range(300)][::-1]):
+            trace.end_scope(1000 + depth, key)
+        self.load(trace)
+        whole = [span for span in self.slices("span") if "unfinished" not in span.arguments]
+        self.assertEqual([(span.time, span.duration) for span in whole],
+                         [(depth, 1299 - 2 * depth) for depth in range(300)])
+
     def requests(self):
         trace = script.Script()
         worker = trace.thread(0, 101, "worker")

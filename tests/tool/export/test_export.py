@@ -127,16 +127,35 @@ class Export(harness.Case):
 
     def test_a_request_may_start_or_end_with_the_end_of_a_span(self):
         self.assertEqual(self.arrows("sent", "end handle"), [[0, 10], [100, 110]])
-        self.assertEqual(self.arrows("end handle", "sent"), [[30, 100], [130]])
+        self.assertEqual(self.arrows("end handle", "sent"), [[30, 100]])
 
     def test_one_event_may_end_a_request_and_start_the_next(self):
-        self.assertEqual(self.arrows("sent", "sent"), [[0, 10, 30, 100, 110, 130]])
+        self.assertEqual(self.arrows("sent", "sent"), [[0, 10, 30, 100]])
+
+    def test_no_arrow_crosses_a_gap(self):
+        for gap in 0, script.OVERWRITTEN:
+            trace = script.Script()
+            trace.point(0, "sent %d", 1)
+            trace.point(10, "answered %d", 1, gap=gap)
+            for options in [], ["--from=sent", "--to=answered"]:
+                self.assertEqual("flow_in" in self.export("json", trace, "--by-id", *options), not gap)
+
+    def test_no_arrow_meets_an_event_whose_argument_is_an_id_by_chance(self):
+        trace = script.Script()
+        sweeper = trace.thread(0, 101, "sweeper")
+        for request in range(20):
+            trace.point(100 * request, "sent %d", request)
+            trace.point(100 * request + 10, "swept class %d", 3, thread=sweeper)
+            trace.point(100 * request + 20, "answered %d", request)
+        events = json.loads(self.export("json", trace, "--by-id", "--from=sent", "--to=answered"))
+        self.assertEqual([event["name"] for event in events["traceEvents"] if "bind_id" in event],
+                         ["sent %d", "answered %d"] * 20)
 
     def test_by_id_says_when_no_request_ends(self):
         for end, says in (("answered", False), ("anwsered", True)):
             result = self.timetrace("export", "-o", "out.json", "--by-id", "--from=sent", "--to", end, "-",
                                     input=text_trace(["sent 1", "answered 1"]))
-            self.assertEqual("no request reaches" in result.stderr, says)
+            self.assertEqual('no event contains "anwsered"' in result.stderr, says)
 
     def test_by_id_says_when_it_finds_nothing(self):
         result = self.timetrace("export", "-o", "out.json", "--by-id", "-", input=text_trace(["a", "b"]))

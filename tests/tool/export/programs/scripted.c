@@ -69,6 +69,7 @@ static void add_site(void) {
     struct tt_site *site = checked(tt_trace_add_site(trace, kind, format, size, checked(message)));
     site->file = text(NULL);
     site->line = number();
+    site->is_scope = number();
     *(struct tt_site **)checked(tt_array_push(&sites)) = site;
 }
 
@@ -93,6 +94,7 @@ static void add_event(void) {
     event->flags = number();
     event->overhead = (tt_time)number() * TT_TIME_PER_NS;
     event->duration = (tt_time)number() * TT_TIME_PER_NS;
+    event->key = number();
     event->arguments = (const uint8_t *)text(&event->arguments_size);
     for (unsigned i = 0; *rest == ' '; i++) {
         added->counts.values[i] = number();

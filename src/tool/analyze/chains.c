@@ -1,0 +1,53 @@
+#include "analyze/chains.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "analyze/match.h"
+
+static void free_links(struct tt_links *links) {
+    tt_map_free(&links->places);
+    free(links->all.items);
+}
+
+static struct tt_link *find(const struct tt_links *links, uint64_t id) {
+    size_t place = tt_map_get(&links->places, id);
+    return place ? &links->all.items[place - 1] : NULL;
+}
+
+/* Memory stays bounded because an id that is not seen in the life of one table goes with the older one. */
+static struct tt_link *add(struct tt_chains *chains, uint64_t id) {
+    if (chains->recent.all.count == TT_CHAINS_REMEMBERED) {
+        free_links(&chains->older);
+        chains->older = chains->recent;
+        chains->recent = (struct tt_links){0};
+    }
+    struct tt_link *link = tt_array_push(&chains->recent.all);
+    return link && !tt_map_set(&chains->recent.places, id, chains->recent.all.count) ? link : NULL;
+}
+
+int tt_chains_follow(struct tt_chains *chains, const struct tt_event *event, bool may_join, uint64_t *chain) {
+    uint32_t thread = event->thread->index;
+    if (!tt_array_extend(&chains->last_gaps, (size_t)thread + 1))
+        return -ENOMEM;
+    uint64_t id, *last_gaps = chains->last_gaps.items;
+    if (event->gap)
+        last_gaps[thread] = ++chains->gaps;
+    if (!may_join || !tt_request_id_of(event, &id))
+        return 0;
+    struct tt_link *recent = find(&chains->recent, id), *last = recent ? recent : find(&chains->older, id);
+    bool is_unbroken = last && last_gaps[last->thread] <= last->gaps && last_gaps[thread] <= last->gaps;
+    *chain = is_unbroken ? last->chain : ++chains->count;
+    struct tt_link *link = recent ? recent : add(chains, id);
+    if (!link)
+        return -ENOMEM;
+    *link = (struct tt_link){*chain, chains->gaps, thread};
+    return 0;
+}
+
+void tt_chains_free(struct tt_chains *chains) {
+    free_links(&chains->recent);
+    free_links(&chains->older);
+    free(chains->last_gaps.items);
+    *chains = (struct tt_chains){0};
+}
