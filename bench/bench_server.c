@@ -1,4 +1,4 @@
-/* What tracing costs inside real work: the demo server's throughput. */
+/* What tracing costs inside real work: the demo server's throughput, built with a disk that takes no time. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -28,16 +28,15 @@ static double run_server(void *context) {
 
 int main(void) {
     enum { COUNT = 4 };
-    struct variant variants[COUNT] = {
-        {"compiled out", "bench/server-disabled", NULL, NULL},
-        {"off", "examples/server", "TIMETRACE_ENABLED", "0"},
-        {"on", "examples/server", NULL, NULL},
-        {"on, with a live file", "examples/server", "TIMETRACE_LIVE", live_file}};
+    struct variant variants[COUNT] = {{"compiled out", "bench/server-disabled", NULL, NULL},
+                                      {"off", "bench/server", "TIMETRACE_ENABLED", "0"},
+                                      {"on", "bench/server", NULL, NULL},
+                                      {"on, with a live file", "bench/server", "TIMETRACE_LIVE", live_file}};
     struct contender contenders[COUNT];
     snprintf(live_file, sizeof live_file, "/dev/shm/timetrace-bench-%d.ttrace", (int)getpid());
     for (int i = 0; i < COUNT; i++)
         contenders[i] = (struct contender){.run = run_server, .context = &variants[i]};
-    report_heading("The demo server, five events a request");
+    report_heading("The demo server, seven events a request");
     measure_interleaved(contenders, COUNT, 21);
     for (int i = 0; i < COUNT; i++)
         report_row(variants[i].name, 1 / contenders[i].ratio, "x compiled out", NO_TARGET, 0,

@@ -1,120 +1,96 @@
-/* A small key-value server and its client, as two pinned threads that talk over a socket pair. Most requests
- * are quick; a few make the hash table grow.
+/* A small cache server. An event loop hands each request to a worker, and sends the reply when that is done.
+ * A background thread saves a snapshot of the cache now and then. Most requests are quick; a few are not.
  *
  * Usage: server [REQUESTS] */
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/socket.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <timetrace.h>
-#include <timetrace/cpu.h>
 
-enum { SHARDS = 16, FIRST_SLOTS = 256, KEYS_PER_REQUEST = 64 };
+enum { WORKERS = 2, CLIENTS = 4, KEYS = 1024, SNAPSHOT_EVERY = 250 };
+
+#ifndef DISK_MICROSECONDS
+#define DISK_MICROSECONDS 40000
+#endif
 
 struct request {
-    unsigned id;
-    uint64_t keys[KEYS_PER_REQUEST];
+    unsigned id, key, value;
 };
 
-struct slot {
-    uint64_t key, hits;
-};
+/* Each is a pipe. A request is written in one piece, so several threads can share one. */
+static int to_workers[2], to_loop[2], to_saver[2];
 
-/* Open addressing; a key of 0 marks a free slot. */
-struct table {
-    struct slot *slots;
-    size_t size, used;
-};
+static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned cache[KEYS], snapshot[KEYS];
 
 static void die(const char *what) {
     perror(what);
     exit(1);
 }
 
-static uint64_t hash(uint64_t key) {
-    key = (key ^ key >> 31) * 0x9e3779b97f4a7c15;
-    return key ^ key >> 29;
+static void put(const int queue[2], struct request request) {
+    if (write(queue[1], &request, sizeof request) != sizeof request)
+        die("write");
 }
 
-static struct slot *find(const struct table *table, uint64_t key) {
-    size_t at = hash(key) & (table->size - 1);
-    while (table->slots[at].key && table->slots[at].key != key)
-        at = (at + 1) & (table->size - 1);
-    return &table->slots[at];
+/* Returns 0 once the queue is closed and empty. */
+static int take(const int queue[2], struct request *request) {
+    return read(queue[0], request, sizeof *request) == sizeof *request;
 }
 
-static void resize(struct table *table, size_t size) {
-    struct table bigger = {calloc(size, sizeof(struct slot)), size, table->used};
-    if (!bigger.slots)
-        die("calloc");
-    for (size_t i = 0; i < table->size; i++)
-        if (table->slots[i].key)
-            *find(&bigger, table->slots[i].key) = table->slots[i];
-    free(table->slots);
-    *table = bigger;
-}
-
-static uint64_t handle(struct table *shards, const struct request *request) {
-    TimeTrace_scope("handle request %u", request->id);
-    struct table *table = &shards[request->id % SHARDS];
-    if (2 * (table->used + KEYS_PER_REQUEST) > table->size) {
-        resize(table, 2 * table->size);
-        TimeTrace_record("table resized for request %u to %zu slots", request->id, table->size);
+static void *work(void *unused) {
+    TimeTrace_nameThread("worker");
+    for (struct request request; take(to_workers, &request); put(to_loop, request)) {
+        TimeTrace_enterRequest(request.id);
+        pthread_mutex_lock(&cache_lock);
+        TimeTrace_record("cache locked");
+        request.value = ++cache[request.key];
+        pthread_mutex_unlock(&cache_lock);
+        TimeTrace_record("key %u updated", request.key);
+        TimeTrace_leaveRequest();
     }
-    uint64_t hits = 0;
-    for (int i = 0; i < KEYS_PER_REQUEST; i++) {
-        struct slot *slot = find(table, request->keys[i]);
-        table->used += !slot->key;
-        slot->key = request->keys[i];
-        hits += slot->hits++;
+    return unused;
+}
+
+/* A sleep stands in for the disk, so that the demo leaves no file behind. */
+static void write_to_disk(void) {
+    usleep(DISK_MICROSECONDS);
+}
+
+static void *save(void *unused) {
+    TimeTrace_nameThread("saver");
+    for (struct request request; take(to_saver, &request);) {
+        pthread_mutex_lock(&cache_lock);
+        TimeTrace_begin("save snapshot");
+        memcpy(snapshot, cache, sizeof cache);
+        write_to_disk();
+        TimeTrace_end();
+        pthread_mutex_unlock(&cache_lock);
     }
-    TimeTrace_record("request %u stored %d keys", request->id, KEYS_PER_REQUEST);
-    return hits;
+    return unused;
 }
 
-static void settle(const char *name) {
-    /* With fewer cores than threads, the rest stay unpinned. */
-    if (TimeTraceCpu_claimCore() < 0)
-        fprintf(stderr, "%s is not pinned: %s\n", name, TimeTrace_errorMessage());
-    TimeTrace_nameThread(name);
+static void accept_request(unsigned id) {
+    struct request request = {.id = id, .key = id * 7 % KEYS};
+    TimeTrace_beginRequest(id, "increment key %u", request.key);
+    TimeTrace_leaveRequest();
+    put(to_workers, request);
 }
 
-static void *serve(void *socket) {
-    int fd = *(int *)socket;
-    struct table shards[SHARDS] = {0};
-    settle("worker");
-    for (int i = 0; i < SHARDS; i++)
-        resize(&shards[i], FIRST_SLOTS);
-    uint64_t reply = 0;
-    struct request request;
-    /* The first reply says that the worker is ready. */
-    while (write(fd, &reply, sizeof reply) == sizeof reply &&
-           read(fd, &request, sizeof request) == sizeof request) {
-        uint64_t start = TimeTraceClock_now();
-        reply = handle(shards, &request);
-        TimeTrace_keepIfSlow(start);
-    }
-    for (int i = 0; i < SHARDS; i++)
-        free(shards[i].slots);
-    return NULL;
-}
-
-static void send_requests(int fd, unsigned count) {
-    uint64_t reply, keys_sent = 0;
-    settle("client");
-    if (read(fd, &reply, sizeof reply) != sizeof reply)
-        die("waiting for the worker");
-    for (unsigned id = 1; id <= count; id++) {
-        struct request request = {.id = id};
-        /* The keys repeat after a while, so that a long run does not fill the memory. */
-        for (int i = 0; i < KEYS_PER_REQUEST; i++)
-            request.keys[i] = 1 + keys_sent++ % (1 << 20);
-        TimeTrace_record("request %u sent", id);
-        if (write(fd, &request, sizeof request) != sizeof request ||
-            read(fd, &reply, sizeof reply) != sizeof reply)
-            die("talking to the worker");
-        TimeTrace_record("request %u answered", id);
+/* Each client sends its next request as soon as it has its reply. */
+static void run_loop(unsigned count) {
+    TimeTrace_nameThread("loop");
+    for (unsigned accepted = 0, answered = 0; answered < count; answered++) {
+        while (accepted < count && accepted < answered + CLIENTS)
+            accept_request(++accepted);
+        struct request reply;
+        if (!take(to_loop, &reply))
+            die("read");
+        TimeTrace_endRequest(reply.id);
+        if (reply.id % SNAPSHOT_EVERY == SNAPSHOT_EVERY / 2)
+            put(to_saver, reply);
     }
 }
 
@@ -125,14 +101,16 @@ int main(int argc, char **argv) {
         fprintf(stderr, "usage: %s [REQUESTS]\n", argv[0]);
         return 2;
     }
-    int sockets[2];
-    pthread_t worker;
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets))
-        die("socketpair");
-    if (pthread_create(&worker, NULL, serve, &sockets[1]))
-        die("pthread_create");
-    send_requests(sockets[0], (unsigned)count);
-    close(sockets[0]);
-    pthread_join(worker, NULL);
+    if (pipe(to_workers) || pipe(to_loop) || pipe(to_saver))
+        die("pipe");
+    pthread_t threads[WORKERS + 1];
+    for (int i = 0; i <= WORKERS; i++)
+        if (pthread_create(&threads[i], NULL, i < WORKERS ? work : save, NULL))
+            die("pthread_create");
+    run_loop((unsigned)count);
+    close(to_workers[1]);
+    close(to_saver[1]);
+    for (int i = 0; i <= WORKERS; i++)
+        pthread_join(threads[i], NULL);
     return 0;
 }

@@ -10,7 +10,5 @@ $(BUILD)/examples/%: examples/%.c $(STATIC_LIBRARY)
 demo: $(COMMAND) $(BUILD)/examples/server
 	@echo; echo '$$ timetrace run -o $(BUILD)/demo.ttrace -- $(BUILD)/examples/server'
 	@$(COMMAND) run -o $(BUILD)/demo.ttrace -- $(BUILD)/examples/server
-	@echo; echo '$$ timetrace print --grep "request 3[23]( |$$)" $(BUILD)/demo.ttrace'
-	@$(COMMAND) print --grep 'request 3[23]( |$$)' $(BUILD)/demo.ttrace
-	@echo; echo '$$ timetrace slow --span "handle request" $(BUILD)/demo.ttrace'
-	@$(COMMAND) slow --span 'handle request' $(BUILD)/demo.ttrace
+	@echo; echo '$$ timetrace slow $(BUILD)/demo.ttrace'
+	@$(COMMAND) slow $(BUILD)/demo.ttrace

@@ -6,7 +6,7 @@ HAS_LTTNG := $(and $(wildcard /usr/include/lttng/tracepoint.h /usr/include/*/ltt
 PEERS := $(if $(QUILL_INCLUDE),$(BUILD)/bench/quill) $(if $(HAS_LTTNG),$(BUILD)/bench/lttng)
 
 $(BUILD)/bench/bench_record: | $(HELPERS) $(PEERS)
-$(BUILD)/bench/bench_server: | $(BUILD)/bench/server-disabled
+$(BUILD)/bench/bench_server: | $(BUILD)/bench/server $(BUILD)/bench/server-disabled
 
 build_helper = $(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Ibench $(USER_CFLAGS) $(LDFLAGS) $(filter %.c %.o,$^) $(filter %.a,$^) -o $@
 $(BUILD)/bench/events-static $(BUILD)/bench/events-shared $(PEERS): $(BENCH_SUPPORT)
@@ -33,8 +33,11 @@ $(BUILD)/bench/start-empty: bench/programs/start.c
 $(BUILD)/bench/start-searching: bench/programs/start.c
 	$(build_helper) -DTIMETRACE_DISABLE '-Wl,-rpath,$$ORIGIN/..'
 
+$(BUILD)/bench/server: examples/server.c $(STATIC_LIBRARY)
+	$(build_helper) -DDISK_MICROSECONDS=0
+
 $(BUILD)/bench/server-disabled: examples/server.c $(STATIC_LIBRARY)
-	$(build_helper) -DTIMETRACE_DISABLE
+	$(build_helper) -DDISK_MICROSECONDS=0 -DTIMETRACE_DISABLE
 
 $(BUILD)/bench/lttng: bench/peers/lttng.c
 	$(call show,CC) $(CC) -Iinclude -Ibench -O2 $(filter %.c %.o,$^) -llttng-ust -ldl -o $@

@@ -37,10 +37,10 @@ class Printing(Scenes):
         text = self.execute(harness.built("examples/hello")).stdout
         self.assertEqual(messages(text), ["Start of execution", "printed 13 bytes with printf"])
 
-    def test_the_demo_shows_a_resize(self):
+    def test_the_demo_answers_its_requests(self):
         text = self.execute(harness.built("examples/server") + ["40"], env={"TIMETRACE_OUTPUT": "-"}).stdout
-        self.assertIn("[worker] table resized for request 33 to 512 slots", messages(text))
-        self.assertIn("[client] request 40 answered", messages(text))
+        self.assertIn("[loop] begin request 40: increment key 280", messages(text))
+        self.assertEqual(text.count("[loop] end request "), 40)
 
     def test_exit_prints_once(self):
         text = self.play("print-at-exit", "print-at-exit", "say", "once", output="-").stdout

@@ -191,16 +191,14 @@ class Refusals(Case):
 
 
 class Demo(Case):
-    def test_it_names_the_resize(self):
-        """A busy machine may really delay some other step more, so there are several tries."""
-        resize = "table resized for request %u to %zu slots"
-        for _ in range(10):
-            self.execute(harness.built("examples/server") + ["2500"], env={"TIMETRACE_OUTPUT": "demo.ttrace"})
-            result = self.timetrace("slow", "--span", "handle request", "demo.ttrace")
-            if f"of that is in `{resize}`" in result.stdout:
+    def test_it_names_the_holder_of_the_lock(self):
+        """A busy machine may really delay the requests more, so there are several tries."""
+        for _ in range(5):
+            self.execute(harness.built("examples/server"), env={"TIMETRACE_OUTPUT": "demo.ttrace"})
+            finding = self.timetrace("slow", "demo.ttrace").stdout.split("\n\n")[0]
+            if "`save snapshot`" in finding:
                 break
-        self.assertIn(f"of that is in `{resize}`", result.stdout.splitlines()[0])
-        self.assertRegex(result.stdout, f"\n{resize} .* server.c:[0-9]+ → [0-9]+\n")
+        self.assertIn("`save snapshot`", finding)
 
 
 class Scheduling(Case):

@@ -6,7 +6,7 @@ from tests.tool.report import chromium
 
 FIGURES = ["count", "min_ns", "median_ns", "mean_ns", "p90_ns", "p99_ns", "p999_ns", "max_ns", "total_ns"]
 UNITS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
-REQUESTS = ["--from", "sent", "--to", "answered", "--by-id"]
+REQUESTS = ["--span", "increment"]
 
 
 class Report(harness.Case):
@@ -68,7 +68,8 @@ class Report(harness.Case):
         for cells, row in zip(shown, expected):
             for cell, column in zip(cells[1:], ("typical_ns", "slow_ns", "excess_ns")):
                 self.assert_time(cell, row[column])
-        self.assertEqual(self.each(".finding code", "e.textContent")[0], expected[0]["name"])
+        self.assertEqual(self.each(".finding code", "e.textContent")[0],
+                         expected[0]["name"].removeprefix("queue after "))
 
     def test_a_click_sorts_by_value_and_another_reverses(self):
         self.show(self.demo())
