@@ -63,7 +63,7 @@ void tt_spans_begin(struct tt_spans *spans, struct tt_span_stack *stack, struct 
                     bool is_shown, bool is_in_request) {
     TT_ASSERT(stack->size < TT_EVENT_MAX_DEPTH && !stack->too_deep);
     struct tt_open_span *span = spans->free ? spans->free : (spans->free = calloc(1, sizeof *span));
-    if (!span || !tt_array_reserve(&span->arguments, event->arguments_size + 1)) {
+    if (!span || !tt_array_reserve(&span->arguments, (size_t)event->arguments_size + 1)) {
         spans->status = tt_error_no_memory();
         return;
     }

@@ -18,9 +18,11 @@ static struct tt_link *find(const struct tt_links *links, uint64_t id) {
 /* Memory stays bounded because an id that is not seen in the life of one table goes with the older one. */
 static struct tt_link *add(struct tt_chains *chains, uint64_t id) {
     if (chains->recent.all.count == TT_CHAINS_REMEMBERED) {
-        free_links(&chains->older);
+        struct tt_links emptied = chains->older;
+        tt_map_free(&emptied.places);
+        emptied.all.count = 0;
         chains->older = chains->recent;
-        chains->recent = (struct tt_links){0};
+        chains->recent = emptied;
     }
     struct tt_link *link = tt_array_push(&chains->recent.all);
     return link && !tt_map_set(&chains->recent.places, id, chains->recent.all.count) ? link : NULL;
