@@ -10,11 +10,6 @@ static void free_links(struct tt_links *links) {
     free(links->all.items);
 }
 
-static struct tt_link *find(const struct tt_links *links, uint64_t id) {
-    size_t place = tt_map_get(&links->places, id);
-    return place ? &links->all.items[place - 1] : NULL;
-}
-
 /* Memory stays bounded because an id that is not seen in the life of one table goes with the older one. */
 static struct tt_link *add(struct tt_chains *chains, uint64_t id) {
     if (chains->recent.all.count == TT_CHAINS_REMEMBERED) {
@@ -37,10 +32,13 @@ int tt_chains_follow(struct tt_chains *chains, const struct tt_event *event, boo
         last_gaps[thread] = ++chains->gaps;
     if (!may_join || !tt_request_id_of(event, &id))
         return 0;
-    struct tt_link *recent = find(&chains->recent, id), *last = recent ? recent : find(&chains->older, id);
-    bool is_unbroken = last && last_gaps[last->thread] <= last->gaps && last_gaps[thread] <= last->gaps;
-    *chain = is_unbroken ? last->chain : ++chains->count;
-    struct tt_link *link = recent ? recent : add(chains, id);
+    size_t recent = tt_map_get(&chains->recent.places, id);
+    size_t place = recent ? recent : tt_map_get(&chains->older.places, id);
+    struct tt_link last =
+        place ? (recent ? &chains->recent : &chains->older)->all.items[place - 1] : (struct tt_link){0};
+    bool is_unbroken = place && last_gaps[last.thread] <= last.gaps && last_gaps[thread] <= last.gaps;
+    *chain = is_unbroken ? last.chain : ++chains->count;
+    struct tt_link *link = recent ? &chains->recent.all.items[recent - 1] : add(chains, id);
     if (!link)
         return -ENOMEM;
     *link = (struct tt_link){*chain, chains->gaps, thread};
