@@ -8,6 +8,7 @@
 #include "base/output.h"
 #include "format/loss.h"
 #include "format/message.h"
+#include "read/cause.h"
 
 /* Tenths of a nanosecond, as the text format has them. Events lie within TT_TIME_LIMIT (14 years) of zero,
  * so the difference of two never overflows; a sum of many may. */
@@ -36,9 +37,11 @@ enum tt_event_kind {
     TT_EVENT_BEGIN,
     TT_EVENT_END,
     TT_EVENT_VALUE,
-    /* A layer: what befell the thread from `time` for `duration`, as seen from outside. A layer explains a
-     * step, and neither ends nor renames one. */
+    /* The next three are layers: what befell the thread from `time` for `duration`, as seen from outside. A
+     * layer explains a step, and neither ends nor renames one. */
     TT_EVENT_OFF_CPU,
+    TT_EVENT_SAMPLE, /* it was running `stack` at `time`; `duration` is the CPU time that this stands for */
+    TT_EVENT_WAIT,   /* it was in `wait`, called from `stack` */
     /* A BEGIN enters its request, and an END leaves it. */
     TT_EVENT_REQUEST_BEGIN,
     TT_EVENT_REQUEST_END,
@@ -83,7 +86,8 @@ struct tt_process {
     uint32_t pid;                                 /* 0 if unknown */
     const char *name, *host, *cpu_model, *kernel; /* "" if unknown */
     struct tt_clock_info clock;
-    bool has_switches; /* context switches were recorded, so an off_cpu of 0 means 0 */
+    bool has_switches;           /* context switches were recorded, so an off_cpu of 0 means 0 */
+    bool has_samples, has_waits; /* those were recorded, so a step without any had none */
 
     /* Set by its source: the stamp of its earliest event, if it has any. */
     bool has_events;
@@ -194,7 +198,7 @@ struct tt_event {
     tt_time overhead;  /* the part of the step that was the recorder's own work */
     tt_time off_cpu;   /* the part of the step that the thread was off the CPU */
     tt_time preempted; /* the part of that for which it could have run; valid only if off_cpu is not 0 */
-    tt_time duration;  /* of an end: since its begin, overhead included. Of an OFF_CPU: how long. */
+    tt_time duration;  /* of an end: since its begin, overhead included. Of a layer: how long. */
     const struct tt_counts *counts; /* NULL if there are none */
     struct tt_span *span;           /* of a BEGIN that opens one, and of an END that closes one */
     const struct tt_span *cut; /* spans that are no longer open, innermost first; a scope may yet end LATE */
@@ -203,10 +207,13 @@ struct tt_event {
     /* From the source. For a BEGIN, or an END that has one: the span's key. For a request's own events, but
      * not for a REQUEST_LEAVE: its id. */
     uint64_t key;
+    /* Valid only in the kinds that have them, so that other events need not clear them. */
+    const struct tt_stack *stack; /* of a SAMPLE or a WAIT; NULL if it is unknown */
+    const struct tt_wait *wait;   /* of a WAIT */
 };
 
 static inline bool tt_event_is_layer(const struct tt_event *event) {
-    return event->kind == TT_EVENT_OFF_CPU;
+    return event->kind >= TT_EVENT_OFF_CPU && event->kind <= TT_EVENT_WAIT;
 }
 
 static inline bool tt_event_marks_request(const struct tt_event *event) {

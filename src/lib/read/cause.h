@@ -1,0 +1,45 @@
+/* What samples and waits refer to: named code, call stacks, and the object of a wait. */
+#ifndef TT_READ_CAUSE_H
+#define TT_READ_CAUSE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct tt_thread;
+
+/* A function, whichever line of it runs. It lasts as long as the trace. Its texts are unescaped. */
+struct tt_function {
+    uint32_t index;
+    const char *name;   /* demangled; "module+0xSTART" if it has no symbol */
+    const char *module; /* the last part of its binary's path; "" if unknown */
+    bool is_system;     /* in the C or C++ runtime, the loader, the vdso or timetrace: not the program's */
+};
+
+/* A call stack, as its innermost frame. Equal stacks are one object, which lasts as long as the trace. An
+ * inlined call is a frame of its own. */
+struct tt_stack {
+    uint32_t index;                /* above its caller's */
+    const struct tt_stack *caller; /* NULL in the outermost frame that is known */
+    const struct tt_function *function;
+    const char *file; /* "" if unknown */
+    uint32_t line;
+};
+
+enum tt_wait_kind {
+    TT_WAIT_LOCK,      /* a mutex or a read-write lock */
+    TT_WAIT_CONDITION, /* a condition variable or a semaphore */
+    TT_WAIT_JOIN,
+    TT_WAIT_SLEEP,
+    TT_WAIT_IO,   /* a read, a write or a sync */
+    TT_WAIT_POLL, /* poll, select or epoll */
+};
+
+/* Valid until the next event is read; its texts and its thread last as long as the trace. */
+struct tt_wait {
+    enum tt_wait_kind kind;
+    const char *call;   /* "pthread_mutex_lock" */
+    const char *object; /* a lock's symbol or else its address; a descriptor's file or socket; or "" */
+    const struct tt_thread *other; /* that held the lock, woke this thread or was joined; NULL if unknown */
+};
+
+#endif
