@@ -4,6 +4,7 @@
 
 #include "analyze/distribution.h"
 #include "analyze/latencies.h"
+#include "analyze/profile.h"
 
 /* With fewer requests than this at or above the percentile, the comparison is mostly chance. */
 enum { TT_SLOW_ENOUGH = 5 };
@@ -86,6 +87,7 @@ struct tt_slow {
 
     TT_ARRAY(struct tt_slow_step) steps;     /* largest excess first */
     TT_ARRAY(struct tt_worst_request) worst; /* slowest first */
+    struct tt_profile profile;
 
     /* Requests that do not count. */
     size_t unfinished, partial, kept;

@@ -10,6 +10,7 @@ struct tt_slow_options {
     double percentile;   /* above 0 and below 100 */
     size_t worst;        /* how many requests to give in full */
     bool lists_requests; /* only with TT_ALL_GROUPS */
+    bool wants_profile;  /* of spans too, even where the steps already name the cause */
 };
 
 /* Reads the trace once or twice from its start. `group` is one of found->groups, or TT_ALL_GROUPS. If there
