@@ -60,8 +60,7 @@ struct tt_cursor *tt_cursor_create(struct tt_trace *trace) {
         (void)tt_error_no_memory();
         return NULL;
     }
-    cursor->outside =
-        (struct tt_cursor){.trace = trace, .activity = "reading", .deepest = TT_EVENT_MAX_DEPTH};
+    cursor->outside = (struct tt_cursor){.trace = trace, .activity = "reading"};
     cursor->requests.spans = &cursor->spans;
     return &cursor->outside;
 }
@@ -213,7 +212,7 @@ static inline bool take_event(struct cursor *cursor, struct thread *thread, stru
                               struct tt_event *event) {
     struct tt_span_stack *stack = tt_whereabouts_stack(where);
     struct tt_ending ending = {0};
-    if (event->kind == TT_EVENT_BEGIN && stack->size >= cursor->outside.deepest) {
+    if (event->kind == TT_EVENT_BEGIN && stack->size >= TT_EVENT_MAX_DEPTH) {
         tt_spans_make_room(&cursor->spans, stack, &where->cut);
         event->depth = stack->depth;
         event->flags |= stack->size == TT_EVENT_MAX_DEPTH ? TT_EVENT_TOO_DEEP : 0;
@@ -293,7 +292,7 @@ __attribute__((noinline)) static const struct tt_event *next_of_plain_thread(str
     struct tt_span_stack *stack = tt_whereabouts_stack(where);
     if (cursor->spans.spent)
         tt_spans_recycle(&cursor->spans);
-    if (event->kind == TT_EVENT_BEGIN && stack->size < cursor->outside.deepest)
+    if (event->kind == TT_EVENT_BEGIN && stack->size < TT_EVENT_MAX_DEPTH)
         tt_spans_begin(&cursor->spans, stack, event, true, where->strand);
     else if (event->kind != TT_EVENT_END || !tt_spans_end_innermost(&cursor->spans, stack, event))
         return next_shown(cursor, event);

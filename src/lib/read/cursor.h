@@ -25,9 +25,6 @@ struct tt_cursor {
     void *progress_context;
     const char *activity; /* what `progress` is told */
 
-    /* Scopes that pile up to this depth are cut; at most TT_EVENT_MAX_DEPTH, which it is at first. */
-    uint32_t deepest;
-
     /* Set by tt_cursor_note_faults(): some TimeTrace_end() may have closed the wrong span. */
     bool has_misplaced_ends;
 };
