@@ -35,13 +35,22 @@ bool tt_escape_is_plain(const char *text, size_t length) {
     return !(outside & 0x80 * ones);
 }
 
+/* The code of a valid character of `size` bytes if it is a control, else -1. Those of Unicode's Bidi_Control
+ * count, since they can make a line read as something else. */
+static int control_code(const char *text, size_t size) {
+    unsigned code = (unsigned char)text[0] & (size == 1 ? 0x7f : 0x7f >> size);
+    for (size_t i = 1; i < size; i++)
+        code = code << 6 | (text[i] & 0x3f);
+    bool is_bidirectional = code == 0x61c || code == 0x200e || code == 0x200f ||
+                            (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || is_bidirectional ? (int)code : -1;
+}
+
 /* Writes the form of the character at *text for a terminal, steps past it, and returns the bytes written. */
 static size_t escape_character(char to[LONGEST_ESCAPE], const char **text, const char *end) {
     const unsigned char *bytes = (const unsigned char *)*text;
     size_t size = tt_utf8_length(*text, end - *text);
-    bool is_control =
-        bytes[0] < 0x20 || bytes[0] == 0x7f || (size == 2 && bytes[0] == 0xc2 && bytes[1] < 0xa0);
-    if (size && !is_control) {
+    if (size && control_code(*text, size) < 0) {
         memcpy(to, bytes, size);
         *text += size;
         return size;
@@ -110,16 +119,15 @@ void tt_escape_json(struct tt_output *output, const char *text, size_t length) {
     for (const char *end = text + length; text < end;) {
         unsigned char byte = (unsigned char)*text;
         size_t size = tt_utf8_length(text, end - text);
-        bool is_c1_control = size == 2 && byte == 0xc2 && (unsigned char)text[1] < 0xa0;
+        int code = !size || byte == '<' ? byte : control_code(text, size);
         char *to = tt_output_reserve(output, 8);
         if (byte == '"' || byte == '\\') {
             *to++ = '\\';
             *to++ = (char)byte;
-        } else if (!size || is_c1_control || byte < 0x20 || byte == 0x7f || byte == '<') {
-            byte = is_c1_control ? (unsigned char)text[1] : byte;
-            to = stpcpy(to, size ? "\\u00" : "\\\\x");
-            *to++ = hex_digits[byte >> 4];
-            *to++ = hex_digits[byte & 15];
+        } else if (code >= 0) {
+            to = stpcpy(to, size ? "\\u" : "\\\\x");
+            for (int shift = size ? 12 : 4; shift >= 0; shift -= 4)
+                *to++ = hex_digits[code >> shift & 15];
         } else {
             to = mempcpy(to, text, size);
         }

@@ -6,8 +6,8 @@
 
 #include "base/output.h"
 
-/* One line for a terminal: control characters become \n, \r, \t or \xNN. A backslash stays as it is, so
- * escaping twice changes nothing. */
+/* One line for a terminal: control characters, bidirectional ones too, become \n, \r, \t or \xNN. A backslash
+ * stays as it is, so escaping twice changes nothing. */
 void tt_escape_line(struct tt_output *output, const char *text, size_t length);
 
 /* The same into memory, unterminated, cut to fit. Returns the bytes written. */
