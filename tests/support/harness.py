@@ -1,11 +1,14 @@
 """What the unittest modules share: where things were built, and how to run them."""
 import csv
+import fcntl
 import io
 import os
 import pathlib
 import shlex
+import struct
 import subprocess
 import tempfile
+import termios
 import unittest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
@@ -50,6 +53,23 @@ class Case(unittest.TestCase):
         if status is not None:
             self.assertEqual(result.returncode, status, f"{command}\n{result.stderr[-4000:]}")
         return result
+
+    def on_terminal(self, *arguments, columns=0, command=None, **env):
+        """What the command, by default timetrace, shows on a terminal of that width; 0 is an unknown one."""
+        ours, theirs = open_terminal()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
+        with subprocess.Popen((command or TIMETRACE) + list(arguments), stdout=theirs, stderr=subprocess.DEVNULL,
+                              cwd=self.folder, env=env) as process, open(ours, "rb", buffering=0) as screen:
+            os.close(theirs)
+            shown = b""
+            try:
+                while part := screen.read(4096):
+                    shown += part
+            except OSError:  # how a terminal says that its other end has closed
+                pass
+        self.assertEqual(process.returncode, 0)
+        return shown.decode()
 
     def is_perf_allowed(self):
         return self.execute(built("tests/support/programs/perf_probe")).stdout == "allowed\n"

@@ -18,10 +18,11 @@ int tt_table_parse_format(const char *text, enum tt_table_format *format) {
 
 int tt_table_open(struct tt_table *table, struct tt_output *output, enum tt_table_format format) {
     *table = (struct tt_table){.output = output, .format = format};
+    table->fitting.room = tt_terminal_room(output);
     return tt_output_open_memory(&table->held);
 }
 
-static void hold(struct tt_table *table, struct tt_table_column *column, const char *text) {
+static void hold(struct tt_table *table, struct tt_column *column, const char *text) {
     size_t start = tt_output_size(&table->held);
     tt_escape_line(&table->held, text, strlen(text));
     if (table->held.status)
@@ -33,13 +34,13 @@ static void hold(struct tt_table *table, struct tt_table_column *column, const c
 
 void tt_table_column(struct tt_table *table, const char *name, enum tt_align align) {
     char *copy = strdup(name);
-    struct tt_table_column *column = copy ? tt_array_push(&table->columns) : NULL;
+    struct tt_column *column = copy ? tt_array_push(&table->columns) : NULL;
     if (!column) {
         free(copy);
         table->held.status = -ENOMEM;
         return;
     }
-    *column = (struct tt_table_column){.name = copy, .align = align};
+    *column = (struct tt_column){.name = copy, .align = align};
     if (table->format == TT_TABLE_TEXT) {
         hold(table, column, name);
     } else if (table->format == TT_TABLE_CSV) {
@@ -61,7 +62,7 @@ static void add_cell(struct tt_table *table, const char *text, bool is_text) {
         return;
     struct tt_output *output = table->output;
     size_t index = table->cell_count++ % table->columns.count;
-    struct tt_table_column *column = &table->columns.items[index];
+    struct tt_column *column = &table->columns.items[index];
     if (table->format == TT_TABLE_TEXT) {
         hold(table, column, text);
         return;
@@ -113,31 +114,12 @@ void tt_table_empty(struct tt_table *table) {
     add_cell(table, forms[table->format], false);
 }
 
-static void write_aligned(struct tt_table *table) {
-    size_t index = 0, owed = 0; /* padding is written only before more text, so no line ends in spaces */
-    for (const char *cell = table->held.start; cell < table->held.next; cell += strlen(cell) + 1) {
-        const struct tt_table_column *column = &table->columns.items[index];
-        size_t padding = column->width - tt_terminal_width_of(cell, strlen(cell));
-        owed += padding;
-        if (*cell) {
-            size_t after = column->align == TT_ALIGN_LEFT ? padding : 0;
-            tt_output_repeat(table->output, ' ', owed - after);
-            tt_output_string(table->output, cell);
-            owed = after;
-        }
-        owed += 2;
-        if (++index == table->columns.count) {
-            tt_output_char(table->output, '\n');
-            index = owed = 0;
-        }
-    }
-}
-
 void tt_table_close(struct tt_table *table) {
     if (table->held.status)
         table->output->status = table->held.status;
     else if (table->format == TT_TABLE_TEXT)
-        write_aligned(table);
+        tt_aligned_write(table->output, table->columns.items, table->columns.count, table->held.start,
+                         table->held.next, table->fitting);
     else
         tt_output_string(table->output, table->format == TT_TABLE_CSV ? "\n"
                                         : table->cell_count           ? "}\n]\n"
@@ -146,4 +128,20 @@ void tt_table_close(struct tt_table *table) {
     for (size_t i = 0; i < table->columns.count; i++)
         free(table->columns.items[i].name);
     free(table->columns.items);
+}
+
+const char *tt_table_claim(struct tt_intern *taken, const char *name, struct tt_output *output) {
+    size_t length = strlen(name);
+    char *text = malloc(length + taken->keys.count + 1);
+    int number = -ENOMEM;
+    if (text) {
+        memcpy(text, name, length + 1);
+        while (tt_intern_find(taken, text, length) >= 0)
+            text[length++] = '_';
+        number = tt_intern_add(taken, text, length);
+    }
+    free(text);
+    if (number < 0)
+        output->status = number;
+    return number < 0 ? name : taken->keys.items[number].bytes;
 }

@@ -3,22 +3,17 @@
 #ifndef TT_BASE_TABLE_H
 #define TT_BASE_TABLE_H
 
+#include "base/aligned.h"
 #include "base/array.h"
-#include "base/output.h"
+#include "base/intern.h"
 
 enum tt_table_format { TT_TABLE_TEXT, TT_TABLE_CSV, TT_TABLE_JSON };
-enum tt_align { TT_ALIGN_LEFT, TT_ALIGN_RIGHT };
-
-struct tt_table_column {
-    char *name;
-    enum tt_align align;
-    size_t width;
-};
 
 struct tt_table {
     struct tt_output *output;
     enum tt_table_format format;
-    TT_ARRAY(struct tt_table_column) columns;
+    TT_ARRAY(struct tt_column) columns;
+    struct tt_fitting fitting; /* its room is at first that of the output */
     size_t cell_count;
     struct tt_output held; /* aligned text waits here until the widths are known */
 };
@@ -48,5 +43,9 @@ void tt_table_time(struct tt_table *table, int64_t tenths);
 void tt_table_empty(struct tt_table *table);
 
 void tt_table_close(struct tt_table *table);
+
+/* For a column or a key that a user has named: returns the name with as many `_` after it as make it differ
+ * from those taken, and takes that. A failure is left in output->status. */
+const char *tt_table_claim(struct tt_intern *taken, const char *name, struct tt_output *output);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/terminal.h"
 #include "base/warn.h"
 
 enum { UNSTABLE = TT_BENCH_DOUBTS, SKEWED, TOO_SHORT, LEFT_TO_PREPARE, KINDS };
@@ -30,8 +31,10 @@ void tt_bench_write_advice(const struct tt_bench_report *report, struct tt_outpu
         applies[LEFT_TO_PREPARE] |= item->ownership == TT_BENCH_LEFT_TO_PREPARE;
     }
     for (int kind = 0; kind < KINDS; kind++)
-        if (applies[kind] && advice[kind])
-            tt_output_printf(output, "%s\n", advice[kind]);
+        if (applies[kind] && advice[kind]) {
+            tt_terminal_wrap(output, advice[kind], tt_terminal_room(output), 0);
+            tt_output_char(output, '\n');
+        }
 }
 
 static void warn_of_missed_threads(const struct tt_pmu_plan *plan, const struct tt_bench_case *item) {

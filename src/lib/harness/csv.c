@@ -93,13 +93,13 @@ static void write_header(const struct tt_bench_report *report, struct tt_output 
                          const struct tt_intern *parameters) {
     struct tt_intern taken = {0};
     for (size_t i = 0; i < TT_COUNT(columns); i++)
-        tt_output_printf(output, "%s%s", i ? "," : "", tt_bench_report_claim(&taken, columns[i], output));
+        tt_output_printf(output, "%s%s", i ? "," : "", tt_table_claim(&taken, columns[i], output));
     for (size_t i = 0; i < parameters->keys.count; i++)
-        put_text(output, tt_bench_report_claim(&taken, parameters->keys.items[i].bytes, output));
+        put_text(output, tt_table_claim(&taken, parameters->keys.items[i].bytes, output));
     for (int i = 0; i < tt_bench_report_counters(report); i++)
-        put_text(output, tt_bench_report_claim(&taken, report->plan->counters[i].label, output));
+        put_text(output, tt_table_claim(&taken, report->plan->counters[i].label, output));
     for (size_t i = 0; i < TT_COUNT(last_columns); i++)
-        put_text(output, tt_bench_report_claim(&taken, last_columns[i], output));
+        put_text(output, tt_table_claim(&taken, last_columns[i], output));
     tt_output_char(output, '\n');
     tt_intern_free(&taken);
 }

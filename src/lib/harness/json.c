@@ -162,9 +162,9 @@ void tt_bench_write_json(const struct tt_bench_report *report, struct tt_output 
                             .figure_count = FIRST_COUNTER + tt_bench_report_counters(report)};
     struct tt_intern taken = {0};
     for (size_t i = 0; i < TT_COUNT(other_keys); i++)
-        tt_bench_report_claim(&taken, other_keys[i], output);
+        tt_table_claim(&taken, other_keys[i], output);
     for (int i = 0; i < writer.figure_count; i++)
-        writer.keys[i] = tt_bench_report_claim(
+        writer.keys[i] = tt_table_claim(
             &taken, i < FIRST_COUNTER ? figure_keys[i] : report->plan->counters[i - FIRST_COUNTER].label,
             output);
 

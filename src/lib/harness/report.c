@@ -1,7 +1,5 @@
 #include "harness/report.h"
 
-#include <stdlib.h>
-
 #include "base/error.h"
 
 struct tt_intern tt_bench_report_parameters(const struct tt_bench_report *report, struct tt_output *output) {
@@ -15,20 +13,4 @@ struct tt_intern tt_bench_report_parameters(const struct tt_bench_report *report
         }
     }
     return names;
-}
-
-const char *tt_bench_report_claim(struct tt_intern *taken, const char *name, struct tt_output *output) {
-    size_t length = strlen(name);
-    char *text = malloc(length + taken->keys.count + 1);
-    int number = -ENOMEM;
-    if (text) {
-        memcpy(text, name, length + 1);
-        while (tt_intern_find(taken, text, length) >= 0)
-            text[length++] = '_';
-        number = tt_intern_add(taken, text, length);
-    }
-    free(text);
-    if (number < 0)
-        output->status = number;
-    return number < 0 ? name : taken->keys.items[number].bytes;
 }

@@ -26,7 +26,4 @@ static inline int tt_bench_report_counters(const struct tt_bench_report *report)
 /* The names of all the cases' parameters, in order of first use. Release with tt_intern_free(). */
 struct tt_intern tt_bench_report_parameters(const struct tt_bench_report *report, struct tt_output *output);
 
-/* A column's or key's name that is not yet in `taken`: the user's, with as many _ after it as that needs. */
-const char *tt_bench_report_claim(struct tt_intern *taken, const char *name, struct tt_output *output);
-
 #endif

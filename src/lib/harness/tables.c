@@ -137,12 +137,15 @@ static void write_times(const struct tt_bench_report *report, struct tt_output *
     bool shown[TT_COUNT(columns)] = {0};
     if (!open_sheet(&sheet, report, output))
         return;
+    static const char *const spare[] = {"trials",   "operations", "bytes",  "flops", "spread",
+                                        "analysis", "error",      "median", NULL};
+    sheet.table.fitting.spare = spare;
     for (size_t c = 0; c < TT_COUNT(columns); c++) {
         for (size_t i = 0; i < report->count; i++)
             shown[c] |= fill(cell, &columns[c], &report->cases[i]);
         if (shown[c])
             tt_table_column(&sheet.table, columns[c].name,
-                            columns[c].fill == fill_result ? TT_ALIGN_LEFT : TT_ALIGN_RIGHT);
+                            columns[c].fill == fill_result ? TT_ALIGN_WHOLE : TT_ALIGN_RIGHT);
     }
     for (size_t i = 0; i < report->count; i++) {
         start_row(&sheet, &report->cases[i]);

@@ -84,10 +84,14 @@ void tt_benchmarks_write_table(const struct tt_comparison *comparison, struct tt
         return;
     }
     if (is_for_people) {
+        static const char *const spare[] = {"before", "99% interval", NULL};
+        table.fitting.spare = spare;
         write_tally(comparison, output);
         for (size_t i = 0; i < TT_COUNT(titles); i++)
             tt_table_column(&table, titles[i],
-                            i == 0 || i + 1 == TT_COUNT(titles) ? TT_ALIGN_LEFT : TT_ALIGN_RIGHT);
+                            i == 0                      ? TT_ALIGN_LEFT
+                            : i + 1 == TT_COUNT(titles) ? TT_ALIGN_WHOLE
+                                                        : TT_ALIGN_RIGHT);
     }
     for (enum tt_change verdict = 0; verdict < TT_CHANGES; verdict++)
         for (size_t i = 0; i < comparison->rows.count; i++)

@@ -96,6 +96,8 @@ int tt_doctor_print_counters(struct tt_output *output, enum tt_table_format form
     status =
         tt_table_open_with(&table, output, format, columns, TT_COUNT(columns) - (format == TT_TABLE_TEXT), 0);
     if (status == 0) {
+        static const char *const spare[] = {"type", "config", "group", "encoding", NULL};
+        table.fitting.spare = spare;
         for (int i = 0; i < plan->count; i++)
             add_row(&table, &survey, i);
         tt_table_close(&table);

@@ -33,8 +33,12 @@ static const struct {
     [TT_DOCTOR_UNKNOWN] = {"unknown", "\033[2m"},
 };
 
-static void print_line(struct tt_output *output, const char *text) {
-    tt_escape_line(output, text, strlen(text));
+enum { TEXT_COLUMN = 28 };
+
+static void print_line(struct tt_output *output, const char *prefix, const char *text) {
+    char line[4 * sizeof(struct tt_doctor_finding)], *end = stpcpy(line, prefix);
+    end[tt_escape_line_into(end, (size_t)(line + sizeof line - 1 - end), text, strlen(text))] = '\0';
+    tt_terminal_wrap(output, line, tt_terminal_room(output), TEXT_COLUMN);
     tt_output_char(output, '\n');
 }
 
@@ -47,10 +51,10 @@ static void print_text(struct tt_output *output, const struct tt_doctor_finding 
         totals[status]++;
         tt_output_printf(output, "%s%-7s%s  %-17s  ", coloured ? statuses[status].colour : "",
                          statuses[status].name, coloured ? "\033[0m" : "", checks[i].name);
-        print_line(output, findings[i].text);
+        print_line(output, "", findings[i].text);
         if (findings[i].fix[0]) {
-            tt_output_printf(output, "%28sfix: ", "");
-            print_line(output, findings[i].fix);
+            tt_output_repeat(output, ' ', TEXT_COLUMN);
+            print_line(output, "fix: ", findings[i].fix);
         }
     }
     int warnings = totals[TT_DOCTOR_WARNING];

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/table.h"
 #include "export/canvas.h"
 #include "export/export.h"
 #include "export/pieces.h"
@@ -31,20 +32,31 @@ struct csv {
     TT_ARRAY(struct site_pieces) sites;
 };
 
-static void write_header(const struct tt_trace *trace, struct tt_output *output) {
-    tt_output_string(output, "time_ns,host,pid,tid,thread,kind,format,message,file,line");
-    for (int i = 0; i < TT_MAX_ARGUMENTS; i++)
-        tt_output_printf(output, ",%s", tt_argument_names[i]);
-    for (size_t i = 0; i < trace->counters.keys.count; i++) {
-        tt_output_char(output, ',');
-        tt_escape_csv(output, trace->counters.keys.items[i].bytes, trace->counters.keys.items[i].length);
-    }
-    tt_output_string(output, ",step_ns,recorder_ns,off_cpu_ns,duration_ns,depth,kept,gap,request\n");
-}
-
 static void put_text_cell(struct tt_output *output, const char *text) {
     tt_output_char(output, ',');
     tt_escape_csv(output, text, strlen(text));
+}
+
+/* The counters' columns come between these, and after the arguments'. */
+static const char *const first_columns[] = {"time_ns", "host",   "pid",     "tid",  "thread",
+                                            "kind",    "format", "message", "file", "line"};
+static const char *const last_columns[] = {"step_ns", "recorder_ns", "off_cpu_ns", "duration_ns",
+                                           "depth",   "kept",        "gap",        "request"};
+
+static void write_header(const struct tt_trace *trace, struct tt_output *output) {
+    struct tt_intern taken = {0};
+    for (size_t i = 0; i < TT_COUNT(last_columns); i++)
+        tt_table_claim(&taken, last_columns[i], output);
+    for (size_t i = 0; i < TT_COUNT(first_columns); i++)
+        tt_output_printf(output, "%s%s", i ? "," : "", tt_table_claim(&taken, first_columns[i], output));
+    for (int i = 0; i < TT_MAX_ARGUMENTS; i++)
+        put_text_cell(output, tt_table_claim(&taken, tt_argument_names[i], output));
+    for (size_t i = 0; i < trace->counters.keys.count; i++)
+        put_text_cell(output, tt_table_claim(&taken, trace->counters.keys.items[i].bytes, output));
+    for (size_t i = 0; i < TT_COUNT(last_columns); i++)
+        put_text_cell(output, last_columns[i]);
+    tt_output_char(output, '\n');
+    tt_intern_free(&taken);
 }
 
 static void put_known_number(struct tt_output *output, uint32_t number) {

@@ -95,7 +95,7 @@ static void name_columns(struct tt_view *view, const struct tt_diff *diff) {
                    {"before", "before_median_ns", TT_ALIGN_RIGHT},
                    {"after", "after_median_ns", TT_ALIGN_RIGHT},
                    {"change", "change_percent", TT_ALIGN_RIGHT},
-                   {"verdict", "verdict", TT_ALIGN_LEFT},
+                   {"verdict", "verdict", TT_ALIGN_WHOLE},
                    {"interval", "low_percent", TT_ALIGN_RIGHT}};
     static const char *const keys[] = {
         "high_percent", "before_p99_ns",    "after_p99_ns",     "p99_change_percent", "before_count",
@@ -109,7 +109,7 @@ static void name_columns(struct tt_view *view, const struct tt_diff *diff) {
     for (size_t i = 0; i < TT_COUNT(keys); i++)
         tt_view_column(view, NULL, keys[i], TT_ALIGN_RIGHT);
     for (size_t i = 0; i < 4; i++)
-        tt_view_column(view, titles[diff->percentile != 0][i], NULL, i < 3 ? TT_ALIGN_RIGHT : TT_ALIGN_LEFT);
+        tt_view_column(view, titles[diff->percentile != 0][i], NULL, i < 3 ? TT_ALIGN_RIGHT : TT_ALIGN_WHOLE);
 }
 
 static void show_tally(struct tt_view *view, const struct tt_diff *diff) {
@@ -175,6 +175,10 @@ void tt_diff_show(struct tt_view *view, const struct tt_diff *diff) {
         tt_view_line(view, TT_STYLE_PLAIN, "");
     if (!tt_view_begin_table(view))
         return;
+    static const char *const spare[] = {"p99 before",     "median before", "p99 after",
+                                        "median after",   "interval",      "p99 verdict",
+                                        "median verdict", "kind",          NULL};
+    view->table.fitting.spare = spare;
     name_columns(view, diff);
     for (size_t i = 0; i < diff->rows.count; i++)
         add_row(view, diff, &diff->rows.items[i]);

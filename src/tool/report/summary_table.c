@@ -112,6 +112,8 @@ static void show_table(struct tt_view *view, struct layout layout, const struct 
         layout.has_unfinished |= rows[i].unfinished > 0;
     if (!tt_view_begin_table(view))
         return;
+    static const char *const spare[] = {"min", "p90", "p99.9", "mean", "min … max", "max", NULL};
+    view->table.fitting.spare = spare;
     name_columns(view, &layout, kind);
     for (size_t i = first; i < end; i++)
         add_row(view, &layout, &rows[i]);

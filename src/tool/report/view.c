@@ -13,7 +13,9 @@ int tt_view_start(struct tt_view *view, enum tt_table_format format) {
     *view = (struct tt_view){
         .format = format, .is_for_people = format == TT_TABLE_TEXT, .is_terminal = isatty(STDOUT_FILENO)};
     view->has_colour = view->is_for_people && tt_terminal_has_colour(STDOUT_FILENO);
-    return tt_output_open_fd(&view->output, STDOUT_FILENO);
+    int status = tt_output_open_fd(&view->output, STDOUT_FILENO);
+    view->room = tt_terminal_room(&view->output);
+    return status;
 }
 
 int tt_view_finish(struct tt_view *view) {
@@ -21,19 +23,25 @@ int tt_view_finish(struct tt_view *view) {
     return tt_stdout_close(&view->output, 0);
 }
 
-static void write_line(struct tt_view *view, enum tt_style style, const char *text, size_t length) {
+static void write_line(struct tt_view *view, enum tt_style style, const char *escaped) {
     static const char *const codes[] = {[TT_STYLE_BOLD] = "\033[1m",
                                         [TT_STYLE_DIM] = "\033[2m",
                                         [TT_STYLE_BAD] = "\033[31m",
                                         [TT_STYLE_GOOD] = "\033[32m"};
     bool is_styled = view->has_colour && style != TT_STYLE_PLAIN;
     tt_output_string(&view->output, is_styled ? codes[style] : "");
-    tt_escape_line(&view->output, text, length);
+    tt_terminal_wrap(&view->output, escaped, view->room, 0);
     tt_output_string(&view->output, is_styled ? "\033[0m\n" : "\n");
 }
 
 void tt_view_line(struct tt_view *view, enum tt_style style, const char *text) {
-    write_line(view, style, text, strlen(text));
+    struct tt_output escaped;
+    if (tt_output_open_memory(&escaped) == 0) {
+        tt_escape_line(&escaped, text, strlen(text));
+        write_line(view, style, tt_output_text(&escaped));
+    }
+    if (!escaped.start || tt_output_close(&escaped))
+        view->output.status = -ENOMEM;
 }
 
 bool tt_view_begin_table(struct tt_view *view) {
@@ -42,8 +50,10 @@ bool tt_view_begin_table(struct tt_view *view) {
         view->output.status = -ENOMEM;
         return false;
     }
-    if (tt_table_open(&view->table, view->has_colour ? &view->lines : &view->output, view->format) == 0)
+    if (tt_table_open(&view->table, view->has_colour ? &view->lines : &view->output, view->format) == 0) {
+        view->table.fitting.room = view->room;
         return true;
+    }
     if (view->has_colour)
         tt_output_close(&view->lines);
     view->output.status = -ENOMEM;
@@ -51,15 +61,14 @@ bool tt_view_begin_table(struct tt_view *view) {
 }
 
 void tt_view_end_table(struct tt_view *view) {
+    size_t rows = view->table.columns.count ? view->table.cell_count / view->table.columns.count : 0;
     tt_table_close(&view->table);
     if (!view->has_colour)
         return;
-    const char *line = tt_output_text(&view->lines);
-    for (size_t i = 0; !view->lines.status && *line; i++) {
-        size_t length = strcspn(line, "\n");
+    char *rest = (char *)tt_output_text(&view->lines);
+    for (size_t i = 0; !view->lines.status && rest && *rest; i++) {
         enum tt_style style = i < view->styles.count ? view->styles.items[i] : TT_STYLE_PLAIN;
-        write_line(view, i ? style : TT_STYLE_DIM, line, length);
-        line += length + 1;
+        write_line(view, i && i <= rows ? style : TT_STYLE_DIM, strsep(&rest, "\n"));
     }
     if (tt_output_close(&view->lines))
         view->output.status = -ENOMEM;
@@ -78,29 +87,6 @@ void tt_view_style_row(struct tt_view *view, enum tt_style style) {
     uint8_t *slot = tt_array_at(&view->styles, line);
     if (slot)
         *slot = style;
-}
-
-static bool continues_character(char byte) {
-    return (byte & 0xc0) == 0x80;
-}
-
-void tt_view_name(struct tt_view *view, const char *name) {
-    enum { HEAD = 56, TAIL = 23, MOST_BYTES = 4 };
-    size_t length = strlen(name), head = 0, tail = length;
-    for (int i = 0; i < HEAD && head < length; i++)
-        for (size_t most = ++head + MOST_BYTES - 1; head < most && continues_character(name[head]);)
-            head++;
-    for (int i = 0; i < TAIL && tail > head; i++)
-        for (size_t from = tail--;
-             tail > head && from - tail < MOST_BYTES && continues_character(name[tail]);)
-            tail--;
-    if (!view->is_for_people || tail <= head || tail - head == tt_utf8_length(name + head, tail - head)) {
-        tt_table_text(&view->table, name);
-        return;
-    }
-    char clipped[(HEAD + TAIL + 1) * MOST_BYTES + 1];
-    tt_snprintf(clipped, sizeof clipped, "%.*s…%s", (int)head, name, name + tail);
-    tt_table_text(&view->table, clipped);
 }
 
 void tt_view_time(struct tt_view *view, double time) {

@@ -12,6 +12,7 @@ struct tt_view {
     enum tt_table_format format;
     bool is_for_people; /* neither CSV nor JSON */
     bool is_terminal, has_colour;
+    size_t room; /* the terminal's width, or 0 */
 
     struct tt_table table;
     struct tt_output lines;   /* the table, before it is coloured */
@@ -22,7 +23,7 @@ struct tt_view {
 int tt_view_start(struct tt_view *view, enum tt_table_format format);
 int tt_view_finish(struct tt_view *view);
 
-/* Text of any kind, escaped, and a newline. */
+/* Text of any kind, escaped and wrapped, and a newline. */
 void tt_view_line(struct tt_view *view, enum tt_style style, const char *text);
 
 /* Between these, fill in view->table. The first returns false when memory runs out. */
@@ -35,8 +36,9 @@ void tt_view_column(struct tt_view *view, const char *title, const char *key, en
 /* Call it before the row's first cell. */
 void tt_view_style_row(struct tt_view *view, enum tt_style style);
 
-/* A name, with its middle left out for people if it is very long. */
-void tt_view_name(struct tt_view *view, const char *name);
+static inline void tt_view_name(struct tt_view *view, const char *name) {
+    tt_table_text(&view->table, name);
+}
 
 /* In the unit of tt_time. NaN gives an empty cell. */
 void tt_view_time(struct tt_view *view, double time);

@@ -1,7 +1,4 @@
 """Traces whose answers are known by construction."""
-import os
-import subprocess
-
 import harness
 
 
@@ -99,18 +96,3 @@ class Case(harness.Case):
         result = self.timetrace(*arguments, status=2)
         self.assertIn(message, result.stderr)
         self.assertEqual(result.stdout, "")
-
-    def on_terminal(self, *arguments, **env):
-        ours, theirs = harness.open_terminal()
-        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
-        with subprocess.Popen(harness.TIMETRACE + list(arguments), stdout=theirs, stderr=subprocess.DEVNULL,
-                              cwd=self.folder, env=env) as process, open(ours, "rb", buffering=0) as screen:
-            os.close(theirs)
-            shown = b""
-            try:
-                while part := screen.read(4096):
-                    shown += part
-            except OSError:  # how a terminal says that its other end has closed
-                pass
-        self.assertEqual(process.returncode, 0)
-        return shown.decode()

@@ -170,12 +170,11 @@ class Display(Case):
         self.assertRegex(self.on_terminal("summary", trace, NO_COLOR="1"), "^[^\033]*█[^\033]*$")
         self.assertNotRegex(self.timetrace("summary", trace).stdout, "[█\033]")
 
-    def test_names_are_escaped_and_long_ones_shortened_for_people_only(self):
-        fits, long = "é" * 80, "<" + "é" * 79 + ">"
-        thread = Thread().record(0, "go").record(1, '\033[31m="x",').record(1, fits).record(1, long)
-        trace = self.play(thread)
+    def test_names_are_escaped_and_a_pipe_gets_them_whole(self):
+        long = "<" + "é" * 200 + ">"
+        trace = self.play(Thread().record(0, "go").record(1, '\033[31m="x",').record(1, long))
         shown = self.timetrace("summary", trace).stdout
-        for name in '\\x1b[31m="x",', fits, "<" + "é" * 55 + "…" + "é" * 22 + ">":
+        for name in '\\x1b[31m="x",', long:
             self.assertIn(name, shown)
         self.assertIn(long, self.rows("summary", trace))
 
