@@ -59,6 +59,16 @@ void tt_hold_check_history(const struct tt_hold *hold, struct tt_pool *pool,
         tt_pool_flag(pool, TT_PROCESS_KEEP_CUT);
 }
 
+/* Signals wait here and in let_go(), so that a handler that jumps out leaves each pin with its entry. */
+static void take(struct tt_pool *pool, struct tt_held_block *entry, struct tt_held_block held) {
+    sigset_t signals;
+    tt_signals_block(&signals);
+    tt_pin_add(pool, held.block);
+    __atomic_fetch_add(&pool->held, 1, __ATOMIC_SEQ_CST);
+    *entry = held;
+    tt_signals_restore(&signals);
+}
+
 static void let_go(struct tt_pool *pool, struct tt_held_block *entry, enum tt_unpinned fate) {
     sigset_t signals;
     tt_signals_block(&signals);
@@ -178,9 +188,7 @@ bool tt_hold_offer(struct tt_hold *hold, const struct tt_hold_context *context, 
             tt_pool_flag(pool, TT_PROCESS_KEEP_CUT);
         return false;
     }
-    tt_pin_add(pool, block);
-    __atomic_fetch_add(&pool->held, 1, __ATOMIC_SEQ_CST);
-    *entry = held;
+    take(pool, entry, held);
     if (held.trial_end && (!hold->first_trial_end || is_before(held.trial_end, hold->first_trial_end)))
         hold->first_trial_end = held.trial_end;
     return true;
