@@ -77,6 +77,14 @@ static const int *find_flag(const char *notes, size_t size, size_t alignment) {
     return NULL;
 }
 
+bool tt_module_has_note(const void *bytes, size_t size) {
+    static const struct {
+        ElfW(Nhdr) header;
+        char name[sizeof NOTE_NAME];
+    } note = {{sizeof NOTE_NAME, sizeof(int32_t), 1}, NOTE_NAME};
+    return memmem(bytes, size, &note, sizeof note.header + sizeof note.name);
+}
+
 struct census {
     struct tt_module_copies copies;
     int seen;

@@ -3,6 +3,7 @@
 #define TT_BASE_MODULE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* As dlopen and dlsym, but NULL where there are none: in a static program. */
 void *tt_module_open(const char *name, int flags);
@@ -21,5 +22,8 @@ struct tt_module_copies {
 
 void tt_module_set_recording(bool recording);
 struct tt_module_copies tt_module_find_copies(void);
+
+/* Whether these bytes of some module hold that note. */
+bool tt_module_has_note(const void *bytes, size_t size);
 
 #endif

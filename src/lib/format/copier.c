@@ -29,23 +29,27 @@ void tt_copier_close(struct tt_copier *copier) {
 
 uint32_t tt_copier_blocks_in_use(const struct tt_copier *copier) {
     const struct tt_file_header *header = (const struct tt_file_header *)copier->pool;
-    uint32_t count = __atomic_load_n(&header->blocks_in_use, __ATOMIC_ACQUIRE);
+    uint32_t count = copier->far ? copier->far->blocks_in_use(copier->far)
+                                 : __atomic_load_n(&header->blocks_in_use, __ATOMIC_ACQUIRE);
     return count < copier->capacity ? count : copier->capacity;
 }
 
-bool tt_copier_has_taken(const struct tt_copier *copier, uint32_t index) {
-    return copier->taken &&
-           copier->taken[index] == mark_of_events(LOAD(copier->pool[index].version), TT_BLOCK_SEALED);
+bool tt_copier_has_taken(const struct tt_copier *copier, uint32_t index, const struct tt_block *look) {
+    return copier->taken && copier->taken[index] == mark_of_events(LOAD(look->version), TT_BLOCK_SEALED);
 }
 
 static bool holds_events(const struct tt_block *block) {
     return LOAD(block->kind) == TT_BLOCK_EVENTS;
 }
 
+static bool copy_to_scratch(struct tt_copier *copier, uint32_t index) {
+    return copier->far ? copier->far->copy(copier->far, index, copier->scratch)
+                       : tt_block_copy(copier->scratch, &copier->pool[index]);
+}
+
 static int take_description(struct tt_copier *copier, uint32_t index) {
     struct tt_block *copy = copier->scratch;
-    if (holds_events(&copier->pool[index]) || !tt_block_copy(copy, &copier->pool[index]) ||
-        holds_events(copy))
+    if (holds_events(tt_copier_look(copier, index)) || !copy_to_scratch(copier, index) || holds_events(copy))
         return 0;
     if (copy->kind == TT_BLOCK_PROCESS)
         copier->resets = copy->words[offsetof(struct tt_process_info, resets) / sizeof *copy->words];
@@ -60,8 +64,9 @@ static int take_description(struct tt_copier *copier, uint32_t index) {
 
 /* Returns whether the scratch block now holds events that are worth handing over. */
 static bool copy_events(struct tt_copier *copier, uint32_t index) {
-    return holds_events(&copier->pool[index]) && !tt_copier_has_taken(copier, index) &&
-           tt_block_copy(copier->scratch, &copier->pool[index]) && holds_events(copier->scratch);
+    const struct tt_block *look = tt_copier_look(copier, index);
+    return holds_events(look) && !tt_copier_has_taken(copier, index, look) &&
+           copy_to_scratch(copier, index) && holds_events(copier->scratch);
 }
 
 static int hand_over_events(struct tt_copier *copier, uint32_t index) {
@@ -77,7 +82,7 @@ static int hand_over_events(struct tt_copier *copier, uint32_t index) {
 }
 
 int tt_copier_take_finished(struct tt_copier *copier, uint32_t index) {
-    if (!holds_events(&copier->pool[index]))
+    if (!holds_events(tt_copier_look(copier, index)))
         return take_description(copier, index);
     bool is_finished = copy_events(copier, index) && copier->scratch->flags & TT_BLOCK_SEALED;
     return is_finished ? hand_over_events(copier, index) : 0;
@@ -91,7 +96,7 @@ static int take_events(struct tt_copier *copier, uint32_t index) {
  * ahead of that pass. Every block before the newest one taken is complete by now, so taking those leaves no
  * hole. */
 static int take_missed_events(struct tt_copier *copier, uint32_t index) {
-    const struct tt_block *block = &copier->pool[index];
+    const struct tt_block *block = tt_copier_look(copier, index);
     if (!copier->taken || copier->taken[index] == mark_of_events(LOAD(block->version), LOAD(block->flags)))
         return 0;
     bool was_missed = copy_events(copier, index) && copier->scratch->opened <= copier->newest;

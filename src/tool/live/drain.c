@@ -34,8 +34,8 @@ static int sweep(struct tt_drain *drain) {
     drain->heads.count = 0;
     drain->looks += drain->successors.count;
     for (uint32_t index = 1; index < drain->successors.count; index++) {
-        const struct tt_block *block = &drain->copier.pool[index];
-        if (tt_copier_has_taken(&drain->copier, index) || !LOAD(block->sequence))
+        const struct tt_block *block = tt_copier_look(&drain->copier, index);
+        if (tt_copier_has_taken(&drain->copier, index, block) || !LOAD(block->sequence))
             continue;
         if (LOAD(block->kind) != TT_BLOCK_EVENTS || is_sealed(block)) {
             tt_copier_take_finished(&drain->copier, index);
@@ -50,7 +50,7 @@ static int sweep(struct tt_drain *drain) {
 }
 
 static bool holds(struct tt_drain *drain, uint32_t index, const struct tt_drain_head *head) {
-    const struct tt_block *block = &drain->copier.pool[index];
+    const struct tt_block *block = tt_copier_look(&drain->copier, index);
     drain->looks++;
     return LOAD(block->sequence) == head->sequence && LOAD(block->thread) == head->thread &&
            LOAD(block->ring) == head->ring;
@@ -79,7 +79,7 @@ static enum trail follow(struct tt_drain *drain, struct tt_drain_head *head, siz
     for (int turn = 0; turn < LONGEST_TURN; turn++) {
         if (!holds(drain, head->index, head))
             return LOST;
-        if (!is_sealed(&drain->copier.pool[head->index]))
+        if (!is_sealed(tt_copier_look(&drain->copier, head->index)))
             return CAUGHT_UP;
         tt_copier_take_finished(&drain->copier, head->index);
         if (!move_on(drain, head, searches_left))
@@ -102,7 +102,9 @@ int tt_drain_poll(struct tt_drain *drain, uint64_t now_ns) {
         has_lost_ring |= trail == LOST;
     }
     /* Twice, since a sweep misses the head of a ring that is between two blocks. */
-    uint32_t threads = LOAD(tt_pool_info(drain->copier.pool)->threads);
+    const struct tt_process_info *info =
+        (const void *)tt_copier_look(&drain->copier, TT_POOL_PROCESS_BLOCK)->words;
+    uint32_t threads = LOAD(info->threads);
     if (has_lost_ring || threads != drain->threads)
         drain->sweeps_owed = 2;
     drain->threads = threads;

@@ -35,8 +35,10 @@ void tt_drain_finish(struct tt_drain *drain);
 void tt_drain_free(struct tt_drain *drain);
 
 /* The second block of every pool describes its process. */
+enum { TT_POOL_PROCESS_BLOCK = 1 };
+
 static inline const struct tt_process_info *tt_pool_info(const struct tt_block *pool) {
-    return (const struct tt_process_info *)pool[1].words;
+    return (const struct tt_process_info *)pool[TT_POOL_PROCESS_BLOCK].words;
 }
 
 #endif
