@@ -5,8 +5,9 @@
 
 #include "analyze/match.h"
 #include "base/error.h"
+#include "base/number.h"
 
-enum { TYPICAL, SLOW, MOST_WATCHED_STEPS = 64 };
+enum { TYPICAL, SLOW, MOST_WATCHED_STEPS = 64, MOST_HOPS = 8 };
 
 struct counter_sum {
     double sum;
@@ -29,6 +30,7 @@ struct step_sums {
 struct way {
     const struct tt_site *site, *before;
     uint32_t key;
+    uint32_t event_name, hop;
     double excess;
 };
 
@@ -41,9 +43,25 @@ struct job {
     struct tt_output scratch;
 };
 
+static int event_name_of(struct job *job, const struct tt_request_step *step) {
+    return step->kind == TT_STEP_EVENT ? tt_names_of_event(&job->slow->names, step->event)
+                                       : tt_names_of(&job->slow->names, step->before, NULL, 0);
+}
+
+static uint32_t hop_of(const struct tt_request_step *step) {
+    return step->kind != TT_STEP_QUEUE || step->hops < 2 ? 0
+           : step->hops < MOST_HOPS                      ? step->hops
+                                                         : MOST_HOPS;
+}
+
+/* The way to a server and the way back are different queues, even with no event between to name them. */
 static int key_of(struct job *job, const struct tt_request_step *step) {
-    int name = step->kind == TT_STEP_EVENT ? tt_names_of_event(&job->slow->names, step->event)
-                                           : tt_names_of(&job->slow->names, step->before, NULL, 0);
+    int name = event_name_of(job, step);
+    if (name >= 0 && hop_of(step)) {
+        char prefix[32];
+        tt_snprintf(prefix, sizeof prefix, "queue %u after ", hop_of(step));
+        name = tt_names_with_prefix(&job->slow->names, prefix, name);
+    }
     return name < 0 ? name : (int)tt_step_key(step->kind, (uint32_t)name);
 }
 
@@ -99,14 +117,15 @@ static int watch(struct job *job, const struct tt_request_step *step, uint32_t k
 static struct way *find_way(struct job *job, struct step_sums *sums, const struct tt_request_step *step,
                             uint32_t key) {
     const struct tt_site *site = step->kind == TT_STEP_EVENT ? step->event->site : step->before;
+    const struct tt_site *before = step->kind == TT_STEP_EVENT ? step->from : step->before;
     struct way *way = sums->last_way ? &job->ways.items[sums->last_way - 1] : NULL;
-    if (way && way->site == site && way->before == step->before)
+    if (way && way->site == site && way->before == before)
         return way;
-    const uint32_t id[] = {key, site->index, step->before->index};
-    int place = tt_intern_add(&job->way_ids, id, sizeof id);
-    if (place < 0 || !(way = tt_array_at(&job->ways, place)))
+    const uint32_t id[] = {key, site->index, before->index};
+    int place = tt_intern_add(&job->way_ids, id, sizeof id), event_name = event_name_of(job, step);
+    if (place < 0 || event_name < 0 || !(way = tt_array_at(&job->ways, place)))
         return NULL;
-    *way = (struct way){site, step->before, key, way->excess};
+    *way = (struct way){site, before, key, (uint32_t)event_name, hop_of(step), way->excess};
     sums->last_way = (uint32_t)place + 1;
     return way;
 }
@@ -150,13 +169,13 @@ static int add_step(void *context, const struct tt_request_step *step) {
 }
 
 /* Returns NULL when memory runs out. */
-static const char *name_of(struct tt_slow *slow, uint32_t key) {
+static const char *name_of(struct tt_slow *slow, const struct way *way) {
     static const char *const prefixes[] = {
         [TT_STEP_LEAVE] = "leave request after ", [TT_STEP_QUEUE] = "queue after "};
-    const char *name = tt_names_text(&slow->names, key / TT_STEP_KINDS),
-               *prefix = prefixes[key % TT_STEP_KINDS];
+    const char *name = tt_names_text(&slow->names, way->key / TT_STEP_KINDS),
+               *prefix = prefixes[way->key % TT_STEP_KINDS];
     char *text;
-    if (!prefix)
+    if (!prefix || way->hop)
         return name;
     int length = asprintf(&text, "%s%s", prefix, name);
     int made = length < 0 ? tt_error_no_memory() : tt_intern_add(&slow->made_names, text, length);
@@ -186,11 +205,13 @@ static int describe_step(struct job *job, struct tt_slow_step *step, const struc
     double typicals = (double)slow->typical_count, slows = (double)slow->slow_count,
            whole = slow->slow - slow->typical;
     double excess = slower->time / slows - typical->time / typicals, unknown = sums->has_switches ? 0 : NAN;
-    *step = (struct tt_slow_step){.name = name_of(slow, way->key),
+    *step = (struct tt_slow_step){.name = name_of(slow, way),
                                   .key = way->key,
                                   .kind = way->key % TT_STEP_KINDS,
                                   .site = way->site,
                                   .before = way->before,
+                                  .event = tt_names_text(&slow->names, way->event_name),
+                                  .hop = way->hop,
                                   .typical = typical->time / typicals,
                                   .slow = slower->time / slows,
                                   .excess = excess,

@@ -18,6 +18,8 @@ struct tt_slow_step {
     /* Where it ends and starts, on the way into it that holds most of its excess. A step of the queue, or up
      * to it, has only a start, and both are that. */
     const struct tt_site *site, *before;
+    const char *event; /* the name of the event that ends it, or that it comes after */
+    uint32_t hop;      /* from 2, if earlier queues came after the same event; else 0 */
     double typical, slow, excess;
     double share;                     /* of the whole excess, which is 1; NaN if there is none */
     double off_cpu, preempted;        /* parts of the excess, the second within the first; NaN if unknown */
@@ -44,11 +46,17 @@ struct tt_worst_request {
     TT_ARRAY(struct tt_request_event) events;
 };
 
+/* Whether other threads did the same as the one that is named. */
+enum tt_company { TT_ALONE, TT_WITH_NAMESAKES, TT_WITH_OTHERS };
+
 /* Something that another thread did while slow requests waited. There is none if `name` is NULL. */
 struct tt_activity {
     const char *name;
     const struct tt_site *site;
     const struct tt_thread *thread; /* that did most of it */
+    enum tt_company company;
+    uint32_t key;    /* of a step: see tt_step_key() */
+    bool is_idle;    /* a step up to where the thread took up a request, and so outside it */
     double cover;    /* the part of the wait, or for a span of the slow requests' excess, that it fills */
     double typical;  /* the part of typical requests that a span touches, or that a step fills */
     double off_cpu;  /* the part of it that was spent so; NaN if unknown */
@@ -100,7 +108,8 @@ struct tt_slow {
     double preempted_share; /* of the whole excess */
     enum tt_verdict_kind verdict;
     size_t steps_named;         /* under TT_SLOW_STEP: the first, or the first two */
-    struct tt_activity awaited; /* a step of the thread that the first step waited for */
+    struct tt_activity awaited; /* a step of the thread that the step `waiting` waited for */
+    size_t waiting;             /* the first step, or the second if only that is the queue */
     struct tt_activity overlap; /* a span of any other thread */
 
     struct tt_names names;

@@ -45,6 +45,8 @@ struct tally {
     const struct tt_site *site;
     const struct tt_thread *thread; /* of the instance with the most cover */
     double most_cover;
+    enum tt_company company;
+    bool is_idle;
     double cover, long_cover, off_cpu; /* of slow windows, by their weight */
     double filled;                     /* as `cover`, but of their whole time */
     double typical_cover;
@@ -100,7 +102,7 @@ static void make_windows(struct job *job, const struct tt_classes *classes, bool
         for (size_t j = 0; j < watched->steps.count; j++) {
             struct tt_watched_step step = watched->steps.items[j];
             longest = step.end - step.start >= longest.end - longest.start ? step : longest;
-            if (!has_top_step || step.key != job->slow->steps.items[0].key)
+            if (!has_top_step || step.key != job->slow->steps.items[job->slow->waiting].key)
                 continue;
             add_window(&job->waits, watched, step, 0);
             may_wait |= watched->is_slow && step.may_wait;
@@ -150,6 +152,11 @@ static struct tally *find_tally(struct job *job, const struct tt_event *event, e
     return tally;
 }
 
+static bool takes_up_request(const struct tt_event *event) {
+    return event->kind == TT_EVENT_REQUEST_ENTER || event->flags & TT_EVENT_FROM_QUEUE ||
+           (event->kind == TT_EVENT_REQUEST_BEGIN && !event->site->is_scope);
+}
+
 /* Counts the step or the span that ends at the event against each window that it overlaps. */
 static int count_activity(struct job *job, const struct tt_event *event, bool is_span) {
     struct windows *windows = is_span ? &job->wholes : &job->waits;
@@ -175,7 +182,12 @@ static int count_activity(struct job *job, const struct tt_event *event, bool is
         tally->filled += window->weight * (double)shared / (double)(window->end - window->start);
         tally->long_cover += cover >= LONG * window->weight ? cover : 0;
         tally->off_cpu += is_span ? 0 : cover * (double)event->off_cpu / (double)length;
+        if (tally->thread && tally->thread != event->thread && tally->company != TT_WITH_OTHERS)
+            tally->company = tt_threads_are_alike(tally->thread, event->thread) && *event->thread->name
+                                 ? TT_WITH_NAMESAKES
+                                 : TT_WITH_OTHERS;
         if (cover > tally->most_cover) {
+            tally->is_idle = !is_span && takes_up_request(event);
             tally->most_cover = cover;
             tally->thread = event->thread;
             tally->depth = event->depth;
@@ -205,6 +217,9 @@ static struct tt_activity describe(const struct job *job, size_t place, const st
         .name = tt_names_text(&job->slow->names, job->keys.items[place] / ROLES),
         .site = tally->site,
         .thread = tally->thread,
+        .company = tally->company,
+        .key = tt_step_key(TT_STEP_EVENT, job->keys.items[place] / ROLES),
+        .is_idle = tally->is_idle,
         .cover = fmin(tally->cover / windows->slow_weight, 1),
         .off_cpu = tally->thread->process->has_switches ? tally->off_cpu / tally->cover : NAN};
 }
@@ -303,6 +318,8 @@ int tt_look_at_meanwhile(struct tt_slow *slow, const struct tt_classes *classes,
     if (!job)
         return tt_error_no_memory();
     job->slow = slow;
+    slow->waiting = slow->steps_named > 1 && slow->steps.items[0].kind != TT_STEP_QUEUE &&
+                    slow->steps.items[1].kind == TT_STEP_QUEUE;
     make_windows(job, classes, slow->verdict >= TT_SLOW_LIKE_STALLS && slow->verdict != TT_SLOW_PREEMPTED);
     bool can_tell = job->waits.count || (cursor->trace->threads.count > 1 && has_spans(cursor->trace));
     int status = can_tell ? count_activities(job, cursor) : 0;

@@ -105,6 +105,13 @@ static int number_scratch(struct tt_names *names) {
     return names->scratch.status ? tt_error_no_memory() : tt_intern_add(&names->texts, text, strlen(text));
 }
 
+int tt_names_with_prefix(struct tt_names *names, const char *prefix, uint32_t number) {
+    tt_output_clear(&names->scratch);
+    tt_output_string(&names->scratch, prefix);
+    tt_output_string(&names->scratch, tt_names_text(names, number));
+    return number_scratch(names);
+}
+
 static int number_made_name(struct tt_names *names, const struct tt_site *site) {
     if (names->made < TT_NAMES_MOST_MADE) {
         size_t known = names->texts.keys.count;

@@ -57,6 +57,9 @@ static inline int tt_names_of_event(struct tt_names *names, const struct tt_even
     return tt_names_of(names, event->site, event->arguments, event->arguments_size);
 }
 
+/* The number of the name that is `prefix` and then the name `number`, or -ENOMEM. */
+int tt_names_with_prefix(struct tt_names *names, const char *prefix, uint32_t number);
+
 /* Unescaped. It lasts until `names` is closed. */
 static inline const char *tt_names_text(const struct tt_names *names, uint32_t number) {
     return names->texts.keys.items[number].bytes;

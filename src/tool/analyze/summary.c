@@ -119,6 +119,12 @@ static int add_to_timeline(struct job *job, const struct tt_event *event) {
     return step.exists || is_top_line ? add_step(job, row, step) : 0;
 }
 
+/* A step named "end NAME" is otherwise the last part of NAME, but this thread was not in the request. */
+static int name_of_step(struct job *job, const struct tt_event *event, int name) {
+    bool has_waited = event->kind == TT_EVENT_REQUEST_END && event->flags & TT_EVENT_FROM_QUEUE;
+    return has_waited ? tt_names_with_prefix(&job->names, "waiting to ", name) : name;
+}
+
 static int add_event(struct job *job, const struct tt_event *event) {
     job->summary->events++;
     if (event->flags & TT_EVENT_KEPT) {
@@ -134,7 +140,9 @@ static int add_event(struct job *job, const struct tt_event *event) {
         return name;
     struct step step = job->options.merged ? merged_step(job, event) : thread_step(event);
     if (step.exists) {
-        struct tt_gathered_row *row = tt_rows_find(&job->rows, TT_ROW_STEP, name, event->site);
+        int step_name = name_of_step(job, event, name);
+        struct tt_gathered_row *row =
+            step_name < 0 ? NULL : tt_rows_find(&job->rows, TT_ROW_STEP, step_name, event->site);
         if (!row || add_step(job, row, step))
             return -ENOMEM;
     }

@@ -18,7 +18,7 @@ static int add_last_part(struct tt_periods *periods, const struct tt_event *even
 int tt_walked_thread_see_costs(struct tt_walked_thread *thread, const struct tt_event *event,
                                bool keeps_periods) {
     if (tt_event_is_layer(event))
-        return keeps_periods ? add_layer(thread, event) : 0;
+        return keeps_periods && event->kind == TT_EVENT_OFF_CPU ? add_layer(thread, event) : 0;
     tt_time preempted = event->off_cpu ? event->preempted : 0;
     thread->totals.overhead = tt_time_add(thread->totals.overhead, event->overhead);
     thread->totals.off_cpu = tt_time_add(thread->totals.off_cpu, event->off_cpu);

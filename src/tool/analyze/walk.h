@@ -3,6 +3,8 @@
 #ifndef TT_ANALYZE_WALK_H
 #define TT_ANALYZE_WALK_H
 
+#include <string.h>
+
 #include "analyze/periods.h"
 
 enum tt_step_kind {
@@ -18,11 +20,13 @@ struct tt_request_step {
     const struct tt_event *event;
     enum tt_step_kind kind;
     const struct tt_site *before; /* of its last event with a name; NULL at its first, which ends no step */
+    const struct tt_site *from;   /* where its code starts: `before`, or a later entry into the request */
     const struct tt_thread *thread_before; /* of its previous event */
     tt_time time_before;
     tt_time start, since, step, off_cpu, preempted;
     const struct tt_counts *counts; /* NULL unless is_threads_step */
     uint32_t depth;
+    uint32_t hops;        /* since `before`: the queues that took it to another process or kind of thread */
     bool is_threads_step; /* no other event of its thread, and no change of thread, lies in it */
     bool is_last;         /* an unfinished request has no last event */
     bool is_kept;         /* this or an earlier event of it was kept for being slow */
@@ -41,8 +45,8 @@ struct tt_walked_thread {
 
 /* One open request. */
 struct tt_walk {
-    struct tt_request_step at; /* its latest step */
-    const struct tt_site *site;
+    struct tt_request_step at;         /* its latest step */
+    const struct tt_site *site, *from; /* the next step's `before` and `from` */
     const struct tt_thread *thread, *first_thread;
     tt_time time;
     struct tt_step_costs totals; /* of that thread, then */
@@ -80,7 +84,7 @@ static inline void tt_walk_arrive(struct tt_walk *walk, const struct tt_walked_t
 static inline void tt_walk_start(struct tt_walk *walk, const struct tt_walked_thread *thread,
                                  const struct tt_event *event, size_t number) {
     walk->at = (struct tt_request_step){.number = number, .start = event->time};
-    walk->site = event->site;
+    walk->site = walk->from = event->site;
     walk->first_thread = event->thread;
     walk->first_depth = event->kind == TT_EVENT_REQUEST_BEGIN ? 0 : event->depth;
     tt_walk_arrive(walk, thread, event);
@@ -100,12 +104,20 @@ static inline struct tt_step_costs tt_walk_costs_since(const struct tt_walk *wal
                                   tt_periods_between(&thread->preempted, walk->time, event->time)};
 }
 
+/* As the workers of one pool are. */
+static inline bool tt_threads_are_alike(const struct tt_thread *a, const struct tt_thread *b) {
+    return a == b || (a->process == b->process && strcmp(a->name, b->name) == 0);
+}
+
 static inline void tt_walk_advance(struct tt_walk *walk, const struct tt_walked_thread *thread,
                                    const struct tt_event *event, enum tt_step_kind kind, bool is_last) {
     struct tt_request_step *at = &walk->at;
     struct tt_step_costs costs = tt_walk_costs_since(walk, thread, event);
+    at->hops = at->kind == TT_STEP_EVENT ? 0 : at->hops;
+    at->hops += kind == TT_STEP_QUEUE && !tt_threads_are_alike(walk->thread, event->thread);
     at->kind = kind;
     at->before = walk->site;
+    at->from = walk->from;
     at->thread_before = walk->thread;
     at->time_before = walk->time;
     at->step = tt_time_subtract(event->time - walk->time, costs.overhead);
@@ -117,6 +129,7 @@ static inline void tt_walk_advance(struct tt_walk *walk, const struct tt_walked_
     at->counts = at->is_threads_step && !costs.overhead ? event->counts : NULL;
     at->is_last = is_last;
     walk->site = kind == TT_STEP_EVENT ? event->site : walk->site;
+    walk->from = event->site;
     tt_walk_arrive(walk, thread, event);
     if (event->kind == TT_EVENT_REQUEST_END || kind == TT_STEP_LEAVE)
         at->depth = 0;

@@ -34,7 +34,9 @@ static void write_place(const struct tt_slow_step *step, struct tt_output *html)
         tt_output_string(html, ".</p>");
         return;
     }
-    if (*step->before->file) {
+    if (step->before->kind == TT_EVENT_REQUEST_ENTER) {
+        tt_output_string(html, "starts where a thread enters the request, and ");
+    } else if (*step->before->file) {
         tt_output_string(html, "starts at ");
         tt_html_source(html, step->before);
         tt_output_string(html, " and ");

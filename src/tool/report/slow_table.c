@@ -59,7 +59,9 @@ static void add_place(struct tt_view *view, const struct tt_slow_step *step) {
     bool has_lines = !sites[0]->begin && !sites[1]->begin;
     for (int i = 0; i < 2; i++) {
         const struct tt_site *site = sites[i]->begin ? sites[i]->begin : sites[i];
-        if (!*site->file)
+        if (site->kind == TT_EVENT_REQUEST_ENTER)
+            tt_snprintf(ends[i], sizeof ends[i], "%s", site->name);
+        else if (!*site->file)
             tt_snprintf(ends[i], sizeof ends[i], "?");
         else if (i && has_lines && strcmp(site->file, sites[0]->file) == 0)
             tt_snprintf(ends[i], sizeof ends[i], "%u", site->line);
@@ -88,7 +90,7 @@ static void add_name(struct tt_view *view, const struct tt_slow_step *step) {
         view->output.status = -ENOMEM;
         name = NULL;
     }
-    tt_view_name(view, name ? name : step->name);
+    tt_table_text(&view->table, name ? name : step->name);
     free(name);
 }
 
@@ -133,6 +135,8 @@ static void show_steps(struct tt_view *view, const struct tt_slow *slow) {
                                    layout.has_counts ? "times" : NULL};
     if (!tt_view_begin_table(view))
         return;
+    static const char *const spare[] = {"times", "slow", "on CPU", "preempted", "blocked", "typical", NULL};
+    view->table.fitting.spare = spare;
     tt_view_column(view, "step", NULL, TT_ALIGN_LEFT);
     for (size_t i = 0; i < TT_COUNT(figures); i++)
         tt_view_column(view, figures[i], NULL, TT_ALIGN_RIGHT);
@@ -153,7 +157,7 @@ static void show_counters(struct tt_view *view, const struct tt_slow *slow) {
     tt_view_column(view, "typical", NULL, TT_ALIGN_RIGHT);
     tt_view_column(view, "slow", NULL, TT_ALIGN_RIGHT);
     for (size_t i = 0; i < slow->counters->keys.count; i++) {
-        tt_view_name(view, slow->counters->keys.items[i].bytes);
+        tt_table_text(&view->table, slow->counters->keys.items[i].bytes);
         for (const double *mean = step->counters + 2 * i; mean < step->counters + 2 * i + 2; mean++)
             tt_table_number(&view->table, *mean, decimals_of(*mean));
     }
@@ -191,7 +195,7 @@ static void add_step_for_programs(struct tt_view *view, const struct tt_slow *sl
                                   struct tt_output *cause) {
     const struct tt_slow_step *step = &slow->steps.items[index];
     struct tt_prose prose = tt_plain_prose(cause);
-    tt_view_name(view, step->name);
+    tt_table_text(&view->table, step->name);
     tt_view_time(view, step->typical);
     tt_view_time(view, step->slow);
     tt_view_time(view, step->excess);

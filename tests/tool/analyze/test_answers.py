@@ -34,7 +34,7 @@ class OwnRequests(Answers):
             self.assertEqual({name: float(row["typical_ns"]) for name, row in rows.items()},
                              {"parsed": 30, "handed over": 5, "leave request after handed over": 15, "looked up": 400,
                               "queue after handed over": 200, "end handed over": 10, "end get %u": 20})
-            self.assertIn("all of that is in the queue after `handed over`.", self.paragraph(*traces))
+            self.assertIn("All of that is in the queue after `handed over`.", self.paragraph(*traces))
 
     def test_it_says_which_requests_it_chose(self):
         shown = self.timetrace("slow", self.play(*pipeline())).stdout
@@ -49,9 +49,60 @@ class OwnRequests(Answers):
             if number % 200 == 7:
                 worker.record(5 * MS, "resized")
         trace = self.play(*pipeline(4000, at_work=resize, period=MS // 4))
-        self.assertRegex(self.paragraph("--percentile=95", trace),
-                         "of that is in the queue after `handed over`, waiting for thread worker, which was in "
-                         "`resized`")
+        self.assertIn("All of that is in `resized`, or queued behind it.", self.paragraph("--percentile=95", trace))
+        self.assertIn("of that is in the queue after `handed over`, waiting for thread worker, which was in `resized`",
+                      self.paragraph("--percentile=90", trace))
+
+    def test_the_code_of_a_step_starts_where_its_thread_entered_the_request(self):
+        loop, worker = Thread("loop"), Thread("worker")
+        for number in range(1000):
+            loop.begin_request(MS, "get", number).leave(10)
+            worker.wait_until(loop.now).enter(10, number).record(10, "locked").end_request(10, number)
+        self.assertRegex(self.timetrace("slow", self.play(loop, worker)).stdout,
+                         r"\nlocked .* enter request → play.c:\d+\n")
+
+    def stuck_workers(self, in_lock):
+        """Each time that one of two workers is stuck, two more requests queue up behind it."""
+        loop, workers = Thread("loop"), [Thread("worker"), Thread("worker")]
+        for number in range(3000):
+            worker = workers[number // 300 % 2]
+            loop.begin_request(MS * 20 if number % 3 == 0 else 100, "get", number).leave(10)
+            worker.wait_until(loop.now).enter(10, number).record(in_lock(number), "locked").record(99, "worked")
+            worker.end_request(10, number)
+        return self.play(loop, *workers)
+
+    def test_a_step_and_the_queue_behind_it_are_one_cause(self):
+        trace = self.stuck_workers(lambda number: 9 * MS if number % 300 == 0 else 10)
+        self.assertEqual(self.paragraph(trace),
+                         "The slowest 1% take 9.00 ms more. All of that is in `locked`, or queued behind it.")
+        self.assertEqual(self.rows("slow", trace)["queue after get"]["cause"],
+                         "queue, waiting for one of the worker threads, which was in `locked`")
+
+    def test_the_way_to_a_server_and_the_way_back_are_two_queues(self):
+        client, server = Thread("client"), Thread("server")
+        for number in range(1000):
+            client.begin_request(10, "get", number).leave(10)
+            server.wait_until(client.now).enter(300, number).leave(10)
+            client.wait_until(server.now)
+            if number % 100 == 5:
+                client.begin_request(MS, "ping", 10**6 + number).end_request(1, 10**6 + number)
+            client.end_request(500, number)
+        trace = self.play(client, server)
+        rows = self.rows("slow", "--span=get", trace)
+        self.check(rows["queue after get"], typical_ns=300, excess_ns=0)
+        self.check(rows["queue 2 after get"], typical_ns=500, share=1)
+        self.assertIn("in the 2nd queue after `get`, waiting for thread client, which was between requests.",
+                      self.paragraph("--span=get", trace))
+        steps = self.rows("summary", trace)
+        self.assertEqual([name for name in steps if "end " in name], ["waiting to end get", "end ping"])
+
+    def test_a_backlog_that_may_be_chance_is_no_cause(self):
+        loop, worker = Thread("loop"), Thread("worker")
+        for number in range(1000):
+            loop.begin_request(10 if 500 < number < 520 else 20000, "get", number).leave(10)
+            worker.wait_until(loop.now).enter(300, number).record(1000, "worked").end_request(10, number)
+        self.assertRegex(self.paragraph(self.play(loop, worker)),
+                         r"in the queue after `get`\. That may be chance: .* so no cause is named\.$")
 
     def test_a_thread_that_takes_up_another_request_leaves_the_first(self):
         thread = Thread()
@@ -120,7 +171,7 @@ class Jumps(Answers):
             thread.scope(1, "request").record(MS if number % 100 == 1 else 10, "worked").record(90, "replied")
             thread.close(1) if number % 2 else thread.jump(1)
         shown = self.timetrace("slow", self.play(thread))
-        self.assertRegex(shown.stdout, r"(?s)all of that is in `worked`.*\nrequests +5000 ")
+        self.assertRegex(shown.stdout, r"(?s)All of that is in `worked`.*\nrequests +5000 ")
         self.assertIn("5000 requests with no end", shown.stderr)
 
     def test_plain_ends_that_may_have_slipped_name_no_cause(self):
@@ -143,7 +194,7 @@ class Blame(Answers):
         for number in range(1000):
             thread.scope(1, "request").scope(MS if number % 50 == 0 else 9, "fsync").close(50).close(1)
         trace = self.play(thread)
-        self.assertIn("all of that is before `fsync` begins", self.paragraph(trace))
+        self.assertIn("All of that is before `fsync` begins", self.paragraph(trace))
         self.assertIn("\nbefore fsync ", self.timetrace("slow", trace).stdout)
 
     def test_an_argument_that_equals_an_id_by_chance_is_no_part_of_the_request(self):
@@ -177,8 +228,8 @@ class Meanwhile(Answers):
         while long.now < victim.now:
             long.scope(10, "sleep").close(7 * MS)
         self.assertRegex(self.paragraph("--span=request", self.play(victim, holder, short, long)),
-                         "in `locked`. Meanwhile, `rebuild` on thread holder overlaps (nearly )?all")
-        self.assertNotIn("Meanwhile", self.paragraph("--span=request", self.play(victim, short, long)))
+                         "(All|Nearly all) of that overlaps `rebuild` on thread holder, .* spent in `locked`.")
+        self.assertNotIn("overlaps", self.paragraph("--span=request", self.play(victim, short, long)))
 
     def test_a_span_whose_history_is_missing_for_typical_requests_is_not_named(self):
         victim, holder = self.victim_and_holder()
@@ -186,7 +237,7 @@ class Meanwhile(Answers):
         for start, end in zip(holder.lines[::2], holder.lines[1::2]):
             patchy.record(0, "awake").freeze().wait_until(start[0]).scope(0, "sleep").close(end[0] - start[0])
         patchy.freeze().wait_until(victim.now).record(0, "awake")
-        self.assertNotIn("Meanwhile", self.paragraph("--span=request", self.play(victim, patchy)))
+        self.assertNotIn("overlaps", self.paragraph("--span=request", self.play(victim, patchy)))
 
 
 class Sureness(Answers):

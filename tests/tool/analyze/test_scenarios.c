@@ -104,7 +104,7 @@ TEST(the_excess_is_split_into_on_and_off_the_cpu) {
     assert_ns(slow.steps.items[1].excess, 4000);
     assert_ns(slow.steps.items[1].off_cpu, 0);
     assert_string_equal(paragraph_of(&slow),
-                        "The slowest 5% take 10.0 µs more; 60% of that is in `slept`, blocked, and 40% is "
+                        "The slowest 5% take 10.0 µs more. 60% of that is in `slept`, blocked, and 40% is "
                         "in `spun`, on the CPU.");
     forget_slow(&slow);
     stop_reading(scene->trace);
@@ -154,7 +154,7 @@ TEST(blocked_and_preempted_time_are_told_apart_and_counters_compared) {
     struct tt_slow slow;
     find_slow(&slow, scene, &(struct tt_request_words){.from = "start", .to = "last"},
               &(struct tt_slow_options){.percentile = 99});
-    assert_string_equal(paragraph_of(&slow), "The slowest 1% take 90.0 µs more; all of that is preempted, in "
+    assert_string_equal(paragraph_of(&slow), "The slowest 1% take 90.0 µs more. All of that is preempted, in "
                                              "no step of its own: the machine is short of CPUs.");
     assert_ns(slow.steps.items[0].preempted, 36000);
     assert_float_equal(slow.steps.items[0].counters[0], 3, 0);

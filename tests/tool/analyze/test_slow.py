@@ -48,7 +48,7 @@ class Ranking(Case):
     def test_it_opens_with_a_sentence(self):
         shown = self.timetrace("slow", "--span", "serve", self.play(served())).stdout
         self.assertEqual(shown.splitlines()[0],
-                         "The slowest 1% take 50.0 µs more; 80% of that is in `resized`, a step that typical "
+                         "The slowest 1% take 50.0 µs more. 80% of that is in `resized`, a step that typical "
                          "requests never take.")
 
     def test_a_step_taken_more_often(self):
@@ -57,7 +57,7 @@ class Ranking(Case):
             steps += [(9, "get")] + [(100, "probe")] * (21 if number % 100 == 0 else 1) + [(5, "got")]
         arguments = "slow", "--from", "get", "--to", "got", self.write(steps)
         self.check(self.rows(*arguments)["probe"], typical_ns=100, slow_ns=2100, share=1, slow_count=21)
-        self.assertIn("all of that is in `probe`, a step that they take 21 times as often",
+        self.assertIn("All of that is in `probe`, a step that they take 21 times as often",
                       self.timetrace(*arguments).stdout)
 
     def test_the_groups_are_the_middle_half_and_the_percentile_up(self):

@@ -41,7 +41,7 @@ class Report(harness.Case):
     def test_it_names_the_slow_step_and_its_lines(self):
         page = self.report(requests(ONE_IN_100_SLOW), "--span", "handle")
         finding = words(section(page, "finding"))
-        self.assertIn("The slowest 1% take 9.90 µs more; all of that is in stored.", finding)
+        self.assertIn("The slowest 1% take 9.90 µs more. All of that is in stored.", finding)
         self.assertIn("starts at a.c:2 and ends at a.c:3", finding)
         self.assertEqual(section(page, "worst").count("<b>10.0 µs</b>"), 5)
         self.assertIn("timetrace report --span handle scripted.ttrace", words(page))
@@ -70,7 +70,7 @@ class Report(harness.Case):
 
     def test_it_chooses_the_requests_and_says_which(self):
         finding = words(section(self.report(requests(ONE_IN_100_SLOW)), "finding"))
-        self.assertRegex(finding, "(?s)all of that is in stored.*These are the spans handle %d")
+        self.assertRegex(finding, "(?s)All of that is in stored.*These are the spans handle %d")
 
     def test_lost_events_come_first(self):
         self.execute(harness.built("examples/server") + [1000],
