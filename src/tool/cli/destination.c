@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/new_file.h"
 #include "base/parse.h"
+#include "import/folder.h"
 #include "report/stdout.h"
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
@@ -43,12 +44,17 @@ static bool is_input(const char *path, int count, char *const *inputs) {
     struct stat target, input;
     if (stat(path, &target) || !S_ISREG(target.st_mode))
         return false;
-    for (int i = 0; i < count; i++) {
-        int failed = strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input);
-        if (!failed && input.st_dev == target.st_dev && input.st_ino == target.st_ino)
-            return true;
+    tt_paths files = {0};
+    bool is_found = false;
+    for (int i = 0; i < count; i++)
+        tt_paths_add(&files, inputs[i], NULL);
+    for (size_t i = 0; i < files.count; i++) {
+        int failed =
+            strcmp(files.items[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(files.items[i], &input);
+        is_found |= !failed && input.st_dev == target.st_dev && input.st_ino == target.st_ino;
     }
-    return false;
+    tt_paths_free(&files);
+    return is_found;
 }
 
 struct tt_output *tt_destination_open(const char *path, int input_count, char *const *inputs) {

@@ -11,14 +11,11 @@
 #include "cli/group_option.h"
 #include "cli/input.h"
 #include "cli/requests.h"
+#include "import/folder.h"
 #include "report/diff_table.h"
 
 static const char *fail_above, *group_by, *format;
 static struct tt_request_words requests;
-
-struct paths {
-    TT_ARRAY(char *) all;
-};
 
 static bool is_folder(const char *path) {
     struct stat status;
@@ -30,9 +27,9 @@ static int is_visible(const struct dirent *entry) {
 }
 
 /* What is in the folder, or else the path itself. Returns 0 or -errno. */
-static int list(const char *path, struct paths *paths) {
+static int list(const char *path, tt_paths *paths) {
     if (!is_folder(path)) {
-        char **only = tt_array_push(&paths->all);
+        char **only = tt_array_push(paths);
         return only && (*only = strdup(path)) ? 0 : tt_error_no_memory();
     }
     struct dirent **entries;
@@ -41,9 +38,9 @@ static int list(const char *path, struct paths *paths) {
         return tt_error(errno, "cannot read the folder %s: %s", path, tt_error_text(errno));
     const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
     for (int i = 0; i < count; i++) {
-        if (!status && tt_array_reserve(&paths->all, paths->all.count + 1) &&
-            asprintf(&paths->all.items[paths->all.count], "%s%s%s", path, slash, entries[i]->d_name) >= 0)
-            paths->all.count++;
+        if (!status && tt_array_reserve(paths, paths->count + 1) &&
+            asprintf(&paths->items[paths->count], "%s%s%s", path, slash, entries[i]->d_name) >= 0)
+            paths->count++;
         else
             status = tt_error_no_memory();
         free(entries[i]);
@@ -52,40 +49,36 @@ static int list(const char *path, struct paths *paths) {
     return count ? status : tt_error(ENOENT, "the folder %s holds no traces", path);
 }
 
-static void free_paths(struct paths *paths) {
-    for (size_t i = 0; i < paths->all.count; i++)
-        free(paths->all.items[i]);
-    free(paths->all.items);
-}
-
-/* A run is a file, or a folder of its processes' files. */
-static int add_run(struct tt_diff *diff, enum tt_side side, const char *path) {
-    struct paths files = {0};
-    int status = TT_EXIT_ERROR;
-    struct tt_cursor *cursor = NULL;
-    if (list(path, &files))
+static int add_run(struct tt_diff *diff, enum tt_side side, const struct tt_inputs *inputs) {
+    struct tt_cursor *cursor = tt_input_open_listed(inputs);
+    if (!cursor)
+        return TT_EXIT_ERROR;
+    int failure = requests.span || requests.from ? tt_diff_add_requests(diff, side, cursor, &requests)
+                                                 : tt_diff_add_run(diff, side, cursor);
+    tt_input_report_notes(cursor);
+    if (failure == -ENOENT && inputs->pid_count)
+        tt_warn("process %s: %s", inputs->pids[0], TimeTrace_errorMessage());
+    else if (failure == -ENOENT)
+        tt_warn("%s: %s", inputs->paths[0], TimeTrace_errorMessage());
+    else if (failure)
         tt_command_fail();
-    else if ((cursor = tt_input_open((int)files.all.count, files.all.items))) {
-        int failure = requests.span || requests.from ? tt_diff_add_requests(diff, side, cursor, &requests)
-                                                     : tt_diff_add_run(diff, side, cursor);
-        tt_input_report_notes(cursor);
-        if (failure == -ENOENT)
-            tt_warn("%s: %s", path, TimeTrace_errorMessage());
-        else
-            status = failure ? tt_command_fail() : TT_EXIT_OK;
-        tt_input_close(cursor);
-    }
-    free_paths(&files);
-    return status;
+    tt_input_close(cursor);
+    return failure ? TT_EXIT_ERROR : TT_EXIT_OK;
 }
 
-static int add_side(struct tt_diff *diff, enum tt_side side, const char *path) {
-    struct paths runs = {0};
-    int status = list(path, &runs) ? tt_command_fail() : TT_EXIT_OK;
-    diff->planned_runs[side] = runs.all.count;
-    for (size_t i = 0; !status && i < runs.all.count; i++)
-        status = add_run(diff, side, runs.all.items[i]);
-    free_paths(&runs);
+/* Paths come before processes. A run is a process, a file, or a folder of its processes' files. */
+static int add_side(struct tt_diff *diff, enum tt_side side, const struct tt_inputs *both) {
+    size_t place = side == TT_AFTER;
+    diff->planned_runs[side] = 1;
+    if (place >= both->path_count)
+        return add_run(diff, side,
+                       &(struct tt_inputs){.pids = &both->pids[place - both->path_count], .pid_count = 1});
+    tt_paths runs = {0};
+    int status = list(both->paths[place], &runs) ? tt_command_fail() : TT_EXIT_OK;
+    diff->planned_runs[side] = runs.count;
+    for (size_t i = 0; !status && i < runs.count; i++)
+        status = add_run(diff, side, &(struct tt_inputs){.paths = &runs.items[i], .path_count = 1});
+    tt_paths_free(&runs);
     return status;
 }
 
@@ -116,9 +109,10 @@ static int parse_options(struct tt_diff *diff) {
 static int run(int count, char **paths) {
     double limit = 0;
     struct tt_view view;
-    if (count != 2)
+    struct tt_inputs both = tt_input_list(count, paths);
+    if (both.path_count + both.pid_count != 2)
         return tt_command_misused("give two traces, or two folders of runs: BEFORE and AFTER");
-    if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
+    if (count == 2 && strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
         return tt_command_misused("only one side can come from stdin");
     if (fail_above && (!tt_parse_percent(fail_above, &limit) || limit < 0))
         return tt_command_misused("--fail-above takes a percentage from 0 up, such as 5, not \"%s\"",
@@ -131,7 +125,7 @@ static int run(int count, char **paths) {
     struct tt_diff diff = {0};
     if (parse_options(&diff) || tt_view_open(&view, format))
         return TT_EXIT_ERROR;
-    bool failed = add_side(&diff, TT_BEFORE, paths[0]) || add_side(&diff, TT_AFTER, paths[1]);
+    bool failed = add_side(&diff, TT_BEFORE, &both) || add_side(&diff, TT_AFTER, &both);
     if (!failed) {
         tt_diff_finish(&diff);
         tt_diff_report_notes(&diff);
@@ -166,6 +160,7 @@ const struct tt_command tt_diff_command = {
         "Each request, span and step gets the change in its median, an interval and a verdict. With folders\n"
         "the interval comes from the spread between runs; five or more on each side make a steady gate.\n"
         "With --span, or --from and --to, only those requests are compared.\n"
+        "--pid stands for AFTER, and given twice for both.\n"
         "The JSON that benchmark programs save with --output is compared too, by its means.",
     .example = "timetrace diff --fail-above 5 runs/main runs/branch",
     .options = options,

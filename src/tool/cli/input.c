@@ -6,7 +6,8 @@
 #include "base/error.h"
 #include "base/terminal.h"
 #include "base/warn.h"
-#include "import/runs.h"
+
+enum { MOST_PIDS = 64 };
 
 /* What belongs to an open cursor; it is the cursor's progress_context. */
 struct input {
@@ -16,9 +17,10 @@ struct input {
 
 struct tt_filter_options tt_input_filters;
 struct tt_align_options tt_input_crossings;
-static const char *align;
+static const char *align, *pids[MOST_PIDS];
 
 const struct tt_option tt_input_options[] = {
+    {"pid", 0, "PID", "read this running process; may be repeated", pids, MOST_PIDS},
     {"thread", 0, "NAME", "only this thread: its name, tag or id; may be repeated", tt_input_filters.threads,
      TT_FILTER_MOST_THREADS},
     {"grep", 0, "REGEX", "only events whose message matches", &tt_input_filters.grep, 0},
@@ -52,11 +54,11 @@ static void allow_many_files(void) {
 }
 
 /* Returns NULL on failure. */
-static struct tt_cursor *load(struct tt_trace *trace, struct input *input, int count, char *const *paths) {
+static struct tt_cursor *load(struct tt_trace *trace, struct input *input, const struct tt_inputs *inputs) {
     allow_many_files();
     trace->progress = show_progress;
     trace->progress_context = input;
-    if (tt_filter_open(&input->filter, &tt_input_filters) || tt_import_add_paths(trace, count, paths))
+    if (tt_filter_open(&input->filter, &tt_input_filters) || tt_import_add_inputs(trace, inputs))
         return NULL;
     struct tt_cursor *cursor = tt_cursor_create(trace);
     if (!cursor)
@@ -78,17 +80,31 @@ static void release(struct input *input, struct tt_trace *trace) {
     free(input);
 }
 
-static int check_paths(int count, char *const *paths) {
+static int check_inputs(const struct tt_inputs *inputs) {
     int from_stdin = 0;
-    for (int i = 0; i < count; i++)
-        from_stdin += strcmp(paths[i], "-") == 0;
+    for (size_t i = 0; i < inputs->path_count; i++)
+        from_stdin += strcmp(inputs->paths[i], "-") == 0;
     if (from_stdin > 1)
         return tt_command_misused("stdin (-) can be read only once");
-    return count ? 0 : tt_command_misused("no trace was given; name a file, or - for stdin");
+    return inputs->path_count || inputs->pid_count
+               ? 0
+               : tt_command_misused("no trace was given; name a file, or - for stdin, or give --pid");
+}
+
+struct tt_inputs tt_input_list(int count, char *const *paths) {
+    struct tt_inputs inputs = {paths, count, pids, 0};
+    while (inputs.pid_count < MOST_PIDS && pids[inputs.pid_count])
+        inputs.pid_count++;
+    return inputs;
 }
 
 struct tt_cursor *tt_input_open(int count, char *const *paths) {
-    if (check_paths(count, paths))
+    struct tt_inputs inputs = tt_input_list(count, paths);
+    return tt_input_open_listed(&inputs);
+}
+
+struct tt_cursor *tt_input_open_listed(const struct tt_inputs *inputs) {
+    if (check_inputs(inputs))
         return NULL;
     struct input *input = calloc(1, sizeof *input);
     struct tt_trace *trace = input ? tt_trace_create() : NULL;
@@ -97,7 +113,7 @@ struct tt_cursor *tt_input_open(int count, char *const *paths) {
         tt_warn("out of memory");
         return NULL;
     }
-    struct tt_cursor *cursor = load(trace, input, count, paths);
+    struct tt_cursor *cursor = load(trace, input, inputs);
     if (!cursor) {
         tt_progress_clear(&input->progress);
         tt_command_fail();

@@ -5,9 +5,10 @@
 #include "align/align.h"
 #include "analyze/filter.h"
 #include "cli/command.h"
+#include "import/runs.h"
 #include "read/cursor.h"
 
-/* --thread, --grep, --since, --until and --align: a command's more_options. */
+/* --pid, --thread, --grep, --since, --until and --align: a command's more_options. */
 extern const struct tt_option tt_input_options[];
 
 /* Their words. A command may offer the rest among its own options. */
@@ -17,9 +18,13 @@ extern struct tt_filter_options tt_input_filters;
 extern struct tt_align_options tt_input_crossings;
 bool tt_input_aligns(void);
 
-/* Opens the files, of any kind, as one trace, and gives a cursor with the filters and with progress on a
- * terminal. Returns NULL after saying why on stderr. */
+/* Opens the files, of any kind, and the processes of --pid as one trace, and gives a cursor with the filters
+ * and with progress on a terminal. Returns NULL after saying why on stderr. */
 struct tt_cursor *tt_input_open(int count, char *const *paths);
+
+/* The same in two steps, for a command that reads its inputs apart. The first adds the processes of --pid. */
+struct tt_inputs tt_input_list(int count, char *const *paths);
+struct tt_cursor *tt_input_open_listed(const struct tt_inputs *inputs);
 
 /* Erases the progress line, and shows no more. */
 void tt_input_end_progress(struct tt_cursor *cursor);

@@ -9,10 +9,11 @@
 #include "import/foreign.h"
 #include "import/spool.h"
 #include "import/text.h"
+#include "live/elf_core.h"
 #include "ttrace/saved.h"
 
 static enum tt_encoding find_encoding(const char *head, size_t size) {
-    if (tt_ttrace_is_one(head, size))
+    if (tt_ttrace_is_one(head, size) || tt_elf_is_core(head, size))
         return TT_ENCODING_BINARY;
     if (size >= 2 && memcmp(head, "\xff\xfe", 2) == 0)
         return TT_ENCODING_UTF16_LITTLE;
@@ -20,12 +21,10 @@ static enum tt_encoding find_encoding(const char *head, size_t size) {
 }
 
 /* Returns a descriptor of a regular file with the same content, which may be `fd` itself, or -errno. */
-static int make_seekable(struct tt_trace *trace, int fd, const char *name, enum tt_encoding *encoding) {
+static int make_seekable(struct tt_trace *trace, int fd, const char *name, enum tt_file_content *content) {
     struct stat file;
     if (fstat(fd, &file))
         return tt_error(errno, "cannot read %s: %s", name, tt_error_text(errno));
-    if (S_ISDIR(file.st_mode))
-        return tt_error(EISDIR, "%s is a folder; name the traces in it", name);
     /* Files in /proc claim to be empty. */
     bool is_seekable = S_ISREG(file.st_mode) && file.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0;
 
@@ -33,23 +32,26 @@ static int make_seekable(struct tt_trace *trace, int fd, const char *name, enum 
     ssize_t size = tt_spool_read(fd, name, head, sizeof head);
     if (size < 0)
         return (int)size;
-    *encoding = find_encoding(head, size);
-    const char *foreign = *encoding == TT_ENCODING_UTF8 ? tt_foreign_identify(head, size) : NULL;
+    enum tt_encoding encoding = find_encoding(head, size);
+    *content = encoding != TT_ENCODING_BINARY ? TT_CONTENT_TEXT
+               : tt_elf_is_core(head, size)   ? TT_CONTENT_CORE
+                                              : TT_CONTENT_BLOCKS;
+    const char *foreign = encoding == TT_ENCODING_UTF8 ? tt_foreign_identify(head, size) : NULL;
     if (foreign)
         return tt_error(EINVAL, "%s: not a trace: %s", name, foreign);
-    if (is_seekable && (*encoding == TT_ENCODING_BINARY || *encoding == TT_ENCODING_UTF8))
+    if (is_seekable && (encoding == TT_ENCODING_BINARY || encoding == TT_ENCODING_UTF8))
         return fd;
-    return tt_spool(trace, &(struct tt_spool_input){fd, name, *encoding, head, size, size < TT_FOREIGN_HEAD});
+    return tt_spool(trace, &(struct tt_spool_input){fd, name, encoding, head, size, size < TT_FOREIGN_HEAD});
 }
 
 static int open_descriptor(struct tt_trace *trace, int fd, const char *name, struct tt_opened_file *file) {
-    enum tt_encoding encoding = TT_ENCODING_UTF8;
-    int seekable = make_seekable(trace, fd, name, &encoding);
+    enum tt_file_content content = TT_CONTENT_TEXT;
+    int seekable = make_seekable(trace, fd, name, &content);
     if (seekable != fd)
         close(fd);
     if (seekable < 0)
         return seekable;
-    *file = (struct tt_opened_file){name, seekable, encoding == TT_ENCODING_BINARY};
+    *file = (struct tt_opened_file){name, seekable, content};
     return 0;
 }
 
@@ -58,8 +60,8 @@ int tt_import_add_descriptor(struct tt_trace *trace, int fd, const char *name) {
     int status = open_descriptor(trace, fd, name, &file);
     if (status)
         return status;
-    return file.has_blocks ? tt_import_add_blocks(trace, file.fd, name)
-                           : tt_import_add_text(trace, file.fd, name);
+    return file.content != TT_CONTENT_TEXT ? tt_import_add_blocks(trace, file.fd, name)
+                                           : tt_import_add_text(trace, file.fd, name);
 }
 
 int tt_import_open_path(struct tt_trace *trace, const char *path, struct tt_opened_file *file) {

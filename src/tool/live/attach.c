@@ -28,15 +28,6 @@ static struct tt_attachment *create(const char *name) {
     return attachment;
 }
 
-static int add_pool(struct tt_attachment *attachment, struct tt_foreign_pool *pool) {
-    if (!tt_array_reserve(&attachment->pools, attachment->pools.count + 1)) {
-        tt_foreign_pool_close(pool);
-        return -ENOMEM;
-    }
-    attachment->pools.items[attachment->pools.count++] = pool;
-    return 0;
-}
-
 static bool has_pool_at(const struct tt_attachment *attachment, uint64_t address) {
     for (size_t i = 0; i < attachment->pools.count; i++)
         if (attachment->pools.items[i]->address == address)
@@ -64,8 +55,7 @@ static int probe_regions(struct tt_attachment *attachment, uint32_t *parent) {
         if ((status = open_region(attachment, region, &pool))) {
             status = status == -ENOENT ? 0 : status;
         } else if (pool->info.pid == (uint32_t)attachment->proc.own_pid) {
-            pool->address = region->start;
-            status = add_pool(attachment, pool);
+            status = tt_foreign_pools_add(&attachment->pools, pool, region->start);
         } else {
             *parent = pool->info.pid;
             tt_foreign_pool_close(pool);
@@ -122,7 +112,8 @@ int tt_attach_path(struct tt_attachment **opened, const char *path) {
         status = tt_error(errno, "cannot open %s: %s", path, tt_error_text(errno));
     else if ((status = tt_foreign_pool_open_file(&pool, fd, path)) == -ENOENT)
         status = tt_error(ENODATA, "%s is not the live file of a process", path);
-    return finish_opening(opened, attachment, status ? status : add_pool(attachment, pool));
+    return finish_opening(opened, attachment,
+                          status ? status : tt_foreign_pools_add(&attachment->pools, pool, 0));
 }
 
 /* An exec leaves the pid, but takes the mappings. */
@@ -170,9 +161,7 @@ int tt_attach_poll(struct tt_attachment *attachment, struct tt_block_sink *sink,
 void tt_attach_close(struct tt_attachment *attachment) {
     if (!attachment)
         return;
-    for (size_t i = 0; i < attachment->pools.count; i++)
-        tt_foreign_pool_close(attachment->pools.items[i]);
-    free(attachment->pools.items);
+    tt_foreign_pools_close(&attachment->pools);
     tt_memory_close(&attachment->memory);
     tt_proc_close(&attachment->proc);
     free(attachment);

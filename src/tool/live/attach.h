@@ -14,7 +14,7 @@
 #include "live/proc.h"
 
 struct tt_attachment {
-    TT_ARRAY(struct tt_foreign_pool *) pools; /* at least one; their `info` has the name and host */
+    tt_foreign_pools pools; /* at least one; their `info` has the name and host */
     bool has_ended; /* as of the last take: the process has exited or called exec. Never set for a path */
     struct tt_proc proc; /* its pid is 0 for a path */
     struct tt_memory memory;

@@ -78,7 +78,6 @@ int tt_foreign_pool_open_memory(struct tt_foreign_pool **opened, const struct tt
         return tt_error_no_memory();
     pool->version = header.version;
     pool->file = -1;
-    pool->address = address;
     tt_remote_open(&pool->remote, memory, address);
     return finish_opening(opened, pool, MOST_BLOCKS);
 }
@@ -113,4 +112,20 @@ void tt_foreign_pool_close(struct tt_foreign_pool *pool) {
         close(pool->file);
     }
     free(pool);
+}
+
+int tt_foreign_pools_add(tt_foreign_pools *pools, struct tt_foreign_pool *pool, uint64_t address) {
+    if (!tt_array_reserve(pools, pools->count + 1)) {
+        tt_foreign_pool_close(pool);
+        return -ENOMEM;
+    }
+    pool->address = address;
+    pools->items[pools->count++] = pool;
+    return 0;
+}
+
+void tt_foreign_pools_close(tt_foreign_pools *pools) {
+    for (size_t i = 0; i < pools->count; i++)
+        tt_foreign_pool_close(pools->items[i]);
+    free(pools->items);
 }

@@ -35,4 +35,10 @@ int tt_foreign_pool_put_anchor(const struct tt_foreign_pool *pool, struct tt_blo
 
 void tt_foreign_pool_close(struct tt_foreign_pool *pool);
 
+typedef TT_ARRAY(struct tt_foreign_pool *) tt_foreign_pools;
+
+/* Takes the pool either way, and gives it its address. Returns 0 or -ENOMEM. */
+int tt_foreign_pools_add(tt_foreign_pools *pools, struct tt_foreign_pool *pool, uint64_t address);
+void tt_foreign_pools_close(tt_foreign_pools *pools);
+
 #endif
