@@ -78,12 +78,40 @@ bool tt_parse_size(const char *text, uint64_t *bytes) {
     return true;
 }
 
+/* Returns what follows the unit, or NULL. */
+static const char *read_time_unit(const char *text, double *nanoseconds) {
+    /* "ms" and "min" come before "m". The micro sign and the Greek mu look alike. */
+    static const struct unit units[] = {{"ns", 1},     {"us", 1e3},   {"\u00b5s", 1e3}, {"\u03bcs", 1e3},
+                                        {"ms", 1e6},   {"s", 1e9},    {"min", 60e9},    {"m", 60e9},
+                                        {"h", 3600e9}, {"d", 86400e9}};
+    text = skip_space(text);
+    for (const struct unit *unit = units; unit < units + TT_COUNT(units); unit++) {
+        size_t length = 0;
+        while (unit->name[length] && lower(text[length]) == unit->name[length])
+            length++;
+        if (!unit->name[length]) {
+            *nanoseconds = unit->factor;
+            return skip_space(text + length);
+        }
+    }
+    return NULL;
+}
+
 bool tt_parse_duration(const char *text, double *nanoseconds) {
-    /* The micro sign and the Greek mu look alike. */
-    static const struct unit units[] = {{"ns", 1},   {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3},
-                                        {"ms", 1e6}, {"s", 1e9},  {"min", 60e9},    {"h", 3600e9}};
-    return read_quantity(text, units, TT_COUNT(units), nanoseconds) ||
-           (tt_parse_double(text, nanoseconds) && *nanoseconds == 0);
+    if (tt_parse_double(text, nanoseconds))
+        return *nanoseconds == 0;
+    double total = 0, count, unit, last_unit = __builtin_inf();
+    bool is_negative = *skip_space(text) == '-';
+    do {
+        text = read_decimal(text, &count);
+        text = text ? read_time_unit(text, &unit) : NULL;
+        if (!text || unit >= last_unit || *text == '-' || *text == '+')
+            return false;
+        total += __builtin_fabs(count) * unit;
+        last_unit = unit;
+    } while (*text);
+    *nanoseconds = is_negative ? -total : total;
+    return __builtin_isfinite(total);
 }
 
 bool tt_parse_switch(const char *text, bool *on) {

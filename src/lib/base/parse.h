@@ -15,7 +15,7 @@ bool tt_parse_double(const char *text, double *value);
 /* Bytes: "4096", "256K", "1.5 MiB", "2gb". K is 1024. */
 bool tt_parse_size(const char *text, uint64_t *bytes);
 
-/* "1.5ms", in ns, us, µs, ms, s, min or h. Only zero needs no unit. */
+/* "1.5ms" or "1h30m", in ns, us, µs, ms, s, m, min, h or d, the largest first. Only zero needs no unit. */
 bool tt_parse_duration(const char *text, double *nanoseconds);
 
 /* 1, on, yes or true; 0, off, no or false. */

@@ -40,6 +40,7 @@ enum tt_block_kind {
     TT_BLOCK_CATALOG,  /* sites, anchors, counter labels and notes */
     TT_BLOCK_SWITCHES, /* TT_RECORD_SWITCH records */
     TT_BLOCK_END,      /* the last block of a saved file; its first word is the number of blocks before it */
+    TT_BLOCK_PUBLISHED = 11, /* only in a live pool: see published.h */
 };
 
 enum tt_block_flag {
@@ -122,7 +123,7 @@ enum tt_record_kind {
     TT_RECORD_COUNTS, /* mask of valid counters, their number, totals; perhaps then enabled and running times
                        */
     TT_RECORD_STEP_COUNTS, /* masks of counted, scaled and missed counters; counts since the last event */
-    TT_RECORD_KEEP,        /* from, to, and how many intervals the thread keeps */
+    TT_RECORD_KEEP,        /* from, to, how many intervals a list holds, and the window */
     TT_RECORD_OFF_CPU,     /* from, to, and whether it was preempted */
 
     /* In a catalog. */

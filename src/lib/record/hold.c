@@ -1,5 +1,6 @@
 #include "record/hold.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/pages.h"
@@ -29,23 +30,29 @@ static bool overlaps(struct tt_slow_interval interval, uint64_t from, uint64_t t
 /* Returns the slot's version, or 0 unless it has an interval for this hold to serve. */
 static uint64_t read_interval(const struct tt_hold_context *context, uint32_t slot,
                               struct tt_slow_interval *interval) {
-    uint64_t version = tt_slowest_read(&context->pool->slowest, slot, context->resets, interval);
-    return interval->pinned_by == context->thread ? 0 : version;
+    const struct tt_pool *pool = context->pool;
+    uint64_t version = tt_published_read(pool->blocks, pool->capacity, slot, context->resets, interval);
+    return version && interval->pinned_by != context->thread ? version : 0;
 }
 
 struct outlook {
-    uint64_t worth;      /* the length of the longest interval that overlaps, or 0 */
+    uint64_t worth;      /* the highest standing of an interval that overlaps, or 0 */
     uint64_t next_start; /* of the first interval after, or 0 */
 };
 
-static struct outlook look_from(const struct tt_hold_context *context, uint64_t from, uint64_t to) {
+static struct outlook look_from(const struct tt_hold *hold, const struct tt_hold_context *context,
+                                uint64_t from, uint64_t to) {
     struct outlook outlook = {0};
-    for (uint32_t slot = 0, limit = tt_slowest_limit(&context->pool->slowest); slot < limit; slot++) {
+    if (is_before(hold->last_end, from))
+        return outlook;
+    for (uint32_t slot = 0, end = tt_published_slot_count(context->pool->blocks); slot < end; slot++) {
         struct tt_slow_interval interval;
         if (!read_interval(context, slot, &interval))
             continue;
-        if (overlaps(interval, from, to) && interval.to - interval.from > outlook.worth)
-            outlook.worth = interval.to - interval.from;
+        if (overlaps(interval, from, to)) {
+            uint64_t standing = tt_standing(interval.to - interval.from, hold->longest[slot % TT_LISTS]);
+            outlook.worth = standing > outlook.worth ? standing : outlook.worth;
+        }
         if (is_before(to, interval.from) &&
             (!outlook.next_start || is_before(interval.from, outlook.next_start)))
             outlook.next_start = interval.from;
@@ -81,18 +88,26 @@ static void let_go(struct tt_pool *pool, struct tt_held_block *entry, enum tt_un
 static void notice_intervals(struct tt_hold *hold, const struct tt_hold_context *context,
                              uint64_t generation) {
     hold->has_work = false;
-    for (uint32_t slot = 0, limit = tt_slowest_limit(&context->pool->slowest); slot < limit; slot++) {
+    memset(hold->longest, 0, sizeof hold->longest);
+    for (uint32_t slot = 0, end = tt_published_slot_count(context->pool->blocks); slot < end; slot++) {
         struct tt_slow_interval interval;
-        uint64_t version = read_interval(context, slot, &interval);
-        hold->has_work |= version != 0;
-        if (version && version >= 2 * hold->generation)
+        uint64_t version = read_interval(context, slot, &interval),
+                 *longest = &hold->longest[slot % TT_LISTS];
+        if (!version)
+            continue;
+        if (!hold->has_work || is_before(hold->last_end, interval.to))
+            hold->last_end = interval.to;
+        hold->has_work = true;
+        if (interval.to - interval.from > *longest)
+            *longest = interval.to - interval.from;
+        if (version >= 2 * hold->generation)
             tt_hold_check_history(hold, context->pool, interval);
     }
     hold->generation = generation;
 }
 
 void tt_hold_review(struct tt_hold *hold, const struct tt_hold_context *context) {
-    uint64_t generation = tt_slowest_generation(&context->pool->slowest);
+    uint64_t generation = tt_published_generation(context->pool->blocks);
     bool has_reset = hold->resets != context->resets;
     bool has_news = has_reset || generation != hold->generation;
     if (!has_news && (!hold->first_trial_end || is_before(TimeTraceClock_now(), hold->first_trial_end)))
@@ -108,7 +123,7 @@ void tt_hold_review(struct tt_hold *hold, const struct tt_hold_context *context)
         struct tt_held_block *entry = &hold->entries[i];
         if (!entry->block)
             continue;
-        entry->worth = has_reset ? 0 : look_from(context, entry->from, entry->to).worth;
+        entry->worth = has_reset ? 0 : look_from(hold, context, entry->from, entry->to).worth;
         if (has_reset || (entry->trial_end && !is_before(now, entry->trial_end)))
             entry->trial_end = 0;
         if (entry->trial_end &&
@@ -158,14 +173,14 @@ static struct tt_held_block *make_room(struct tt_hold *hold, const struct tt_hol
 /* Fills in why the block should stay, if it should. */
 static void judge(struct tt_hold *hold, const struct tt_hold_context *context, struct tt_held_block *held) {
     uint64_t closed = held->to, now = TimeTraceClock_now();
-    struct outlook outlook = look_from(context, held->from, closed);
+    struct outlook outlook = look_from(hold, context, held->from, closed);
     if (outlook.next_start && outlook.next_start != hold->reach &&
         tt_has_span_open_at(context->pool, held->block, outlook.next_start))
         hold->reach = outlook.next_start;
     /* The blocks between a begin and the interval stay too, since no span is followed across a gap. */
     if (outlook.next_start && outlook.next_start == hold->reach) {
         held->to = hold->reach;
-        outlook = look_from(context, held->from, held->to);
+        outlook = look_from(hold, context, held->from, held->to);
     }
     held->worth = outlook.worth;
     /* A block of the usual length must not be on trial, even in a small ring. */

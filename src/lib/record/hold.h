@@ -14,12 +14,13 @@
 #ifndef TT_RECORD_HOLD_H
 #define TT_RECORD_HOLD_H
 
+#include "format/published.h"
 #include "record/pool.h"
 
 struct tt_held_block {
     uint64_t from, to;  /* it stays while an interval overlaps these ticks */
     uint64_t trial_end; /* and until then in any case, if not 0 */
-    uint64_t worth;     /* the length of the longest such interval, or 0 */
+    uint64_t worth;     /* the highest tt_standing() of such an interval, or 0 */
     uint32_t block;     /* 0 in a free entry */
 };
 
@@ -30,6 +31,8 @@ struct tt_hold {
     uint32_t resets;
     uint64_t generation;         /* of the published intervals, when they were last looked at */
     bool has_work;               /* whether any of them was then this hold's to serve */
+    uint64_t last_end;           /* of the latest of those */
+    uint64_t longest[TT_LISTS];  /* the greatest length in each list */
     uint64_t first_trial_end;    /* or 0 */
     uint64_t reach;              /* the start of an interval that a span in a held block was open at, or 0 */
     uint64_t lost_from, lost_to; /* the ring's overwritten events lie between these; atomic */
@@ -45,7 +48,7 @@ struct tt_hold_context {
 /* Whether the hold has nothing to review and would refuse any block, as in a program that keeps nothing. */
 static inline bool tt_hold_is_idle(const struct tt_hold *hold, const struct tt_pool *pool, uint32_t resets) {
     return !hold->has_work && !hold->first_trial_end && hold->resets == resets &&
-           hold->generation == tt_slowest_generation(&pool->slowest);
+           hold->generation == tt_published_generation(pool->blocks);
 }
 
 /* The ring has overwritten its events between these ticks. */

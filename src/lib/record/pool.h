@@ -11,7 +11,6 @@
 #include "base/lock.h"
 #include "format/block.h"
 #include "record/range.h"
-#include "record/slowest.h"
 
 /* Catalogs have this much beside the rings' share, so that full rings cannot keep a new call site out. */
 enum { TT_POOL_CATALOG_BLOCKS = 4096 };
@@ -63,7 +62,6 @@ struct tt_pool {
     uint32_t *adopted; /* a bit for each site */
 
     uint32_t held; /* blocks: see hold.h */
-    struct tt_slowest slowest;
 };
 
 /* `fd` is an empty file to keep the blocks in, or -1. Returns 0 or -errno, and sets no message. The pool is

@@ -39,6 +39,9 @@ static int apply(enum tt_setting setting, union tt_setting_value *value) {
         __atomic_store_n(&tt_process.keep, (uint32_t)value->number, __ATOMIC_RELAXED);
         TimeTraceDetail_thread_v1.keepAbove = 0;
         break;
+    case TT_SETTING_KEEP_WINDOW:
+        __atomic_store_n(&tt_process.keep_window_ns, value->number, __ATOMIC_RELAXED);
+        break;
     case TT_SETTING_COUNTERS:
         /* An earlier plan is not freed: after a fork, readers of the parent's may still point to it. */
         tt_process.counters = value->plan;
@@ -57,6 +60,7 @@ void tt_configure_from_environment(void) {
     static union tt_setting_value value; /* too large for a small stack; the lock guards it */
     tt_process.memory = 256 << 20;
     tt_process.keep = 8;
+    tt_process.keep_window_ns = UINT64_C(60000000000);
     for (enum tt_setting setting = 0; setting < TT_SETTING_COUNT; setting++) {
         const char *variable = tt_setting_variable(setting), *text = secure_getenv(variable);
         if (!text || !*text)

@@ -1,6 +1,8 @@
 #include "runtime/keeping.h"
 
+#include "clock/clock.h"
 #include "record/open_requests.h"
+#include "record/slowest.h"
 #include "runtime/call.h"
 #include "runtime/control.h"
 
@@ -8,23 +10,69 @@ static uint32_t keep_setting(void) {
     return __atomic_load_n(&tt_process.keep, __ATOMIC_RELAXED);
 }
 
+/* The kernel's clock needs no calibration, and so no wait. It is read only every so many ticks. */
+static inline uint32_t present_window(struct tt_recorder *recorder, uint64_t now) {
+    const uint64_t ticks_between_checks = 1 << 18;
+    if (now - recorder->window_checked >= ticks_between_checks) {
+        recorder->window_checked = now;
+        tt_slowest_turn_window(recorder->thread.pool, tt_clock_raw_ns(),
+                               __atomic_load_n(&tt_process.keep_window_ns, __ATOMIC_RELAXED));
+    }
+    return tt_published_window(recorder->thread.pool->blocks);
+}
+
+static inline struct tt_threshold present_terms(const struct tt_call *call, uint64_t now) {
+    return (struct tt_threshold){0, keep_setting(), tt_control_resets(call->control),
+                                 present_window(call->recorder, now)};
+}
+
+static inline bool is_worth_offering(uint64_t length, const struct tt_threshold *known,
+                                     struct tt_threshold terms) {
+    return length > known->length || known->limit != terms.limit || known->resets != terms.resets ||
+           known->window != terms.window;
+}
+
+/* The length goes first, so that a signal handler's newer terms are never left beside an older length. */
+static void remember(struct tt_threshold *known, struct tt_threshold terms, uint64_t length) {
+    known->length = length;
+    tt_signal_fence();
+    known->limit = terms.limit;
+    known->resets = terms.resets;
+    known->window = terms.window;
+}
+
+static void prepare_slots(struct tt_pool *pool, uint32_t limit) {
+    if (!tt_slowest_prepare(pool, limit))
+        tt_pool_flag(pool, TT_PROCESS_KEEP_CUT);
+}
+
 /* The thread pins its own blocks, and publishes the interval so that other threads hold theirs. */
+__attribute__((noinline)) static void offer_interval(struct tt_call *call, struct tt_threshold terms,
+                                                     uint64_t from, uint64_t to) {
+    struct tt_recorder *recorder = call->recorder;
+    struct tt_visit visit;
+    call->work_start = to;
+    tt_visit_start(&visit, call);
+    terms.resets = tt_control_resets(call->control);
+    prepare_slots(recorder->thread.pool, terms.limit);
+    tt_slowest_offer(recorder->thread.pool,
+                     (struct tt_slow_interval){from, to, terms.resets, recorder->thread.number, terms.window},
+                     terms.limit);
+    struct tt_keep_request request = {from, to, terms.limit, terms.resets, terms.window, visit.free_rings};
+    remember(&recorder->interval_threshold, terms,
+             tt_keeper_offer(&recorder->keeper, recorder->rings, &request));
+    tt_visit_end(&visit, call);
+}
+
 void TimeTraceDetail_keep_v1(uint64_t from, uint64_t to) {
     if ((int64_t)(to - from) <= 0)
         return;
     struct tt_call call;
     if (tt_call_start(&call, TT_CALL_IF_ON) && call.recorder) {
-        struct tt_thread_info *thread = &call.recorder->thread;
-        struct tt_visit visit;
-        call.work_start = to;
-        tt_visit_start(&visit, &call);
-        struct tt_keep_request request = {from, to, keep_setting(), tt_control_resets(call.control),
-                                          visit.free_rings};
-        tt_slowest_offer(&thread->pool->slowest,
-                         (struct tt_slow_interval){from, to, request.resets, thread->number}, request.limit);
-        TimeTraceDetail_thread_v1.keepAbove =
-            tt_keeper_offer(&call.recorder->keeper, call.recorder->rings, &request);
-        tt_visit_end(&visit, &call);
+        struct tt_threshold terms = present_terms(&call, to);
+        if (is_worth_offering(to - from, &call.recorder->interval_threshold, terms))
+            offer_interval(&call, terms, from, to);
+        TimeTraceDetail_thread_v1.keepAbove = call.recorder->interval_threshold.length;
     }
     tt_call_end(&call);
 }
@@ -35,19 +83,36 @@ __attribute__((noinline)) void TimeTracePlain_keepIfSlow(uint64_t startTicks) {
         TimeTraceDetail_keep_v1(startTicks, now);
 }
 
-/* A request pins nothing: its own thread holds blocks for it as every other does. So it needs no system call.
- */
+/* A request pins nothing: its own thread holds blocks for it as every other does. So only the first needs a
+ * system call. */
+__attribute__((noinline)) static void offer_request(struct tt_call *call, struct tt_threshold terms,
+                                                    uint64_t from, uint64_t to) {
+    struct tt_recorder *recorder = call->recorder;
+    struct tt_pool *pool = recorder->thread.pool;
+    if (!tt_slowest_is_prepared(pool, terms.limit)) {
+        struct tt_visit visit;
+        call->work_start = to;
+        tt_visit_start(&visit, call);
+        prepare_slots(pool, terms.limit);
+        tt_visit_end(&visit, call);
+    }
+    struct tt_slow_interval interval = {from, to, terms.resets, 0, terms.window};
+    struct tt_slowest_answer answer = tt_slowest_offer(pool, interval, terms.limit);
+    remember(&recorder->request_threshold, terms,
+             tt_slowest_is_prepared(pool, terms.limit) ? answer.threshold : UINT64_MAX);
+    if (answer.is_published)
+        tt_hold_check_history(&recorder->rings[TT_RING_MAIN].hold, pool, interval);
+}
+
 void tt_keeping_offer_request(uint64_t from, uint64_t to) {
     if ((int64_t)(to - from) <= 0)
         return;
     struct tt_call call;
     if (tt_call_start(&call, TT_CALL_IF_ON) && call.recorder) {
-        struct tt_pool *pool = call.recorder->thread.pool;
-        struct tt_slow_interval interval = {from, to, tt_control_resets(call.control), 0};
-        struct tt_slowest_answer answer = tt_slowest_offer(&pool->slowest, interval, keep_setting());
-        TimeTraceDetail_thread_v1.keepRequestsAbove = answer.threshold;
-        if (answer.is_published)
-            tt_hold_check_history(&call.recorder->rings[TT_RING_MAIN].hold, pool, interval);
+        struct tt_threshold terms = present_terms(&call, to);
+        if (is_worth_offering(to - from, &call.recorder->request_threshold, terms))
+            offer_request(&call, terms, from, to);
+        TimeTraceDetail_thread_v1.keepRequestsAbove = call.recorder->request_threshold.length;
     }
     tt_call_end(&call);
 }

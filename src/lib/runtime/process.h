@@ -21,6 +21,7 @@ struct tt_process_state {
 
     uint32_t from_environment; /* a bit for each tt_setting */
     uint32_t keep;
+    uint64_t keep_window_ns;
     uint64_t memory;
     struct tt_pmu_plan *counters;
     char output[PATH_MAX], live[PATH_MAX];

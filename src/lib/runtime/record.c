@@ -88,8 +88,9 @@ static inline void write_event(const struct tt_call *call, struct tt_new_event *
         tt_signal_fence();
         write_to(ring, call, event);
         self->block = ring->block ? (struct TimeTraceDetail_block *)ring->block : &tt_full_block;
-        /* The next request looks again at what the slowest are, which a reset or a setting may have changed.
+        /* The next interval and request look at their thresholds again, which a new window may have lowered.
          */
+        self->keepAbove = 0;
         self->keepRequestsAbove = 0;
         self->counts = &recorder->quick_counts;
         tt_signal_fence();

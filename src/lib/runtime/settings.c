@@ -34,6 +34,16 @@ static int parse_keep(const char *text, union tt_setting_value *value) {
     return tt_error(EINVAL, "it must be a number from 0 to %d", TT_MAX_KEEP);
 }
 
+static int parse_window(const char *text, union tt_setting_value *value) {
+    const double millisecond = 1e6, year = 365 * 86400e9;
+    double nanoseconds;
+    if (!tt_parse_duration(text, &nanoseconds) || nanoseconds > year ||
+        (nanoseconds && nanoseconds < millisecond))
+        return tt_error(EINVAL, "it must be a time from 1ms to 365d, such as 60s or 1h; or 0 for no windows");
+    value->number = (uint64_t)nanoseconds;
+    return 0;
+}
+
 static int parse_counters(const char *text, union tt_setting_value *value) {
     value->plan = NULL;
     return is_blank(text) || tt_parse_is_word(text, "none") ? 0 : tt_pmu_plan_create(&value->plan, text);
@@ -64,6 +74,7 @@ static const struct {
     [TT_SETTING_RING] = {"ring", "TIMETRACE_RING", parse_size},
     [TT_SETTING_MEMORY] = {"memory", "TIMETRACE_MEMORY", parse_size},
     [TT_SETTING_KEEP] = {"keep", "TIMETRACE_KEEP", parse_keep},
+    [TT_SETTING_KEEP_WINDOW] = {"keep_window", "TIMETRACE_KEEP_WINDOW", parse_window},
     [TT_SETTING_COUNTERS] = {"counters", "TIMETRACE_COUNTERS", parse_counters},
     [TT_SETTING_CLOCK] = {"clock", "TIMETRACE_CLOCK", parse_clock},
     [TT_SETTING_ENABLED] = {"enabled", "TIMETRACE_ENABLED", parse_enabled},
@@ -81,10 +92,10 @@ int tt_setting_find(const char *name) {
     for (int i = 0; i < TT_SETTING_COUNT; i++)
         if (tt_parse_is_word(name, settings[i].name) || tt_parse_is_word(name, settings[i].variable))
             return i;
-    return tt_error(
-        EINVAL,
-        "there is no setting \"%.100s\": use output, live, ring, memory, keep, counters, clock or enabled",
-        name);
+    return tt_error(EINVAL,
+                    "there is no setting \"%.100s\": use output, live, ring, memory, keep, keep_window, "
+                    "counters, clock or enabled",
+                    name);
 }
 
 int tt_setting_parse(enum tt_setting setting, const char *text, union tt_setting_value *value) {

@@ -7,10 +7,19 @@
 #include "record/keep.h"
 #include "runtime/quick_counts.h"
 
+/* The length that an interval had to exceed at the last offer. It cannot fall while the rest stay the same.
+ */
+struct tt_threshold {
+    uint64_t length;
+    uint32_t limit, resets, window;
+};
+
 struct tt_recorder {
     struct tt_thread_info thread;
     struct tt_ring rings[TT_RINGS];
     struct tt_keeper keeper;
+    struct tt_threshold interval_threshold, request_threshold;
+    uint64_t window_checked; /* ticks */
     struct tt_quick_counts quick_counts;
     uint64_t control;             /* as of its last event */
     uint64_t drops, drops_marked; /* all, and those before its last event */

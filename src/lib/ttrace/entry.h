@@ -40,7 +40,7 @@ struct tt_indexed_thread {
     uint32_t place;           /* among the index's threads, in order of first sight */
     uint32_t tid;
     uint64_t first_ticks, last_ticks;
-    TT_ARRAY(struct tt_interval) kept; /* its slowest intervals, longest first */
+    TT_ARRAY(struct tt_interval) kept; /* its slowest intervals */
     bool is_kept_combined;             /* from several snapshots, so the survey need not look for them */
     int holes_at_start;                /* that reach back to an unknown time */
 

@@ -5,7 +5,7 @@
 
 #include "ttrace/entry.h"
 
-/* Reads the intervals from a thread's entries, if any of them is kept. `scratch` is overwritten. */
+/* Adds the intervals of a thread's entries, if any of them is kept. `scratch` is overwritten. */
 int tt_kept_find(struct tt_indexed_thread *thread, const struct tt_entry *first, const struct tt_entry *end,
                  struct tt_block *scratch);
 

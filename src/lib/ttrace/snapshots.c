@@ -85,24 +85,6 @@ static int compare_by_snapshot(const void *left, const void *right) {
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-static int add_kept_of_snapshot(struct tt_indexed_thread *thread, const struct tt_entry *first,
-                                const struct tt_entry *end, struct tt_block *scratch) {
-    struct tt_indexed_thread alone = {.described = thread->described};
-    int status = tt_kept_find(&alone, first, end, scratch);
-    for (size_t i = 0; !status && i < alone.kept.count; i++) {
-        size_t place = 0;
-        while (place < thread->kept.count &&
-               memcmp(&thread->kept.items[place], &alone.kept.items[i], sizeof *alone.kept.items) != 0)
-            place++;
-        if (tt_array_extend(&thread->kept, place + 1))
-            thread->kept.items[place] = alone.kept.items[i];
-        else
-            status = -ENOMEM;
-    }
-    free(alone.kept.items);
-    return status;
-}
-
 int tt_snapshots_combine_kept(struct tt_indexed_thread *thread, const struct tt_entry *first,
                               const struct tt_entry *end) {
     bool has_kept = false, has_several = false;
@@ -121,7 +103,7 @@ int tt_snapshots_combine_kept(struct tt_indexed_thread *thread, const struct tt_
     for (size_t from = 0, to; !status && from < count; from = to) {
         for (to = from + 1; to < count && sorted[to].snapshot == sorted[from].snapshot;)
             to++;
-        status = add_kept_of_snapshot(thread, sorted + from, sorted + to, scratch);
+        status = tt_kept_find(thread, sorted + from, sorted + to, scratch);
     }
     thread->is_kept_combined = true;
     free(sorted);

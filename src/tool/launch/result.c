@@ -51,6 +51,12 @@ void tt_result_put(struct tt_result *result, struct tt_block *block) {
     result->saver.sink.put(&result->saver.sink, block);
 }
 
+void tt_result_put_timed(struct tt_result *result, struct tt_block *block, uint64_t from_ns, uint64_t to_ns) {
+    (void)from_ns;
+    (void)to_ns;
+    tt_result_put(result, block);
+}
+
 void tt_result_note(struct tt_result *result, enum tt_note_kind kind, const char *format, ...) {
     char text[800];
     va_list arguments;

@@ -24,6 +24,10 @@ int tt_result_open(struct tt_result *result, const char *path);
 /* May change the block. */
 void tt_result_put(struct tt_result *result, struct tt_block *block);
 
+/* The same for a block that is neither events nor a description, and tells of this stretch of
+ * tt_clock_machine_ns(). A file of bounded size drops it with the events of that time. */
+void tt_result_put_timed(struct tt_result *result, struct tt_block *block, uint64_t from_ns, uint64_t to_ns);
+
 /* Returns the status, and set no message. */
 int tt_result_flush(struct tt_result *result);
 
