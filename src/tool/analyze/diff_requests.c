@@ -40,7 +40,7 @@ static int add_rows(struct tt_diff *diff, enum tt_side side, const struct tt_lat
             status = tt_samples_add(group, found->all.items[i].latency);
     }
     for (size_t i = 0; times && i < count; i++) {
-        if (!status && times[i].list.count)
+        if (!status && times[i].in_order.count)
             status =
                 tt_diff_add_times(diff, side, is_grouped ? tt_names_text(&found->names, i) : name, &times[i]);
         tt_samples_free(&times[i]);

@@ -18,7 +18,7 @@ static size_t count_tallied(const struct tt_samples *samples) {
 /* A tally is never larger than the list that it replaces, so it cannot cost memory. */
 static void widen_tally(struct tt_samples *samples) {
     size_t size = samples->list.count < LARGEST_TALLY ? samples->list.count : LARGEST_TALLY, taken = 0;
-    if (samples->keeps_order || size < SMALLEST_TALLY || size <= samples->tally_size)
+    if (size < SMALLEST_TALLY || size <= samples->tally_size)
         return;
     tt_time *times = samples->list.items;
     for (size_t i = 0; i < samples->list.count; i++)
@@ -46,31 +46,60 @@ int tt_samples_make_room(struct tt_samples *samples) {
     return tt_array_reserve(&samples->list, samples->list.count + 1) ? 0 : -ENOMEM;
 }
 
+/* A fixed stride could fall in step with a period of the program's, and see only one phase of it. */
+static uint64_t draw(struct tt_samples *samples, uint64_t choices) {
+    samples->seed = samples->seed * 6364136223846793005u + 1442695040888963407u;
+    return (samples->seed >> 32) % choices;
+}
+
+int tt_samples_take_in_order(struct tt_samples *samples, tt_time time) {
+    if (samples->in_order.count == TT_SAMPLES_IN_ORDER) {
+        samples->in_order.count /= 2;
+        for (size_t i = 0; i < samples->in_order.count; i++)
+            samples->in_order.items[i] = samples->in_order.items[2 * i + draw(samples, 2)];
+        samples->halvings++;
+    }
+    if (!tt_array_reserve(&samples->in_order, samples->in_order.count + 1))
+        return -ENOMEM;
+    samples->in_order.items[samples->in_order.count++] = time;
+    samples->to_pass_over = draw(samples, (UINT64_C(2) << samples->halvings) - 1);
+    return 0;
+}
+
 size_t tt_samples_slice(struct tt_samples *samples, tt_time *medians, size_t most) {
-    size_t total = samples->list.count, slices = total < most ? total : most;
+    size_t total = samples->in_order.count, slices = total < most ? total : most;
     for (size_t i = 0; i < slices; i++) {
         size_t start = total * i / slices, count = total * (i + 1) / slices - start;
         size_t middle = tt_stats_rank(count, 0.5);
-        tt_stats_select_i64(samples->list.items + start, count, &middle, 1);
-        medians[i] = samples->list.items[start + middle];
+        tt_stats_select_i64(samples->in_order.items + start, count, &middle, 1);
+        medians[i] = samples->in_order.items[start + middle];
     }
     return slices;
 }
 
+/* Rounding makes one count of ticks differ by up to a nanosecond. The coarsest counters run at 19.2 MHz. */
+enum { ROUNDING = TT_TIME_PER_NS, COARSEST = 53 * TT_TIME_PER_NS };
+
+struct neighbours {
+    uint64_t rounding, nearest; /* the furthest within ROUNDING, and the nearest beyond it */
+};
+
+static void see_neighbour(struct neighbours *neighbours, tt_time time, tt_time other) {
+    uint64_t distance = other > time ? tt_time_subtract(other, time) : tt_time_subtract(time, other);
+    if (distance <= ROUNDING)
+        neighbours->rounding = distance > neighbours->rounding ? distance : neighbours->rounding;
+    else if (distance < neighbours->nearest)
+        neighbours->nearest = distance;
+}
+
 tt_time tt_samples_grain(const struct tt_samples *samples, tt_time time) {
-    /* Rounding makes one count of ticks differ by up to a nanosecond. The coarsest counters run at 19.2 MHz.
-     */
-    enum { ROUNDING = TT_TIME_PER_NS, COARSEST = 53 * TT_TIME_PER_NS };
-    uint64_t nearest = UINT64_MAX, rounding = 0;
-    for (size_t i = 0; i < samples->list.count; i++) {
-        tt_time other = samples->list.items[i];
-        uint64_t distance = other > time ? tt_time_subtract(other, time) : tt_time_subtract(time, other);
-        if (distance <= ROUNDING)
-            rounding = distance > rounding ? distance : rounding;
-        else if (distance < nearest)
-            nearest = distance;
-    }
-    return (tt_time)(rounding + (nearest <= COARSEST ? nearest : 0));
+    struct neighbours neighbours = {0, UINT64_MAX};
+    for (size_t i = 0; i < samples->list.count; i++)
+        see_neighbour(&neighbours, time, samples->list.items[i]);
+    for (size_t other = 0; other < samples->tally_size; other++)
+        if (samples->tally[other])
+            see_neighbour(&neighbours, time, (tt_time)other);
+    return (tt_time)(neighbours.rounding + (neighbours.nearest <= COARSEST ? neighbours.nearest : 0));
 }
 
 /* In sorted order come the negative times of the list, the tally, and the rest of the list. The ranks must
@@ -105,12 +134,13 @@ tt_time tt_samples_at_rank(struct tt_samples *samples, size_t rank) {
 
 /* How many times lie below the true percentile is binomial, whatever their distribution. */
 struct tt_percentile tt_samples_percentile(struct tt_samples *samples, double q, double errors) {
-    size_t count = samples->list.count, rank = tt_stats_rank(count, q);
+    size_t tallied = count_tallied(samples), count = tallied + samples->list.count,
+           rank = tt_stats_rank(count, q);
     size_t reach = (size_t)lround(errors * sqrt((double)count * q * (1 - q)));
     const size_t ranks[] = {rank > reach ? rank - reach : 0, rank,
                             rank + reach < count ? rank + reach : count - 1};
     tt_time times[TT_COUNT(ranks)];
-    find_ranks(samples, 0, ranks, TT_COUNT(ranks), times);
+    find_ranks(samples, tallied, ranks, TT_COUNT(ranks), times);
     return (struct tt_percentile){times[0], times[1], times[2], tt_samples_grain(samples, times[1])};
 }
 
@@ -186,5 +216,6 @@ void tt_samples_describe(struct tt_samples *samples, struct tt_distribution *dis
 void tt_samples_free(struct tt_samples *samples) {
     free(samples->tally);
     free(samples->list.items);
+    free(samples->in_order.items);
     *samples = (struct tt_samples){0};
 }

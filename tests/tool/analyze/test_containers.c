@@ -44,6 +44,26 @@ TEST(tallied_and_listed_times_rank_as_sorted_ones_do) {
     }
 }
 
+/* Each tenth of the run is 1,000 slower than the last, and within it every other time is 50 slower. */
+TEST(a_long_run_keeps_its_drift_in_bounded_memory) {
+    enum { SLICES = 10, EACH = 300000 };
+    struct tt_samples samples = {.keeps_order = true};
+    for (int i = 0; i < SLICES * EACH; i++)
+        assert_int_equal(tt_samples_add(&samples, i / EACH * 1000 + i % 2 * 50), 0);
+    assert_true(samples.in_order.count <= TT_SAMPLES_IN_ORDER && samples.list.capacity < 100000);
+    size_t slower = 0;
+    for (size_t i = 0; i < samples.in_order.count; i++)
+        slower += samples.in_order.items[i] % 1000 == 50;
+    assert_in_range(100 * slower / samples.in_order.count, 48, 51);
+    tt_time medians[SLICES];
+    assert_int_equal(tt_samples_slice(&samples, medians, SLICES), SLICES);
+    for (int i = 0; i < SLICES; i++)
+        assert_in_range(medians[i], i * 1000, i * 1000 + 50);
+    assert_int_equal(tt_samples_grain(&samples, 5000), 50);
+    assert_int_equal(tt_samples_percentile(&samples, 0.99, 2).time, 9050);
+    tt_samples_free(&samples);
+}
+
 TEST(a_map_agrees_with_an_array_through_removals) {
     uint64_t expected[500] = {0}, seed = 2;
     struct tt_map map = {0};
@@ -75,6 +95,7 @@ TEST(periods_are_cut_to_the_window) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(tallied_and_listed_times_rank_as_sorted_ones_do),
+                                       cmocka_unit_test(a_long_run_keeps_its_drift_in_bounded_memory),
                                        cmocka_unit_test(a_map_agrees_with_an_array_through_removals),
                                        cmocka_unit_test(periods_are_cut_to_the_window)};
     return cmocka_run_group_tests(tests, NULL, NULL);
