@@ -1,8 +1,9 @@
 """Writes .ttrace files of made-up hosts, so that a test sets every time and every clock."""
+import re
 import struct
 
 KINDS = {"point": 0, "span": 1, "begin": 4, "end": 5, "enter": 6, "leave": 7, "scope": 8}
-WORDS, WALL_NS = 1008, 1_700_000_000 * 10**9
+RECORD, WORDS, WALL_NS = 1 << 31, 1008, 1_700_000_000 * 10**9
 
 
 def block(kind, process, content, sequence=1, flags=0, thread=0, opened=0):
@@ -25,12 +26,13 @@ class Process:
         Process.count += 1
         self.host, self.offset, self.drift, self.pid = host, offset, drift, Process.count * 100
         self.sites, self.threads = {}, {}
+        self.texts, self.stacks, self.flags, self.records = {}, {}, 0, []
 
     def add(self, time, kind, text="", id=None, argument=None, thread=1):
         """`kind` is one of KINDS, or "close" for the end of a span."""
         site = 1 if kind == "close" else self.sites.setdefault((kind, text, argument is not None), len(self.sites) + 2)
         content = b"".join(struct.pack("<Q", number) for number in (id, argument) if number is not None)
-        self.threads.setdefault(thread, []).append((10**12 + round(time * (1 + self.drift)), site, content))
+        self.threads.setdefault(thread, []).append((self.ticks(time), site, content))
         return self
 
     def close_scope(self, time, text, thread=1):
@@ -40,11 +42,54 @@ class Process:
         self.threads[thread].append((ticks, 1, struct.pack("<I", (begin + (2 << 20 | site) * 0x9e3779b1) % 2**32)))
         return self
 
+    def text(self, text):
+        """The number of a text in the catalog."""
+        if text and text not in self.texts:
+            self.texts[text] = len(self.texts) + 1
+            self.records.append(record(RECORD | 37, struct.pack("<I", self.texts[text]) + text.encode() + b"\0"))
+        return self.texts.get(text, 0)
+
+    def stack(self, frames):
+        """The number of a stack, outermost first. A frame is "name", "name@file:line" or "module!name"; it is
+        the system's if its module starts with "libc"."""
+        number = 0
+        for frame in frames:
+            if (number, frame) not in self.stacks:
+                self.stacks[number, frame] = len(self.stacks) + 1
+                module, name, file, line = re.fullmatch(r"(?s)(?:([\w.-]+)!)?(.*?)(?:@(.*):(\d+))?", frame).groups("")
+                self.records.append(record(RECORD | 38, struct.pack(
+                    "<7I", len(self.stacks), number, self.text(name), self.text(module or "made-up"), self.text(file),
+                    int(line or 0), module.startswith("libc"))))
+            number = self.stacks[number, frame]
+        return number
+
+    def ticks(self, time):
+        return 10**12 + round(time * (1 + self.drift))
+
+    def layer(self, time, kind, content, thread=1):
+        """Any record that starts with its ticks."""
+        self.threads.setdefault(thread, []).append((self.ticks(time), RECORD | kind, content))
+        return self
+
+    def sample(self, time, frames, duration=10**6, thread=1):
+        self.flags |= 1 << 8
+        return self.layer(time, 10, struct.pack("<2I", duration, self.stack(frames)), thread)
+
+    def off_cpu(self, time, duration, is_preempted=False, thread=1):
+        self.flags |= 64
+        return self.layer(time, 9, struct.pack("<QI", self.ticks(time + duration), is_preempted), thread)
+
+    def lapse(self, source, start, end):
+        """The "switches", "samples" or "waits" of that time were dropped."""
+        number = ("switches", "samples", "waits").index(source)
+        self.records.append(record(RECORD | 40, struct.pack("<I2Q", number, self.ticks(start), self.ticks(end))))
+        return self
+
     def event_blocks(self, process, thread):
         parts = []
         for ticks, site, content in sorted(self.threads[thread], key=lambda event: event[0]):
             event = record(1 << 31 | 1, struct.pack("<I", ticks >> 32))
-            event += record(site, struct.pack("<I", ticks % 2**32) + content)
+            event += record(site, struct.pack("<Q", ticks)[:8 if site & RECORD else 4] + content)
             if not parts or len(parts[-1][1]) + len(event) > 4 * WORDS:
                 parts.append([ticks, b""])
             parts[-1][1] += event
@@ -54,13 +99,18 @@ class Process:
     def save(self, path):
         """As a live file, which needs no checksums."""
         process, host = 10**19 + self.pid, self.host.encode()
-        info = struct.pack("<4IQd40s24s72s72s72s", self.pid, 0, 0, len(self.threads), 0, 1e9, b"boot of " + host,
-                           b"made-up", host, b"", b"")
+        info = struct.pack("<4IQd40s24s72s72s72s", self.pid, self.flags, 0, len(self.threads), 0, 1e9,
+                           b"boot of " + host, b"made-up", host, b"", b"")
         catalog = record(1 << 31 | 33, struct.pack("<3Q", 10**12, 10**12, WALL_NS + self.offset))
         for (kind, text, has_argument), number in self.sites.items():
             catalog += record(1 << 31 | 32, struct.pack("<4I", number, KINDS[kind], 4 * has_argument, number) +
                               text.encode().ljust(len(text) // 4 * 4 + 4, b"\0") + b"made_up.c\0")
-        blocks = [block(2, process, info), block(3, process, catalog)]
+        catalogs = [catalog]
+        for more in self.records:
+            if len(catalogs[-1]) + len(more) > 4 * WORDS:
+                catalogs.append(b"")
+            catalogs[-1] += more
+        blocks = [block(2, process, info)] + [block(3, process, catalog) for catalog in catalogs]
         for thread in self.threads:
             blocks += self.event_blocks(process, thread)
         header = b"\x89TTRACE\n" + struct.pack("<I4sI", 2, b"LIVE", len(blocks) + 1)

@@ -40,14 +40,16 @@ enum tt_block_kind {
     TT_BLOCK_CATALOG,  /* sites, anchors, counter labels and notes */
     TT_BLOCK_SWITCHES, /* TT_RECORD_SWITCH records */
     TT_BLOCK_END,      /* the last block of a saved file; its first word is the number of blocks before it */
+    TT_BLOCK_SAMPLES,  /* an observer's TT_RECORD_OBSERVED_SAMPLE records */
     TT_BLOCK_PUBLISHED = 11, /* only in a live pool: see published.h */
 };
 
 enum tt_block_flag {
-    TT_BLOCK_FIRST = 1,  /* nothing came before it in its ring, or nothing since a reset */
-    TT_BLOCK_SEALED = 2, /* it will get no more records */
-    TT_BLOCK_KEPT = 4,   /* its ring has passed it; it stays for a slow interval */
-    TT_BLOCK_HELD = 8,   /* with TT_BLOCK_KEPT: all of it stays, not only its own thread's intervals */
+    TT_BLOCK_FIRST = 1,      /* nothing came before it in its ring, or nothing since a reset */
+    TT_BLOCK_SEALED = 2,     /* it will get no more records */
+    TT_BLOCK_KEPT = 4,       /* its ring has passed it; it stays for a slow interval */
+    TT_BLOCK_HELD = 8,       /* with TT_BLOCK_KEPT: all of it stays, not only its own thread's intervals */
+    TT_BLOCK_OBSERVER = 128, /* its process watched the others from outside, and is no part of the trace */
 };
 
 struct tt_block {
@@ -80,6 +82,7 @@ enum tt_process_flag {
     TT_PROCESS_HAS_SWITCHES = 64,
     TT_PROCESS_REQUESTS_FORGOTTEN =
         128, /* too many were open for all to be timed, so a slow one may be missed */
+    TT_PROCESS_HAS_SAMPLES = 1 << 8,
 };
 
 struct tt_process_info {
@@ -125,6 +128,7 @@ enum tt_record_kind {
     TT_RECORD_STEP_COUNTS, /* masks of counted, scaled and missed counters; counts since the last event */
     TT_RECORD_KEEP,        /* from, to, how many intervals a list holds, and the window */
     TT_RECORD_OFF_CPU,     /* from, to, and whether it was preempted */
+    TT_RECORD_SAMPLE,      /* ticks, the nanoseconds that it stands for, and a stack's number */
 
     /* In a catalog. */
     TT_RECORD_SITE = 32, /* number, enum tt_site_kind, types, line, format, file */
@@ -132,10 +136,26 @@ enum tt_record_kind {
     TT_RECORD_COUNTER,      /* index | enum tt_counter_role << 16, label */
     TT_RECORD_NOTE,         /* enum tt_note_kind, text */
     TT_RECORD_HAS_SWITCHES, /* context switches were recorded for every process in the file */
+    TT_RECORD_TEXT,         /* number, text */
+    TT_RECORD_FRAME,        /* a tt_frame_record */
+    TT_RECORD_TASK,         /* an observer's: a thread's id, and the number of its name */
+    TT_RECORD_LAPSE,        /* enum tt_layer_source, and from when to when in CLOCK_MONOTONIC_RAW */
 
     /* pid, tid, whether it was preempted, and when it left the CPU and came back, in CLOCK_MONOTONIC_RAW */
     TT_RECORD_SWITCH = 64,
+    /* pid, tid, a stack's number, the nanoseconds that it stands for, and when in CLOCK_MONOTONIC_RAW */
+    TT_RECORD_OBSERVED_SAMPLE,
 };
+
+/* A stack, as its innermost frame. Stacks and texts are numbered from 1 within a process, and 0 is none. */
+struct tt_frame_record {
+    uint32_t number;
+    uint32_t caller;             /* a lower number */
+    uint32_t name, module, file; /* texts */
+    uint32_t line, flags;
+};
+
+enum { TT_FRAME_SYSTEM = 1 };
 
 enum tt_counter_role { TT_ROLE_OTHER, TT_ROLE_CYCLES, TT_ROLE_INSTRUCTIONS };
 

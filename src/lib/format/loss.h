@@ -13,6 +13,9 @@ enum tt_gap {
     TT_GAP_NEW_TRACE, /* a text file holds another trace from here on */
 };
 
+/* What may be missing for a stretch of time, while events are not. */
+enum tt_layer_source { TT_LAYER_SWITCHES, TT_LAYER_SAMPLES, TT_LAYER_WAITS, TT_LAYER_SOURCES };
+
 enum tt_note_kind {
     TT_NOTE_INFO,   /* the clock, how files were merged */
     TT_NOTE_LOSS,   /* events were overwritten or dropped while recording */

@@ -23,6 +23,19 @@ struct tt_stack {
     const struct tt_function *function;
     const char *file; /* "" if unknown */
     uint32_t line;
+    uint32_t depth; /* its frames: 1 to TT_STACK_MAX_DEPTH */
+};
+
+enum { TT_STACK_MAX_DEPTH = 1024 };
+
+/* The name of code that nothing is known of. */
+#define TT_UNKNOWN_FUNCTION "(unknown)"
+
+/* A frame on its way into a file. The fields are those of a tt_function and a tt_stack. */
+struct tt_named_frame {
+    const char *name, *module, *file;
+    uint32_t line;
+    bool is_system;
 };
 
 enum tt_wait_kind {

@@ -75,10 +75,21 @@ enum tt_event_flag {
 struct tt_clock_info {
     double ticks_per_second;
     uint64_t anchor_ticks;   /* a moment in ticks... */
+    uint64_t anchor_raw_ns;  /* ...on the kernel's raw clock... */
     int64_t anchor_wall_ns;  /* ...and in nanoseconds since 1970 */
     uint64_t calibration_ns; /* how long the rate was measured over */
     bool is_fallback;        /* ticks are nanoseconds of CLOCK_MONOTONIC_RAW */
     char boot_id[40];
+};
+
+/* When layers were dropped, by the kernel's raw clock. Ask tt_process_lacks(). */
+struct tt_lapse {
+    int64_t from_ns, to_ns;
+};
+
+struct tt_lapses {
+    const struct tt_lapse *items; /* in order, and apart */
+    size_t count;
 };
 
 struct tt_process {
@@ -88,6 +99,7 @@ struct tt_process {
     struct tt_clock_info clock;
     bool has_switches;           /* context switches were recorded, so an off_cpu of 0 means 0 */
     bool has_samples, has_waits; /* those were recorded, so a step without any had none */
+    struct tt_lapses lapses[TT_LAYER_SOURCES]; /* the exceptions to those three */
 
     /* Set by its source: the stamp of its earliest event, if it has any. */
     bool has_events;
@@ -212,8 +224,12 @@ struct tt_event {
     const struct tt_wait *wait;   /* of a WAIT */
 };
 
+static inline bool tt_kind_is_layer(enum tt_event_kind kind) {
+    return kind >= TT_EVENT_OFF_CPU && kind <= TT_EVENT_WAIT;
+}
+
 static inline bool tt_event_is_layer(const struct tt_event *event) {
-    return event->kind >= TT_EVENT_OFF_CPU && event->kind <= TT_EVENT_WAIT;
+    return tt_kind_is_layer(event->kind);
 }
 
 static inline bool tt_event_marks_request(const struct tt_event *event) {

@@ -49,6 +49,12 @@ static inline tt_time tt_time_round(double time) {
     return (tt_time)(time + (time < 0 ? -0.5 : 0.5));
 }
 
+/* The stamp of a moment on the kernel's raw clock. */
+static inline uint64_t tt_clock_info_ticks(const struct tt_clock_info *clock, uint64_t raw_ns) {
+    double since = (double)(int64_t)(raw_ns - clock->anchor_raw_ns) * clock->ticks_per_second / 1e9;
+    return clock->anchor_ticks + (uint64_t)tt_time_round(since);
+}
+
 /* Where a stamp of this process lies on the trace's timeline. */
 static inline tt_time tt_process_time(const struct tt_process *process, uint64_t ticks) {
     uint64_t since = ticks - process->origin_ticks;

@@ -10,6 +10,8 @@ static tt_time add_up_to_limit(tt_time a, tt_time b) {
 }
 
 void tt_steps_add_layer(struct tt_steps *steps, const struct tt_event *layer) {
+    if (layer->kind != TT_EVENT_OFF_CPU)
+        return;
     steps->off_cpu = add_up_to_limit(steps->off_cpu, layer->duration);
     if (layer->flags & TT_EVENT_PREEMPTED)
         steps->preempted = add_up_to_limit(steps->preempted, layer->duration);

@@ -38,6 +38,10 @@ void tt_trace_close(struct tt_trace *trace) {
             free(trace->sites.items[i]->message);
         free(trace->sites.items[i]);
     }
+    for (size_t i = 0; i < trace->functions.count; i++)
+        free(trace->functions.items[i]);
+    for (size_t i = 0; i < trace->stacks.count; i++)
+        free(trace->stacks.items[i]);
     for (size_t i = 0; i < trace->notes.count; i++)
         free(trace->notes.items[i].text);
     pthread_mutex_destroy(&trace->notes_lock);
@@ -45,10 +49,14 @@ void tt_trace_close(struct tt_trace *trace) {
     free(trace->processes.items);
     free(trace->threads.items);
     free(trace->sites.items);
+    free(trace->functions.items);
+    free(trace->stacks.items);
     free(trace->notes.items);
     tt_intern_free(&trace->names);
     tt_intern_free(&trace->counters);
     tt_intern_free(&trace->strings);
+    tt_intern_free(&trace->function_keys);
+    tt_intern_free(&trace->stack_keys);
     free(trace);
 }
 

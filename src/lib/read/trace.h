@@ -26,6 +26,8 @@ struct tt_trace {
     TT_ARRAY(struct tt_process *) processes;
     TT_ARRAY(struct tt_thread *) threads;
     TT_ARRAY(struct tt_site *) sites;
+    TT_ARRAY(struct tt_function *) functions;
+    TT_ARRAY(struct tt_stack *) stacks;
     TT_ARRAY(struct tt_note) notes;
     struct tt_intern names;                   /* by name_index */
     struct tt_intern counters;                /* labels */
@@ -40,7 +42,7 @@ struct tt_trace {
     tt_progress_call *progress;
     void *progress_context;
 
-    struct tt_intern strings;
+    struct tt_intern strings, function_keys, stack_keys;
     TT_ARRAY(struct tt_source *) sources;
     bool is_laid_out; /* every process has its place in time, and every thread its label */
     pthread_mutex_t notes_lock;

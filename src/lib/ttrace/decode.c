@@ -38,6 +38,8 @@ static bool read_record(const struct tt_record *record, uint64_t *high, struct p
         break;
     case TT_RECORD_OFF_CPU:
         return count >= 5;
+    case TT_RECORD_SAMPLE:
+        return count >= 4;
     default:
         break;
     }

@@ -6,26 +6,54 @@
 #include "format/site.h"
 #include "ttrace/kinds.h"
 
-int tt_descriptions_find(struct tt_descriptions *descriptions, uint64_t id) {
+enum role { RECORDER, OBSERVER, OBSERVED };
+
+static int find(struct tt_descriptions *descriptions, enum role role, uint64_t id) {
+    const uint64_t key[] = {role, id};
     size_t count = descriptions->processes.count;
     if (!tt_array_reserve(&descriptions->processes, count + 1))
         return -ENOMEM;
-    int place = tt_intern_add(&descriptions->ids, &id, sizeof id);
+    int place = tt_intern_add(&descriptions->ids, key, sizeof key);
     if (place < 0 || (size_t)place < count)
         return place;
     struct tt_described_process *described = calloc(1, sizeof *described);
     if (!described)
         return tt_error_no_memory();
     descriptions->processes.items[descriptions->processes.count++] = described;
-    return (described->process = tt_trace_add_process(descriptions->trace)) ? place : -ENOMEM;
+    described->is_observer = role == OBSERVER;
+    descriptions->has_samples |= described->is_observer;
+    described->process = described->is_observer ? calloc(1, sizeof *described->process)
+                                                : tt_trace_add_process(descriptions->trace);
+    return described->process ? place : tt_error_no_memory();
+}
+
+int tt_descriptions_find(struct tt_descriptions *descriptions, uint64_t id) {
+    return find(descriptions, RECORDER, id);
+}
+
+int tt_descriptions_find_owner(struct tt_descriptions *descriptions, const struct tt_block *block) {
+    bool is_observer = block->flags & TT_BLOCK_OBSERVER || block->kind == TT_BLOCK_SAMPLES;
+    return find(descriptions, is_observer ? OBSERVER : RECORDER, block->process);
+}
+
+int tt_descriptions_find_observed(struct tt_descriptions *descriptions, uint32_t observer_place,
+                                  uint32_t pid) {
+    return find(descriptions, OBSERVED, (uint64_t)observer_place << 32 | pid);
 }
 
 void tt_descriptions_free(struct tt_descriptions *descriptions) {
     for (size_t i = 0; i < descriptions->processes.count; i++) {
-        free(descriptions->processes.items[i]->sites.items);
-        free(descriptions->processes.items[i]->anchors.items);
-        free(descriptions->processes.items[i]);
+        struct tt_described_process *described = descriptions->processes.items[i];
+        if (described->is_observer)
+            free(described->process);
+        free(described->sites.items);
+        free(described->anchors.items);
+        tt_frames_free(&described->frames);
+        tt_lapses_free(&described->lapses);
+        tt_map_free(&described->task_names);
+        free(described);
     }
+    tt_lapses_free(&descriptions->lapses);
     free(descriptions->processes.items);
     tt_intern_free(&descriptions->ids);
 }
@@ -106,6 +134,12 @@ static int read_record(struct tt_descriptions *descriptions, struct tt_described
     if (kind == TT_RECORD_NOTE && length)
         return tt_trace_note(trace, words[0] <= TT_NOTE_DAMAGE ? words[0] : TT_NOTE_INFO, "%.*s", (int)length,
                              text);
+    if (kind == TT_RECORD_LAPSE)
+        return tt_lapses_read(described ? &described->lapses : &descriptions->lapses, record);
+    if (described && (kind == TT_RECORD_TEXT || kind == TT_RECORD_FRAME))
+        return tt_frames_read(&described->frames, trace, record);
+    if (described && tt_record_is(record, TT_RECORD_TASK, 2) && words[1])
+        return tt_map_set(&described->task_names, words[0], words[1]);
     if (described && kind == TT_RECORD_SITE)
         return read_site(trace, described, record);
     if (described && kind == TT_RECORD_COUNTER && length)
@@ -134,7 +168,7 @@ static int read_catalog(struct tt_descriptions *descriptions, struct tt_describe
 int tt_descriptions_read(struct tt_descriptions *descriptions, const struct tt_block *block) {
     if (block->kind == TT_BLOCK_CATALOG && !block->process)
         return read_catalog(descriptions, NULL, block);
-    int place = tt_descriptions_find(descriptions, block->process);
+    int place = tt_descriptions_find_owner(descriptions, block);
     if (place < 0)
         return place;
     struct tt_described_process *described = descriptions->processes.items[place];

@@ -3,8 +3,8 @@
 #ifndef TT_TTRACE_DESCRIPTIONS_H
 #define TT_TTRACE_DESCRIPTIONS_H
 
-#include "format/records.h"
-#include "read/source.h"
+#include "ttrace/frames.h"
+#include "ttrace/lapses.h"
 
 enum { TT_CHECK_IN_FULL = INT32_MAX };
 
@@ -23,19 +23,31 @@ struct tt_described_process {
     TT_ARRAY(struct tt_anchor) anchors;
     struct tt_anchor anchor;                 /* once settled: the latest */
     uint8_t counter_places[TT_MAX_COUNTERS]; /* in the trace's labels, plus one */
+    struct tt_frames frames;
+    struct tt_lapse_lists lapses;
+    bool is_observer;         /* then `process` is its own, not the trace's */
+    struct tt_map task_names; /* an observer's: a thread's id -> the number of its name */
 };
 
 /* Where descriptions go. */
 struct tt_descriptions {
     struct tt_trace *trace;
-    const char *name;  /* of the input, for notes */
-    bool has_switches; /* context switches were recorded for every process */
+    const char *name;             /* of the input, for notes */
+    bool has_switches;            /* context switches were recorded for every process */
+    bool has_samples;             /* and so were samples */
+    struct tt_lapse_lists lapses; /* of every process */
     struct tt_intern ids;
     TT_ARRAY(struct tt_described_process *) processes; /* in order of first sight */
 };
 
 /* Returns the place of the process with this id, adding it if it is new, or -ENOMEM. */
 int tt_descriptions_find(struct tt_descriptions *descriptions, uint64_t id);
+
+/* The same for the process or the observer that a block is of, and for a process that only an observer saw.
+ */
+int tt_descriptions_find_owner(struct tt_descriptions *descriptions, const struct tt_block *block);
+int tt_descriptions_find_observed(struct tt_descriptions *descriptions, uint32_t observer_place,
+                                  uint32_t pid);
 
 /* Takes in a process block or a catalog. */
 int tt_descriptions_read(struct tt_descriptions *descriptions, const struct tt_block *block);

@@ -51,7 +51,7 @@ struct tt_indexed_thread {
     struct tt_indexed_ring *rings;
 };
 
-enum tt_entry_kind { TT_ENTRY_EVENTS, TT_ENTRY_SWITCHES, TT_ENTRY_HOLE_START };
+enum tt_entry_kind { TT_ENTRY_EVENTS, TT_ENTRY_SWITCHES, TT_ENTRY_SAMPLES, TT_ENTRY_HOLE_START };
 
 struct tt_entry {
     const struct tt_store *store;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "ttrace/sampled.h"
 #include "ttrace/settle.h"
 #include "ttrace/switches.h"
 
@@ -17,6 +18,7 @@ int tt_built_in_sites_add(struct tt_trace *trace, struct tt_built_in_sites *site
     bool has_all = (sites->unknown = add_site(trace, TT_EVENT_POINT, unknown, unknown)) &&
                    (sites->blocked = add_site(trace, TT_EVENT_OFF_CPU, "blocked", "blocked")) &&
                    (sites->preempted = add_site(trace, TT_EVENT_OFF_CPU, "preempted", "preempted")) &&
+                   (sites->sample = add_site(trace, TT_EVENT_SAMPLE, "sample", "sample")) &&
                    (sites->end = add_site(trace, TT_EVENT_END, "end", ""));
     return has_all ? 0 : -ENOMEM;
 }
@@ -56,6 +58,36 @@ static int make_off_cpu(const struct tt_event_maker *maker, struct tt_switch cha
                                .flags = change.is_preempted ? TT_EVENT_PREEMPTED : 0,
                                .duration = end > time ? end - time : 0};
     return 1;
+}
+
+/* A sample is worth something by itself, so one in a gap is shown. It brings the gap forward, so that it
+ * counts towards no span or request from before. */
+static int make_sample(const struct tt_event_maker *maker, struct tt_sample sample, struct tt_event *event) {
+    if (!sample.thread)
+        return 0;
+    const struct tt_merged_thread *thread = &maker->threads.items[sample.thread->place];
+    *event = (struct tt_event){.time = tt_process_time(thread->described->process, sample.ticks),
+                               .site = maker->sites.sample,
+                               .thread = thread->thread,
+                               .arguments = (const uint8_t *)"",
+                               .kind = TT_EVENT_SAMPLE,
+                               .gap = thread->gap              ? thread->gap
+                                      : thread->open_holes > 0 ? TT_GAP_OVERWRITTEN
+                                                               : TT_GAP_NONE,
+                               .duration = (tt_time)sample.period_ns * TT_TIME_PER_NS,
+                               .stack = sample.stack};
+    return 1;
+}
+
+/* `words` start at the tag of a record in a thread's own block. */
+static int make_layer(const struct tt_event_maker *maker, const struct tt_indexed_thread *thread,
+                      const uint32_t *words, struct tt_event *event) {
+    uint64_t ticks = tt_get_wide(words + 1);
+    if (tt_tag_number(words[0]) == TT_RECORD_SAMPLE) {
+        const struct tt_stack *stack = tt_frames_stack(&thread->described->frames, words[4]);
+        return make_sample(maker, (struct tt_sample){thread, ticks, words[3], stack}, event);
+    }
+    return make_off_cpu(maker, (struct tt_switch){thread, {ticks, tt_get_wide(words + 3)}, words[5]}, event);
 }
 
 static void take_site(struct tt_event *event, const struct tt_site *site, const uint32_t *words) {
@@ -107,6 +139,8 @@ int tt_event_make(struct tt_event_maker *maker, const struct tt_entry *entry, co
     const uint32_t *words = block->words + item->at;
     if (entry->kind == TT_ENTRY_SWITCHES)
         return make_off_cpu(maker, tt_switch_read(maker->index, words + 1), event);
+    if (entry->kind == TT_ENTRY_SAMPLES)
+        return make_sample(maker, tt_sampled_read(maker->index, entry, words + 1), event);
 
     struct tt_merged_thread *thread = &maker->threads.items[entry->thread->place];
     bool is_hidden = item->flags & TT_ITEM_HIDDEN;
@@ -118,10 +152,7 @@ int tt_event_make(struct tt_event_maker *maker, const struct tt_entry *entry, co
     if (is_hidden)
         return 0;
     if (words[0] & TT_TAG_RECORD)
-        return make_off_cpu(
-            maker,
-            (struct tt_switch){entry->thread, {tt_get_wide(words + 1), tt_get_wide(words + 3)}, words[5]},
-            event);
+        return make_layer(maker, entry->thread, words, event);
 
     event->thread = thread->thread;
     event->time =

@@ -9,7 +9,7 @@
 
 /* The sites of events that have none in a catalog. */
 struct tt_built_in_sites {
-    const struct tt_site *end, *unknown, *blocked, *preempted;
+    const struct tt_site *end, *unknown, *blocked, *preempted, *sample;
 };
 
 /* Returns 0 or -ENOMEM. */

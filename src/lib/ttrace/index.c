@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "ttrace/outside.h"
+#include "ttrace/sampled.h"
 #include "ttrace/settle.h"
 
 #define COMPARE(a, b)                  \
@@ -52,7 +54,7 @@ static struct tt_entry *add_entry(struct tt_index *index) {
 }
 
 static int add_process_block(struct tt_index *index, const struct tt_block *block) {
-    int process = tt_descriptions_find(&index->descriptions, block->process);
+    int process = tt_descriptions_find_owner(&index->descriptions, block);
     int status = process < 0 ? process : tt_descriptions_read(&index->descriptions, block);
     if (status)
         return status;
@@ -67,10 +69,12 @@ int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uin
         return add_process_block(index, block);
     if (block->kind == TT_BLOCK_CATALOG)
         return tt_descriptions_read(&index->descriptions, block);
-    bool has_events = block->kind == TT_BLOCK_EVENTS;
-    if (!has_events && block->kind != TT_BLOCK_SWITCHES)
+    bool has_events = block->kind == TT_BLOCK_EVENTS, has_samples = block->kind == TT_BLOCK_SAMPLES;
+    if (!has_events && !has_samples && block->kind != TT_BLOCK_SWITCHES)
         return 0;
-    int process = has_events ? tt_descriptions_find(&index->descriptions, block->process) : 0;
+    int process = has_events    ? tt_descriptions_find(&index->descriptions, block->process)
+                  : has_samples ? tt_descriptions_find_owner(&index->descriptions, block)
+                                : 0;
     if (process < 0 || (has_events && tt_snapshots_see(&index->snapshots, process, block->resets, NULL)))
         return -ENOMEM;
     struct tt_entry *entry = add_entry(index);
@@ -85,7 +89,9 @@ int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uin
                                .ring = block->ring,
                                .resets = block->resets,
                                .flags = (uint8_t)block->flags,
-                               .kind = has_events ? TT_ENTRY_EVENTS : TT_ENTRY_SWITCHES};
+                               .kind = has_events    ? TT_ENTRY_EVENTS
+                                       : has_samples ? TT_ENTRY_SAMPLES
+                                                     : TT_ENTRY_SWITCHES};
     return 0;
 }
 
@@ -177,7 +183,7 @@ static int drop_repeats(struct tt_index *index) {
     size_t count = index->entries_ready;
     for (size_t i = count; i < index->entries.count; i++) {
         int is_repeat =
-            entries[i].kind == TT_ENTRY_SWITCHES
+            entries[i].kind != TT_ENTRY_EVENTS
                 ? tt_snapshots_repeats_switches(&index->snapshots, &entries[i], entries, count)
                 : count > index->entries_ready && repeats_events(&entries[count - 1], &entries[i]);
         if (is_repeat < 0)
@@ -205,27 +211,6 @@ static int survey_threads(struct tt_index *index, struct tt_survey *survey) {
     return tt_survey_add_notes(survey, index->descriptions.name);
 }
 
-static int compare_ids(const void *left, const void *right) {
-    const struct tt_indexed_thread *a = *(struct tt_indexed_thread *const *)left,
-                                   *b = *(struct tt_indexed_thread *const *)right;
-    COMPARE(a->described->info.pid, b->described->info.pid);
-    COMPARE(a->tid, b->tid);
-    COMPARE(a->place, b->place);
-    return 0;
-}
-
-static int sort_threads_by_id(struct tt_index *index) {
-    size_t count = index->threads.count, item_size = sizeof(struct tt_indexed_thread *);
-    if (!count)
-        return 0;
-    if (!tt_array_reserve(&index->threads_by_id, count))
-        return -ENOMEM;
-    index->threads_by_id.count = count;
-    qsort(memcpy(index->threads_by_id.items, index->threads.items, count * item_size), count, item_size,
-          compare_ids);
-    return 0;
-}
-
 int tt_index_update(struct tt_index *index) {
     size_t added = index->entries.count - index->entries_ready;
     int status = tt_snapshots_combine_losses(&index->snapshots, &index->descriptions);
@@ -243,8 +228,10 @@ int tt_index_update(struct tt_index *index) {
     survey->first_new = index->entries_ready;
     survey->totals = &index->totals;
     status = survey_threads(index, survey);
+    status = status ? status : tt_outside_sort_threads(index);
+    status = status ? status : tt_sampled_survey(index, &survey->block);
     free(survey->hole_starts.items);
     free(survey);
     index->entries_ready = index->entries.count;
-    return status ? status : sort_threads_by_id(index);
+    return status;
 }

@@ -5,12 +5,13 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/heap.h"
+#include "ttrace/sampled.h"
 #include "ttrace/switches.h"
 #include "ttrace/tournament.h"
 
 struct run {
     const struct tt_entry *entry;
-    const struct tt_merged_thread *thread; /* NULL for switches */
+    const struct tt_merged_thread *thread; /* NULL for switches and samples */
     const struct tt_item *next, *end;
     const struct tt_item *plain_end; /* the items from `next` to here need no special care */
     struct tt_block *block;          /* only as long as it needs to be */
@@ -38,7 +39,7 @@ static int compare_starts(const void *left, const void *right) {
     return tt_heap_is_before(left, right) ? -1 : tt_heap_is_before(right, left);
 }
 
-/* The keys of context switches are times already. */
+/* The keys of switches and samples are times already. */
 static inline tt_time time_of_key(const struct tt_entry *entry, uint64_t key) {
     return entry->thread ? tt_process_time(entry->thread->described->process, key) : (tt_time)key;
 }
@@ -57,7 +58,9 @@ static int load_run(struct merge *merge, const struct tt_entry *entry, struct ru
     int status = tt_entry_fetch(entry, block);
     uint32_t count = status          ? 0
                      : entry->thread ? tt_decode_block(block, entry, &position, run->items, &facts, false)
-                                     : tt_switches_decode(merge->maker.index, block, run->items);
+                     : entry->kind == TT_ENTRY_SAMPLES
+                         ? tt_sampled_decode(merge->maker.index, block, run->items)
+                         : tt_switches_decode(merge->maker.index, block, run->items);
     if (count <= entry->items_skipped) {
         free(run);
         return status;
@@ -72,12 +75,13 @@ static int load_run(struct merge *merge, const struct tt_entry *entry, struct ru
     return 0;
 }
 
-/* When switches start depends on where their threads lie in time, which the index does not know. */
+/* When switches and samples start depends on where their threads lie in time, which the index does not know.
+ */
 static int schedule_entry(struct merge *merge, size_t place) {
     const struct tt_entry *entry = &merge->maker.index->entries.items[place];
     bool has_items = entry->item_count && entry->thread->thread;
     uint64_t first_key = entry->first_key;
-    if (entry->kind == TT_ENTRY_SWITCHES) {
+    if (entry->kind == TT_ENTRY_SWITCHES || entry->kind == TT_ENTRY_SAMPLES) {
         struct run *run;
         int status = load_run(merge, entry, &run);
         if (!run)

@@ -53,6 +53,7 @@ static int settle_clock(struct tt_descriptions *descriptions, struct tt_describe
                                                                            : rate.ticks_per_second;
     clock->calibration_ns = rate.measured_ns;
     clock->anchor_ticks = described->anchor.ticks;
+    clock->anchor_raw_ns = described->anchor.raw_ns;
     clock->anchor_wall_ns = described->anchor.wall_ns;
     memcpy(clock->boot_id, described->info.boot_id, sizeof clock->boot_id - 1);
     if (!is_believable(clock->ticks_per_second)) {
@@ -72,12 +73,16 @@ static int settle_clock(struct tt_descriptions *descriptions, struct tt_describe
     (process->field =    \
          tt_trace_string(descriptions->trace, info->field, strnlen(info->field, sizeof info->field)))
 
-static int settle_process(struct tt_descriptions *descriptions, struct tt_described_process *described) {
+int tt_settle_process(struct tt_descriptions *descriptions, struct tt_described_process *described) {
     struct tt_process *process = described->process;
     const struct tt_process_info *info = &described->info;
     sort_sites(descriptions, described);
     process->pid = info->pid;
     process->has_switches = descriptions->has_switches || info->flags & TT_PROCESS_HAS_SWITCHES;
+    process->has_samples = descriptions->has_samples || info->flags & TT_PROCESS_HAS_SAMPLES;
+    if (tt_frames_settle(&described->frames) ||
+        tt_lapses_give(process, &described->lapses, &descriptions->lapses))
+        return -ENOMEM;
     if (!COPY_TEXT(name) || !COPY_TEXT(host) || !COPY_TEXT(kernel) || !COPY_TEXT(cpu_model))
         return -ENOMEM;
     return settle_clock(descriptions, described);
@@ -127,9 +132,10 @@ static int note_losses(struct tt_descriptions *descriptions, uint32_t flags, uin
 int tt_settle_processes(struct tt_descriptions *descriptions) {
     uint32_t flags = 0;
     uint64_t dropped = 0, lost_threads = 0;
+    tt_lapses_settle(&descriptions->lapses);
     for (size_t i = 0; i < descriptions->processes.count; i++) {
         struct tt_described_process *described = descriptions->processes.items[i];
-        int status = settle_process(descriptions, described);
+        int status = tt_settle_process(descriptions, described);
         if (status)
             return status;
         flags |= described->info.flags;

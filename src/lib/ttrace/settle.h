@@ -8,6 +8,9 @@
  * descriptions have come. */
 int tt_settle_processes(struct tt_descriptions *descriptions);
 
+/* For one that is added afterwards. */
+int tt_settle_process(struct tt_descriptions *descriptions, struct tt_described_process *described);
+
 /* Of a settled process. Returns NULL if it has no such site. */
 const struct tt_numbered_site *tt_settled_site(const struct tt_described_process *process, uint32_t number);
 

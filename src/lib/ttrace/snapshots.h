@@ -43,8 +43,8 @@ int tt_snapshots_combine_losses(const struct tt_snapshots *snapshots, struct tt_
 int tt_snapshots_combine_kept(struct tt_indexed_thread *thread, const struct tt_entry *first,
                               const struct tt_entry *end);
 
-/* Of a block of switches that is to become entries[place]: returns 1 if an earlier entry has the same
- * content, or else 0. */
+/* Of a block of switches or samples that is to become entries[place]: returns 1 if an earlier entry has the
+ * same content, or else 0. */
 int tt_snapshots_repeats_switches(struct tt_snapshots *snapshots, const struct tt_entry *entry,
                                   const struct tt_entry *entries, size_t place);
 

@@ -11,7 +11,8 @@ struct tt_switch {
     bool is_preempted;
 };
 
-/* Finds the switches that lie between a known thread's first and last events. Their keys are times. */
+/* Finds the switches that lie between a known thread's first and last events or samples. Their keys are
+ * times. */
 uint32_t tt_switches_decode(const struct tt_index *index, const struct tt_block *block,
                             struct tt_item *items);
 

@@ -17,15 +17,38 @@ uint64_t tt_encoder_ticks(const struct tt_encoder *encoder, const struct tt_proc
            (uint64_t)tt_time_round((double)(time - process->origin_time) / process->time_per_tick);
 }
 
-static void add_text(struct tt_encoder *encoder, enum tt_record_kind kind, uint32_t number,
-                     const char *text) {
+static uint32_t *add_record(struct tt_encoder *encoder, enum tt_record_kind kind, uint32_t count) {
     struct tt_block *block = &encoder->scratch;
-    size_t length = strnlen(text, TT_MAX_FORMAT);
     uint32_t *words;
-    while (!(words = tt_block_add_record(block, kind, 1 + tt_words_for(length + 1)))) {
+    while (!(words = tt_block_add_record(block, kind, count))) {
         tt_encoder_put(encoder, block);
         tt_block_start(block, TT_BLOCK_CATALOG, block->process);
     }
+    return words;
+}
+
+/* In the new file, the raw clock is 0 at the trace's zero. */
+static uint64_t new_raw_ns(const struct tt_process *process, int64_t raw_ns) {
+    return (uint64_t)(tt_process_time(process, tt_clock_info_ticks(&process->clock, raw_ns)) /
+                      TT_TIME_PER_NS);
+}
+
+static void add_lapses(struct tt_encoder *encoder, const struct tt_process *process) {
+    for (int source = 0; source < TT_LAYER_SOURCES; source++) {
+        for (size_t i = 0; i < process->lapses[source].count; i++) {
+            struct tt_lapse lapse = process->lapses[source].items[i];
+            uint32_t *words = add_record(encoder, TT_RECORD_LAPSE, 5);
+            words[0] = source;
+            tt_put_wide(tt_put_wide(words + 1, new_raw_ns(process, lapse.from_ns)),
+                        new_raw_ns(process, lapse.to_ns));
+        }
+    }
+}
+
+static void add_text(struct tt_encoder *encoder, enum tt_record_kind kind, uint32_t number,
+                     const char *text) {
+    size_t length = strnlen(text, TT_MAX_FORMAT);
+    uint32_t *words = add_record(encoder, kind, 1 + tt_words_for(length + 1));
     words[0] = number;
     memcpy(words + 1, text, length);
 }
@@ -38,7 +61,8 @@ void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_pro
     bool counts_tenths = encoder->processes[process->index].counts_tenths;
     struct tt_process_info info = {.pid = process->pid,
                                    .flags = (process->clock.is_fallback ? TT_PROCESS_FALLBACK_CLOCK : 0) |
-                                            (process->has_switches ? TT_PROCESS_HAS_SWITCHES : 0),
+                                            (process->has_switches ? TT_PROCESS_HAS_SWITCHES : 0) |
+                                            (process->has_samples ? TT_PROCESS_HAS_SAMPLES : 0),
                                    .stated_rate =
                                        TIME_PER_SECOND / (counts_tenths ? 1 : process->time_per_tick)};
     COPY_TEXT(info.boot_id, process->clock.boot_id);
@@ -62,6 +86,7 @@ void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_pro
                                                            : TT_ROLE_OTHER;
         add_text(encoder, TT_RECORD_COUNTER, i | role << 16, trace->counters.keys.items[i].bytes);
     }
+    add_lapses(encoder, process);
     tt_encoder_put(encoder, block);
 }
 
@@ -77,6 +102,7 @@ void tt_encoder_write_notes(struct tt_encoder *encoder) {
 
 void tt_encoder_flush_sites(struct tt_encoder *encoder, const struct tt_process *process) {
     struct tt_block **catalog = &encoder->processes[process->index].catalog;
+    tt_stack_writer_flush(&encoder->processes[process->index].stacks);
     if (*catalog)
         tt_encoder_put(encoder, *catalog);
     free(*catalog);
@@ -124,4 +150,26 @@ int tt_encoder_site(struct tt_encoder *encoder, const struct tt_process *process
     int described = *number ? (int)*number : describe_site(encoder, process, site);
     *number = described > 0 ? described : 0;
     return described;
+}
+
+/* A loop and not a recursion, since a program may print its trace from a small stack. */
+int tt_encoder_stack(struct tt_encoder *encoder, const struct tt_process *process,
+                     const struct tt_stack *stack) {
+    struct tt_encoded_process *encoded = &encoder->processes[process->index];
+    encoded->stacks.sink = &encoder->saver.sink;
+    encoded->stacks.process = process->index + 1;
+    int number = 0;
+    while (stack && !(number = (int)tt_map_get(&encoded->stack_numbers, stack->index))) {
+        const struct tt_stack *first = stack; /* the outermost that has no number */
+        uint32_t caller = 0;
+        while (first->caller && !(caller = tt_map_get(&encoded->stack_numbers, first->caller->index)))
+            first = first->caller;
+        const struct tt_function *function = first->function;
+        struct tt_named_frame frame = {function->name, function->module, first->file, first->line,
+                                       function->is_system};
+        number = tt_stack_writer_frame(&encoded->stacks, caller, &frame);
+        if (number < 0 || tt_map_set(&encoded->stack_numbers, first->index, number))
+            return -ENOMEM;
+    }
+    return number;
 }

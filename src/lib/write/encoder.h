@@ -2,14 +2,17 @@
 #ifndef TT_WRITE_ENCODER_H
 #define TT_WRITE_ENCODER_H
 
-#include "format/block.h"
+#include "base/map.h"
 #include "read/source.h"
+#include "write/stack_writer.h"
 
 struct tt_encoded_process {
     /* Some of its times lie between two ticks, as a text trace's may, so its ticks become tenths of a ns. */
     bool counts_tenths;
     uint32_t site_count;
     struct tt_block *catalog; /* what is not yet written, or NULL */
+    struct tt_stack_writer stacks;
+    struct tt_map stack_numbers; /* by a stack's index */
 };
 
 struct tt_encoder {
@@ -34,6 +37,11 @@ void tt_encoder_write_notes(struct tt_encoder *encoder);
 
 /* Returns the site's number in that process, describing it if it is new, or -errno. */
 int tt_encoder_site(struct tt_encoder *encoder, const struct tt_process *process, const struct tt_site *site);
+
+/* The same for a stack. NULL has the number 0. */
+int tt_encoder_stack(struct tt_encoder *encoder, const struct tt_process *process,
+                     const struct tt_stack *stack);
+
 void tt_encoder_flush_sites(struct tt_encoder *encoder, const struct tt_process *process);
 
 #endif

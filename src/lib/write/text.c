@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/number.h"
+#include "read/layer.h"
 #include "read/source.h"
 
 /* "%*.1f" for a width of up to 8. */
@@ -92,8 +93,8 @@ static void write_rare_ending(const struct tt_trace *trace, const struct tt_even
                               struct tt_output *output) {
     if (tt_event_closes_span(event) || tt_event_closes_request(event))
         write_time(output, " (", event->duration, " ns)");
-    else if (event->kind == TT_EVENT_OFF_CPU)
-        write_time(output, " off the CPU for ", event->duration, " ns");
+    else if (tt_event_is_layer(event))
+        tt_layer_describe(event, output);
     if (event->counts && with_counts)
         write_counts(trace, event->counts, output);
 }

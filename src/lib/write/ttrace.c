@@ -50,7 +50,7 @@ static struct tt_block *make_room(struct tt_encoder *encoder, struct encoded_thr
             open_block(block, event->thread, 1, ticks, kept);
         return block;
     }
-    if (event->kind == TT_EVENT_OFF_CPU)
+    if (tt_event_is_layer(event))
         kept = block->flags & TT_BLOCK_KEPT;
     if (block->used + words > TT_BLOCK_WORDS || (block->flags & TT_BLOCK_KEPT) != kept) {
         flush_events(encoder, event->thread, block);
@@ -136,23 +136,37 @@ static int pack_arguments(struct tt_trace *trace, const struct tt_event *event,
     return (int)(tt_string_size(length) / 4);
 }
 
+static int add_layer(struct tt_encoder *encoder, struct tt_block *block, const struct tt_event *layer,
+                     uint64_t ticks) {
+    const struct tt_process *process = layer->thread->process;
+    if (layer->kind == TT_EVENT_OFF_CPU) {
+        uint32_t *record = tt_put_wide(tt_block_add_record(block, TT_RECORD_OFF_CPU, 5), ticks);
+        *tt_put_wide(record, tt_encoder_ticks(encoder, process, layer->time + layer->duration)) =
+            !!(layer->flags & TT_EVENT_PREEMPTED);
+        return 0;
+    }
+    int stack = tt_encoder_stack(encoder, process, layer->stack);
+    if (stack < 0)
+        return stack;
+    uint32_t *record = tt_put_wide(tt_block_add_record(block, TT_RECORD_SAMPLE, 4), ticks);
+    record[0] = (uint32_t)(layer->duration / TT_TIME_PER_NS);
+    record[1] = stack;
+    return 0;
+}
+
 static int add_event(struct tt_encoder *encoder, struct encoded_thread *encoded,
                      const struct tt_event *event) {
     const struct tt_process *process = event->thread->process;
     uint64_t ticks = tt_encoder_ticks(encoder, process, event->time);
     uint32_t arguments[MOST_ARGUMENT_WORDS];
-    int words = event->kind == TT_EVENT_OFF_CPU ? 0 : pack_arguments(encoder->trace, event, arguments);
+    int words = tt_event_is_layer(event) ? 0 : pack_arguments(encoder->trace, event, arguments);
     if (words < 0)
         return words;
     struct tt_block *block = make_room(encoder, encoded, event, ticks, PREFIX_WORDS + 2 + words);
     if (!block)
         return tt_error_no_memory();
-    if (event->kind == TT_EVENT_OFF_CPU) {
-        uint32_t *record = tt_put_wide(tt_block_add_record(block, TT_RECORD_OFF_CPU, 5), ticks);
-        *tt_put_wide(record, tt_encoder_ticks(encoder, process, event->time + event->duration)) =
-            !!(event->flags & TT_EVENT_PREEMPTED);
-        return 0;
-    }
+    if (tt_event_is_layer(event))
+        return add_layer(encoder, block, event, ticks);
     int number = event->kind == TT_EVENT_END ? TT_END_SITE : tt_encoder_site(encoder, process, event->site);
     if (number < 0)
         return number;
@@ -221,8 +235,11 @@ int tt_ttrace_write(struct tt_cursor *cursor, struct tt_output *output) {
     status = threads && encoder.processes ? write_all(&encoder, cursor, threads) : tt_error_no_memory();
     for (size_t i = 0; threads && i < trace->threads.count; i++)
         free(threads[i].block);
-    for (size_t i = 0; encoder.processes && i < trace->processes.count; i++)
+    for (size_t i = 0; encoder.processes && i < trace->processes.count; i++) {
         free(encoder.processes[i].catalog);
+        tt_stack_writer_free(&encoder.processes[i].stacks);
+        tt_map_free(&encoder.processes[i].stack_numbers);
+    }
     free(threads);
     free(encoder.processes);
     free(encoder.site_numbers.items);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
+#include "read/layer.h"
 #include "read/source.h"
 
 static int read_time(const char *option, const char *text, tt_time *time) {
@@ -54,6 +55,8 @@ static bool matches(struct tt_filter *filter, const struct tt_event *event) {
     tt_message_render_line(event->site->message, event->arguments, event->arguments_size, &filter->message);
     if (event->kind == TT_EVENT_OFF_CPU)
         tt_output_string(&filter->message, " off the CPU");
+    else if (tt_event_is_layer(event))
+        tt_layer_describe(event, &filter->message);
     const char *message = tt_output_text(&filter->message);
     return filter->has_regex ? regexec(&filter->regex, message, 0, NULL, 0) == 0
                              : strstr(message, filter->options->grep) != NULL;

@@ -95,7 +95,7 @@ static bool holds(const struct tt_match *match, const struct tt_site *site, cons
 static enum tt_match_verdict judge_site(const struct tt_match *match, const struct tt_site *site) {
     const char *needed =
         site->kind == TT_EVENT_BEGIN && match->after_begin ? match->after_begin : match->text;
-    return site->kind == TT_EVENT_OFF_CPU       ? TT_MATCH_NEVER
+    return tt_kind_is_layer(site->kind)         ? TT_MATCH_NEVER
            : holds(match, site, site->name)     ? TT_MATCH_ALWAYS
            : arguments_may_supply(site, needed) ? TT_MATCH_BY_MESSAGE
                                                 : TT_MATCH_NEVER;
