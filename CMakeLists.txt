@@ -82,6 +82,15 @@ if(TIMETRACE_COMMAND)
     add_executable(timetrace_command $<TARGET_OBJECTS:timetrace_command_objects>)
     set_target_properties(timetrace_command PROPERTIES OUTPUT_NAME timetrace)
     target_link_libraries(timetrace_command PRIVATE timetrace_static m)
+
+    # As in mk/libraries.mk, the command builds without these.
+    set(CURSES_NEED_WIDE TRUE)
+    find_package(Curses QUIET)
+    if(CURSES_FOUND)
+        target_compile_definitions(timetrace_command_objects PRIVATE TT_HAS_NCURSES)
+        target_include_directories(timetrace_command_objects SYSTEM PRIVATE ${CURSES_INCLUDE_DIRS})
+        target_link_libraries(timetrace_command PRIVATE ${CURSES_LIBRARIES})
+    endif()
 endif()
 
 include(packaging/cmake/export.cmake)

@@ -8,7 +8,7 @@ SONAME := libtimetrace.so.$(firstword $(subst ., ,$(VERSION)))
 
 # In dependency order: a folder uses only those before it. The first list is src/lib, and the second src/tool.
 LIBRARY_FOLDERS := base format clock cpu pmu record read ttrace write runtime counters stats harness
-COMMAND_FOLDERS := live import analyze align export report benchmarks launch doctor icache cli
+COMMAND_FOLDERS := live import analyze align export report top benchmarks launch doctor icache cli
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -54,7 +54,7 @@ $(BUILD)/src/lib/%-shared.o: src/lib/%.c
 	$(call show,CC) $(CC) $(SOURCE_CFLAGS) -DTT_STATIC_TLS -ftls-model=initial-exec -c $< -o $@
 
 $(BUILD)/src/tool/%.o: src/tool/%.c
-	$(call show,CC) $(CC) -Isrc/tool $(SOURCE_CFLAGS) -c $< -o $@
+	$(call show,CC) $(CC) -Isrc/tool $(LIBRARY_DEFINES) $(SOURCE_CFLAGS) -c $< -o $@
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
 	$(call show,AR) $(archive)
@@ -71,12 +71,12 @@ $(SHARED_LIBRARY): $(SHARED_LIBRARY).$(VERSION)
 	$(call show,LN) ln -sf $(<F) $(BUILD)/$(SONAME); ln -sf $(<F) $@
 
 $(COMMAND): $(BUILD)/src/tool/cli/main.o $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
-	$(call show,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+	$(call show,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -o $@
 
 clean:
 	rm -rf build
 
-# Later files may use the variables of these two.
-FIRST_PARTS := mk/examples.mk mk/test.mk
+# Later files may use the variables of these.
+FIRST_PARTS := mk/libraries.mk mk/examples.mk mk/test.mk
 include $(FIRST_PARTS) $(filter-out $(FIRST_PARTS),$(sort $(wildcard mk/*.mk)))
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/tests/*/*/programs/*.d)

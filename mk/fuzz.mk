@@ -13,7 +13,7 @@ fuzz:
 .PRECIOUS: $(BUILD)/fuzz_%
 $(BUILD)/fuzz_%: tests/fuzz/fuzz_%.c $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
 	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(USER_CFLAGS) -Wno-missing-prototypes -fsanitize=fuzzer $< \
-		$(COMMAND_LIBRARY) $(STATIC_LIBRARY) -lm -o $@
+		$(COMMAND_LIBRARY) $(STATIC_LIBRARY) $(COMMAND_LIBS) -o $@
 
 run-fuzzer-%: $(BUILD)/fuzz_%
 	@mkdir -p $(BUILD)/corpus/$*

@@ -4,7 +4,7 @@ C_FILES = $(filter %.c %.h %.cc,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES = $(filter %.sh %.bash .ci/run,$(FILES))
-TIDY_FLAGS = -D_GNU_SOURCE -Iinclude $(INTERNAL_INCLUDES) -Itests -Ibench -Icwrapper/include -fopenmp
+TIDY_FLAGS = -D_GNU_SOURCE $(LIBRARY_DEFINES) -Iinclude $(INTERNAL_INCLUDES) -Itests -Ibench -Icwrapper/include -fopenmp
 # Sources that need a peer's headers, which may be absent.
 TIDY_FILES = $(filter-out bench/peers/%,$(C_FILES))
 

@@ -22,9 +22,9 @@ only = $(if $(ONLY),$(foreach path,$(1),$(if $(findstring $(ONLY),$(path)),$(pat
 test-programs: all examples $(call only,$(UNIT_TESTS)) $(C_TEST_PROGRAMS) $(CXX_TEST_PROGRAMS)
 
 test:
-	@CC='$(CC)' CXX='$(CXX)' tests/support/needs.sh '$(BUILD)/cmocka'
+	@CC='$(CC)' CXX='$(CXX)' tests/support/needs.sh '$(BUILD)/cmocka' $(if $(EMULATOR),,$(MISSING_PACKAGES))
 	@$(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) test-programs
-	@BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' EMULATOR='$(EMULATOR)' \
+	@BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' EMULATOR='$(EMULATOR)' LIBRARIES='$(FOUND_LIBRARIES)' \
 		python3 tests/support/run.py --jobs $(JOBS) --repeat $(REPEAT) $(call only,$(SCRIPT_TESTS) $(UNIT_TESTS))
 
 $(TEST_SUPPORT): $(BUILD)/%.o: %.c
@@ -32,7 +32,7 @@ $(TEST_SUPPORT): $(BUILD)/%.o: %.c
 
 $(UNIT_TESTS): $(BUILD)/%: %.c $(TEST_SUPPORT) $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
 	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(CMOCKA_CFLAGS) $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< \
-		$(TEST_SUPPORT) $(COMMAND_LIBRARY) $(STATIC_LIBRARY) $(CMOCKA_LIBS) $(EXTRA_LIBS) -lm -o $@
+		$(TEST_SUPPORT) $(COMMAND_LIBRARY) $(STATIC_LIBRARY) $(CMOCKA_LIBS) $(EXTRA_LIBS) $(COMMAND_LIBS) -o $@
 
 $(C_TEST_PROGRAMS): $(BUILD)/%: %.c $(COMMAND_LIBRARY) $(STATIC_LIBRARY)
 	$(call show,CC) $(CC) $(INTERNAL_INCLUDES) -Itests $(USER_CFLAGS) $(EXTRA_FLAGS) $(LDFLAGS) $< \

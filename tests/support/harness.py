@@ -17,6 +17,7 @@ CC = shlex.split(os.environ.get("CC", "cc"))
 CXX = shlex.split(os.environ.get("CXX", "c++"))
 CFLAGS = shlex.split(os.environ.get("CFLAGS", ""))
 EMULATOR = shlex.split(os.environ.get("EMULATOR", ""))
+LIBRARIES = os.environ.get("LIBRARIES", "").split()  # the optional ones that the command was built with
 SANITIZED = any(flag.startswith("-fsanitize") for flag in CFLAGS)
 TIMETRACE = EMULATOR + [str(BUILD / "timetrace")]
 

@@ -1,9 +1,12 @@
 #!/bin/sh
-# Usage: needs.sh FOLDER
+# Usage: needs.sh FOLDER [PACKAGE...]
 # Makes sure of what `make test` needs. On Debian or Ubuntu a missing cmocka is unpacked into FOLDER, which takes
 # no privilege, and a missing Python or C++ compiler is installed. Elsewhere it names the packages.
+# Each PACKAGE is a library that the command can do without, so the tests go on if it cannot be installed.
 set -eu
 folder=$1
+shift
+optional=$*
 private_apt=$(cd "$(dirname "$0")" && pwd)/private-apt.sh
 
 fail() {
@@ -27,6 +30,13 @@ install_packages() {
     $as_root apt-get -qq update || true
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@" >/dev/null ||
         fail "that failed; as root, run: apt-get install $*"
+}
+
+install_optional_packages() {
+    for package in $optional; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || (install_packages "$package") ||
+            echo "make test: going on without $package" >&2
+    done
 }
 
 unpack_cmocka() {
@@ -54,4 +64,5 @@ if ! command -v apt-get >/dev/null; then
     exit 0
 fi
 [ $# = 0 ] || install_packages "$@"
+install_optional_packages
 has_cmocka || unpack_cmocka

@@ -49,3 +49,10 @@ int tt_copies_add_to_index(struct tt_copies *copies) {
     free(block);
     return status;
 }
+
+void tt_copies_forget(struct tt_copies *copies) {
+    copies->bytes.count -= copies->bytes_indexed;
+    if (copies->bytes.count)
+        memmove(copies->bytes.items, copies->bytes.items + copies->bytes_indexed, copies->bytes.count);
+    copies->bytes_indexed = 0;
+}

@@ -20,4 +20,7 @@ struct tt_copies *tt_copies_create(struct tt_index *index, const char *name);
 /* Adds the blocks that have come since the last call to the index. */
 int tt_copies_add_to_index(struct tt_copies *copies);
 
+/* Drops the blocks that are in the index, once none of them will be fetched again: see forget.h. */
+void tt_copies_forget(struct tt_copies *copies);
+
 #endif
