@@ -19,6 +19,7 @@ struct tt_index {
     struct tt_snapshots snapshots;
     tt_entries entries;
     size_t entries_ready;                               /* those that an update has dealt with */
+    size_t entries_forgotten;                           /* see forget.h */
     TT_ARRAY(struct tt_indexed_thread *) threads;       /* by place */
     TT_ARRAY(struct tt_indexed_thread *) threads_by_id; /* by pid and tid */
     struct tt_map thread_places;                        /* process and thread number -> place + 1 */

@@ -98,7 +98,8 @@ static int schedule_entry(struct merge *merge, size_t place) {
 
 static int schedule_new_entries(struct tt_feed *feed) {
     struct merge *merge = (struct merge *)feed;
-    size_t count = merge->maker.index->entries_ready;
+    size_t forgotten = merge->maker.index->entries_forgotten,
+           count = forgotten + merge->maker.index->entries_ready;
     /* Runs point into the entries and the threads, which may have moved. */
     TT_ASSERT(!merge->runs.count && merge->started == merge->schedule.count);
     merge->schedule.count = merge->started = 0;
@@ -107,7 +108,7 @@ static int schedule_new_entries(struct tt_feed *feed) {
         return -ENOMEM;
     int status = 0;
     while (!status && merge->entries_scheduled < count)
-        status = schedule_entry(merge, merge->entries_scheduled++);
+        status = schedule_entry(merge, merge->entries_scheduled++ - forgotten);
     qsort(merge->schedule.items, merge->schedule.count, sizeof *merge->schedule.items, compare_starts);
     return status;
 }

@@ -87,10 +87,20 @@ static int run(int count, char **paths) {
 
 static const struct tt_option options[] = {
     {.name = "pid", .value = "PID", .help = "watch this running process", .given = &pid_word},
-    {.name = "sort", .value = "COLUMN", .help = "name, rate, median, p99 (the default) or max", .given = &sort},
-    {.name = "filter", .value = "TEXT", .help = "only names that contain this, in either case", .given = &filter},
+    {.name = "sort",
+     .value = "COLUMN",
+     .help = "name, rate, median, p99 (the default) or max",
+     .given = &sort},
+    {.name = "filter",
+     .value = "TEXT",
+     .help = "only names that contain this, in either case",
+     .given = &filter},
     {.name = "interval", .value = "TIME", .help = "between two pictures (default 1s)", .given = &interval},
-    {.name = "count", .letter = 'n', .value = "N", .help = "print N plain snapshots, and end", .given = &snapshots},
+    {.name = "count",
+     .letter = 'n',
+     .value = "N",
+     .help = "print N plain snapshots, and end",
+     .given = &snapshots},
     {0}};
 
 const struct tt_command tt_top_command = {

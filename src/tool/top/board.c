@@ -11,8 +11,9 @@ static int find_place(struct tt_board *board, bool is_request, const char *name)
     int length = asprintf(&key, "%c%s", is_request ? 'r' : 's', name);
     if (length < 0)
         return tt_error_no_memory();
-    int place = tt_array_reserve(&board->rows, board->rows.count + 1) ? tt_intern_add(&board->keys, key, length)
-                                                                      : -ENOMEM;
+    int place = tt_array_reserve(&board->rows, board->rows.count + 1)
+                    ? tt_intern_add(&board->keys, key, length)
+                    : -ENOMEM;
     free(key);
     return place;
 }

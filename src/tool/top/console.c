@@ -74,7 +74,8 @@ int tt_console_open(void) {
     if (!screen || !tigetstr((char *)"cup")) {
         const char *kind = getenv("TERM");
         tt_console_close();
-        return tt_error(ENOTSUP, "TERM is \"%.100s\", which is not known to move its cursor", kind ? kind : "");
+        return tt_error(ENOTSUP, "TERM is \"%.100s\", which is not known to move its cursor",
+                        kind ? kind : "");
     }
     static const char *const undoings[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
     for (size_t i = 0; i < TT_COUNT(undoings); i++)
@@ -104,7 +105,8 @@ struct tt_console_size tt_console_clear(void) {
 }
 
 static wchar_t in_ascii(const char *character, size_t size) {
-    static const char *const forms[] = {"µu", "↑^", "↓v", "←<", "→>", "▁_", "▂.", "▃-", "▄:", "▅=", "▆+", "▇*", "█#"};
+    static const char *const forms[] = {"µu", "↑^", "↓v", "←<", "→>", "▁_", "▂.",
+                                        "▃-", "▄:", "▅=", "▆+", "▇*", "█#"};
     for (size_t i = 0; i < TT_COUNT(forms); i++)
         if (strncmp(forms[i], character, size) == 0)
             return (unsigned char)forms[i][size];
@@ -147,10 +149,10 @@ void tt_console_show(void) {
 
 int tt_console_read_key(int wait_ms) {
     static const int keys[][2] = {
-        {KEY_UP, TT_KEY_UP},       {KEY_DOWN, TT_KEY_DOWN},       {KEY_LEFT, TT_KEY_LEFT},
-        {KEY_RIGHT, TT_KEY_RIGHT}, {KEY_PPAGE, TT_KEY_PAGE_UP},   {KEY_NPAGE, TT_KEY_PAGE_DOWN},
-        {KEY_HOME, TT_KEY_HOME},   {KEY_END, TT_KEY_END},         {KEY_ENTER, TT_KEY_ENTER},
-        {'\r', TT_KEY_ENTER},      {KEY_BACKSPACE, TT_KEY_ERASE}, {'\b', TT_KEY_ERASE},
+        {KEY_UP, TT_KEY_UP},        {KEY_DOWN, TT_KEY_DOWN},       {KEY_LEFT, TT_KEY_LEFT},
+        {KEY_RIGHT, TT_KEY_RIGHT},  {KEY_PPAGE, TT_KEY_PAGE_UP},   {KEY_NPAGE, TT_KEY_PAGE_DOWN},
+        {KEY_HOME, TT_KEY_HOME},    {KEY_END, TT_KEY_END},         {KEY_ENTER, TT_KEY_ENTER},
+        {'\r', TT_KEY_ENTER},       {KEY_BACKSPACE, TT_KEY_ERASE}, {'\b', TT_KEY_ERASE},
         {KEY_RESIZE, TT_KEY_RESIZE}};
     timeout(wait_ms);
     int key = getch();

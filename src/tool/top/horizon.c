@@ -6,7 +6,7 @@
 #include "ttrace/entry.h"
 
 struct tt_held_block {
-    bool has_waited;       /* for a poll already */
+    bool has_waited; /* for a poll already */
     struct tt_block block;
 };
 

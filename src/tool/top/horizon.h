@@ -19,9 +19,9 @@ struct tt_horizon {
     struct tt_block_sink sink; /* put a poll's blocks here */
     struct tt_block_sink *next;
     TT_ARRAY(struct tt_held_block *) held;
-    struct tt_map progress;      /* by process, thread and ring: how far `next` has got */
-    bool has_history;            /* blocks were released before, so a new ring should come from its start */
-    double missed_events;        /* an estimate, from the missed blocks' neighbours */
+    struct tt_map progress; /* by process, thread and ring: how far `next` has got */
+    bool has_history;       /* blocks were released before, so a new ring should come from its start */
+    double missed_events;   /* an estimate, from the missed blocks' neighbours */
 };
 
 /* Descriptions go to `next` at once, and events when they are released. */

@@ -26,10 +26,9 @@ static void type_filter(struct tt_controls *controls, int key) {
 
 /* In lines; 0 for a key that does not move. */
 static int motion_of(int key, int page) {
-    const int motions[][2] = {{TT_KEY_UP, -1},         {'k', -1},
-                              {TT_KEY_DOWN, 1},        {'j', 1},
-                              {TT_KEY_PAGE_UP, -page}, {TT_KEY_PAGE_DOWN, page},
-                              {TT_KEY_HOME, -FAR},     {TT_KEY_END, FAR}};
+    const int motions[][2] = {
+        {TT_KEY_UP, -1},          {'k', -1},           {TT_KEY_DOWN, 1}, {'j', 1}, {TT_KEY_PAGE_UP, -page},
+        {TT_KEY_PAGE_DOWN, page}, {TT_KEY_HOME, -FAR}, {TT_KEY_END, FAR}};
     for (size_t i = 0; i < TT_COUNT(motions); i++)
         if (key == motions[i][0])
             return motions[i][1];
@@ -93,5 +92,6 @@ void tt_controls_describe(const struct tt_controls *controls, struct tt_output *
     }
     if (!controls->is_typing)
         tt_output_printf(line, "q quit  s sort  r reverse  / filter  %s",
-                         controls->is_in_rows ? "↑↓ scroll  Tab slowest" : "↑↓ choose  Enter steps  Tab rows");
+                         controls->is_in_rows ? "↑↓ scroll  Tab slowest"
+                                              : "↑↓ choose  Enter steps  Tab rows");
 }

@@ -9,8 +9,8 @@ struct tt_controls {
     bool is_typing; /* the filter */
     bool is_done;
 
-    bool is_in_rows;         /* the arrows scroll those, and do not choose a story */
-    int first_row;           /* this and the next two may be out of range until they are drawn */
+    bool is_in_rows; /* the arrows scroll those, and do not choose a story */
+    int first_row;   /* this and the next two may be out of range until they are drawn */
     int first_step;
     int chosen;              /* the place of a story */
     uint64_t chosen_serial;  /* so that the choice follows its story as others overtake it; or 0 */

@@ -53,8 +53,9 @@ static void put_moment(struct tt_output *line, const struct tt_board *board, tt_
 }
 
 void tt_line_title(struct tt_output *line, const struct tt_board *board, const struct tt_listing *listing) {
-    static const char *const states[] = {
-        [TT_BOARD_LIVE] = "live", [TT_BOARD_ENDED] = "the process has ended", [TT_BOARD_SAVED] = "saved trace"};
+    static const char *const states[] = {[TT_BOARD_LIVE] = "live",
+                                         [TT_BOARD_ENDED] = "the process has ended",
+                                         [TT_BOARD_SAVED] = "saved trace"};
     char text[TT_NUMBER_ROOM];
     put_moment(line, board, board->now, false);
     tt_output_printf(line, "  %s  ", states[board->state]);
@@ -97,10 +98,12 @@ bool tt_line_losses(struct tt_output *line, const struct tt_board *board) {
     return joint != first;
 }
 
-static const char *column_title(char text[TT_NUMBER_ROOM], const struct tt_choice *choice, enum tt_sort column) {
+static const char *column_title(char text[TT_NUMBER_ROOM], const struct tt_choice *choice,
+                                enum tt_sort column) {
     bool rises = choice->is_reversed != (column == TT_SORT_NAME);
     const char *arrow = column != choice->sort ? "" : rises ? "↑" : "↓";
-    tt_snprintf(text, TT_NUMBER_ROOM, "%s%s%s", arrow, tt_sort_names[column], column == TT_SORT_RATE ? "/s" : "");
+    tt_snprintf(text, TT_NUMBER_ROOM, "%s%s%s", arrow, tt_sort_names[column],
+                column == TT_SORT_RATE ? "/s" : "");
     return text;
 }
 
@@ -138,7 +141,8 @@ static void put_history(struct tt_output *line, const struct tt_seconds *seconds
     tt_output_string(line, count ? "  " : "");
     for (int i = 0; i < count; i++) {
         size_t bar = (size_t)((double)figures[i].p99 / (double)highest * 8);
-        tt_output_string(line, figures[i].count ? bars[bar < TT_COUNT(bars) ? bar : TT_COUNT(bars) - 1] : " ");
+        tt_output_string(line,
+                         figures[i].count ? bars[bar < TT_COUNT(bars) ? bar : TT_COUNT(bars) - 1] : " ");
     }
 }
 

@@ -21,7 +21,8 @@ static int compare_rows(const void *left, const void *right, void *context) {
 }
 
 static int compare_stories(const void *left, const void *right) {
-    const struct tt_story *a = *(const struct tt_story *const *)left, *b = *(const struct tt_story *const *)right;
+    const struct tt_story *a = *(const struct tt_story *const *)left,
+                          *b = *(const struct tt_story *const *)right;
     if (a->took != b->took)
         return a->took > b->took ? -1 : 1;
     return (a->serial > b->serial) - (a->serial < b->serial);
@@ -41,9 +42,11 @@ static void list_stories(struct tt_listing *listing, const struct tt_board *boar
     listing->story_count = listing->story_count < TT_BOARD_SLOWEST ? listing->story_count : TT_BOARD_SLOWEST;
 }
 
-int tt_listing_make(struct tt_listing *listing, const struct tt_board *board, const struct tt_choice *choice) {
+int tt_listing_make(struct tt_listing *listing, const struct tt_board *board,
+                    const struct tt_choice *choice) {
     int64_t last = board->now / TT_SECOND, first = last - TT_BOARD_WINDOW + 1;
-    listing->window = board->now - (first * TT_SECOND > board->whole_since ? first * TT_SECOND : board->whole_since);
+    listing->window =
+        board->now - (first * TT_SECOND > board->whole_since ? first * TT_SECOND : board->whole_since);
     listing->rows.count = 0;
     if (!tt_array_reserve(&listing->rows, board->rows.count + 1))
         return -ENOMEM;
@@ -54,7 +57,8 @@ int tt_listing_make(struct tt_listing *listing, const struct tt_board *board, co
             listing->rows.items[listing->rows.count++] =
                 (struct tt_listed_row){row, tt_seconds_figures(&row->seconds, first, last)};
     }
-    qsort_r(listing->rows.items, listing->rows.count, sizeof *listing->rows.items, compare_rows, (void *)choice);
+    qsort_r(listing->rows.items, listing->rows.count, sizeof *listing->rows.items, compare_rows,
+            (void *)choice);
     list_stories(listing, board, choice->filter);
     return 0;
 }

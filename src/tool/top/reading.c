@@ -36,7 +36,8 @@ int tt_reading_open(struct tt_reading *reading, pid_t pid, const char *path) {
     int status = path ? tt_attach_path(&reading->attachment, path) : tt_attach_pid(&reading->attachment, pid);
     if (status)
         return status;
-    struct tt_index *index = (reading->trace = tt_trace_create()) ? tt_ttrace_add_index(reading->trace) : NULL;
+    struct tt_index *index =
+        (reading->trace = tt_trace_create()) ? tt_ttrace_add_index(reading->trace) : NULL;
     if (!index || !(reading->copies = tt_copies_create(index, reading->attachment->name)))
         return -ENOMEM;
     tt_horizon_open(&reading->horizon, &reading->copies->sink);

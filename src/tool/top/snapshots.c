@@ -63,8 +63,8 @@ int tt_top_print_snapshots(struct tt_watch *watch, const struct tt_top_options *
     if (tt_output_open_fd(&output, STDOUT_FILENO))
         return -ENOMEM;
     int status = 0;
-    for (uint64_t shown = 1; !status && !(status = tt_listing_make(&listing, &watch->board, &options->choice));
-         shown++) {
+    for (uint64_t shown = 1;
+         !status && !(status = tt_listing_make(&listing, &watch->board, &options->choice)); shown++) {
         tt_output_string(&output, shown > 1 ? "\n" : "");
         write_snapshot(&output, &watch->board, &listing, &options->choice);
         if (tt_output_flush(&output) || shown == options->count || watch->board.state != TT_BOARD_LIVE)

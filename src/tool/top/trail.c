@@ -126,10 +126,16 @@ struct tt_story *tt_story_copy(const struct tt_story *story) {
     struct tt_story *copy = malloc(sizeof *copy);
     bool is_whole = copy;
     if (copy) {
-        *copy = (struct tt_story){story->serial,          story->begin,          story->end,
-                                  story->took, strdup(story->name), strdup(story->message), strdup(story->thread),
+        *copy = (struct tt_story){story->serial,
+                                  story->begin,
+                                  story->end,
+                                  story->took,
+                                  strdup(story->name),
+                                  strdup(story->message),
+                                  strdup(story->thread),
                                   .left_out = story->left_out};
-        is_whole = copy->name && copy->message && copy->thread && tt_array_extend(&copy->steps, story->steps.count);
+        is_whole =
+            copy->name && copy->message && copy->thread && tt_array_extend(&copy->steps, story->steps.count);
     }
     for (size_t i = 0; is_whole && i < story->steps.count; i++) {
         struct tt_story_step *step = &copy->steps.items[i];

@@ -88,7 +88,8 @@ int tt_watch_update(struct tt_watch *watch) {
         status = status ? status : read_taken(watch);
     }
     if (!status && cursor && !watch->reading->has_ended) {
-        bool is_overgrown = !is_first && tt_scorer_burden(&watch->scorer) > 2 * watch->first_burden + watch->slack;
+        bool is_overgrown =
+            !is_first && tt_scorer_burden(&watch->scorer) > 2 * watch->first_burden + watch->slack;
         status = is_overgrown ? renew(watch) : 0;
         if (!status && (is_first || is_overgrown))
             watch->first_burden = tt_scorer_burden(&watch->scorer);
@@ -119,8 +120,8 @@ int tt_watch_open(struct tt_watch *watch, pid_t pid, const char *path) {
     if (status)
         return status;
     const struct tt_process_info *info = &watch->reading->attachment->pools.items[0]->info;
-    snprintf(watch->board.title, sizeof watch->board.title, "%.*s, pid %u", (int)sizeof info->name, info->name,
-             path ? info->pid : (uint32_t)pid);
+    snprintf(watch->board.title, sizeof watch->board.title, "%.*s, pid %u", (int)sizeof info->name,
+             info->name, path ? info->pid : (uint32_t)pid);
     return tt_watch_update(watch);
 }
 

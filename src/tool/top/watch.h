@@ -1,8 +1,8 @@
 /* Keeps a board up to date with a running process, in memory that does not grow with time.
  *
- * A reading lets go of blocks as it goes, but its trace keeps every thread, site and name that it has met, and
- * its cursor every request that never ends. Once those have piled up, a new reading takes over. It starts from
- * what the rings still hold, so what was open stays open, and the board counts nothing twice.
+ * A reading lets go of blocks as it goes, but its trace keeps every thread, site and name that it has met,
+ * and its cursor every request that never ends. Once those have piled up, a new reading takes over. It starts
+ * from what the rings still hold, so what was open stays open, and the board counts nothing twice.
  *
  * Calls that fail return -errno with the message set. */
 #ifndef TT_TOP_WATCH_H
