@@ -8,7 +8,7 @@ SONAME := libtimetrace.so.$(firstword $(subst ., ,$(VERSION)))
 
 # In dependency order: a folder uses only those before it. The first list is src/lib, and the second src/tool.
 LIBRARY_FOLDERS := base format clock cpu pmu record read ttrace write runtime counters stats harness
-COMMAND_FOLDERS := live import analyze align export report top benchmarks launch doctor icache cli
+COMMAND_FOLDERS := live import symbols analyze align export report top benchmarks launch doctor icache cli
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla

@@ -22,8 +22,11 @@ endef
 # Some systems keep terminfo in a library of its own.
 TINFO := $(if $(filter /%,$(shell $(CC) -print-file-name=libtinfo.so)),-ltinfo)
 $(eval $(call optional_library,NCURSES,curses.h,initscr(),-lncursesw $(TINFO),libncurses-dev))
+# libstdc++ demangles. Under its full name it needs no C++ compiler.
+$(eval $(call optional_library,LIBDW,elfutils/libdwfl.h,dwarf_cu_getdwarf(0),-ldw -lelf -lz -l:libstdc++.so.6,libdw-dev))
 
 LIBRARY_DEFINES := $(FOUND_LIBRARIES:%=-DTT_HAS_%)
+$(BUILD)/tests/tool/symbols/%: EXTRA_FLAGS = $(LIBRARY_DEFINES)
 
 # Its name changes when a library comes or goes, so that the command is then built again.
 LIBRARY_STAMP := $(BUILD)/libraries$(subst $() ,,$(FOUND_LIBRARIES:%=-%))
