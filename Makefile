@@ -6,8 +6,9 @@ CXXFLAGS ?= $(CFLAGS)
 VERSION := $(shell sed -n 's/^.define TIMETRACE_VERSION "\(.*\)"/\1/p' include/timetrace/detail/api.h)
 SONAME := libtimetrace.so.$(firstword $(subst ., ,$(VERSION)))
 
-# In dependency order: a folder uses only those before it. The first list is src/lib, and the second src/tool.
+# In dependency order: a folder uses only those before it. The lists are src/lib, src/hooks and src/tool.
 LIBRARY_FOLDERS := base format clock cpu pmu record read ttrace write runtime counters stats harness
+HOOK_FOLDERS := functions
 COMMAND_FOLDERS := live import symbols analyze align export report top benchmarks launch doctor icache cli
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)

@@ -141,6 +141,11 @@ enum tt_record_kind {
     TT_RECORD_TASK,         /* an observer's: a thread's id, and the number of its name */
     TT_RECORD_LAPSE,        /* enum tt_layer_source, and from when to when in CLOCK_MONOTONIC_RAW */
 
+    /* In a catalog too: see format/code.h. */
+    TT_RECORD_MODULE = 47,
+    TT_RECORD_MUTED,
+    TT_RECORD_FUNCTION_NAME,
+
     /* pid, tid, whether it was preempted, and when it left the CPU and came back, in CLOCK_MONOTONIC_RAW */
     TT_RECORD_SWITCH = 64,
     /* pid, tid, a stack's number, the nanoseconds that it stands for, and when in CLOCK_MONOTONIC_RAW */
@@ -171,6 +176,12 @@ enum tt_site_kind {
     TT_SITE_REQUEST_LEAVE,
     TT_SITE_SCOPE,         /* a BEGIN whose end has its key */
     TT_SITE_REQUEST_SCOPE, /* a REQUEST_BEGIN after whose end the thread is back where it was */
+
+    /* Of function hooks: see format/code.h. */
+    TT_SITE_CALL = 14,
+    TT_SITE_RETURN,
+    TT_SITE_STRAY_RETURN, /* from code that was split from its function, so that only its frame tells which */
+    TT_SITE_FUNCTION,     /* in an exported file: a SCOPE that is a function, with its name as its format */
 };
 
 /* What the end of a scope holds, to name its begin. */

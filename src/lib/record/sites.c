@@ -37,6 +37,13 @@ uint32_t tt_site_limit(void) {
     return __atomic_load_n(&next_number, __ATOMIC_RELAXED);
 }
 
+uint32_t tt_site_take_numbers(uint32_t count) {
+    uint32_t first = tt_site_limit();
+    if (first <= TT_MAX_SITE)
+        first = __atomic_fetch_add(&next_number, count, __ATOMIC_RELAXED);
+    return first + count - 1 <= TT_MAX_SITE ? first : 0;
+}
+
 bool tt_site_begins_span(uint32_t number) {
     return __atomic_load_n(&begin_bits[number / 32], __ATOMIC_RELAXED) >> number % 32 & 1;
 }

@@ -105,6 +105,9 @@ static inline const struct tt_string_plan *tt_site_strings(uint32_t number) {
 /* Whether events of that number begin a span, which an end of TT_END_SITE closes. */
 bool tt_site_begins_span(uint32_t number);
 
+/* For sites that the caller describes itself: returns the first of so many numbers, or 0 if none are left. */
+uint32_t tt_site_take_numbers(uint32_t count);
+
 /* Every number so far is below this. */
 uint32_t tt_site_limit(void);
 

@@ -8,6 +8,7 @@
 #include "base/shield.h"
 #include "base/warn.h"
 #include "record/ring.h"
+#include "record/traced.h"
 #include "runtime/control.h"
 #include "runtime/destination.h"
 #include "runtime/process.h"
@@ -31,6 +32,7 @@ static int apply(enum tt_setting setting, union tt_setting_value *value) {
         break;
     case TT_SETTING_RING:
         tt_ring_set_size((uint32_t)((value->number + TT_BLOCK_SIZE - 1) / TT_BLOCK_SIZE));
+        __atomic_store_n(&tt_process.has_ring_size, true, __ATOMIC_RELAXED);
         break;
     case TT_SETTING_MEMORY:
         tt_process.memory = value->number;
@@ -45,6 +47,11 @@ static int apply(enum tt_setting setting, union tt_setting_value *value) {
     case TT_SETTING_COUNTERS:
         /* An earlier plan is not freed: after a fork, readers of the parent's may still point to it. */
         tt_process.counters = value->plan;
+        break;
+    case TT_SETTING_FUNCTIONS:
+        if (value->number && tt_traced_has_muted())
+            return tt_error(EBUSY, "some functions are muted already; set it sooner");
+        __atomic_store_n(&tt_process.records_all_functions, value->number != 0, __ATOMIC_RELAXED);
         break;
     case TT_SETTING_CLOCK:
         if (!tt_clock_choose((enum tt_clock_choice)value->number))

@@ -16,6 +16,7 @@
 #include "base/shield.h"
 #include "base/warn.h"
 #include "clock/clock.h"
+#include "record/frequent.h"
 #include "record/heritage.h"
 #include "record/sites.h"
 #include "runtime/control.h"
@@ -162,6 +163,9 @@ static int build_pool(struct tt_pool **result) {
         tt_pool_destroy(pool);
         return -ENOMEM;
     }
+    tt_loaded_inherit(pool);
+    tt_traced_inherit(pool);
+    tt_frequent_forget_lock();
     tt_sites_warm_up();
     tt_pool_publish(pool);
     *result = pool;

@@ -18,6 +18,7 @@ struct tt_process_state {
     pid_t pid;            /* as of the load, or the last fork that was noticed */
     bool is_forked;
     bool prints_at_exit;
+    bool has_ring_size, records_all_functions; /* as settings have chosen; atomic */
 
     uint32_t from_environment; /* a bit for each tt_setting */
     uint32_t keep;

@@ -49,6 +49,11 @@ static int parse_counters(const char *text, union tt_setting_value *value) {
     return is_blank(text) || tt_parse_is_word(text, "none") ? 0 : tt_pmu_plan_create(&value->plan, text);
 }
 
+static int parse_functions(const char *text, union tt_setting_value *value) {
+    value->number = tt_parse_is_word(text, "all");
+    return value->number || tt_parse_is_word(text, "auto") ? 0 : tt_error(EINVAL, "it must be auto or all");
+}
+
 static int parse_clock(const char *text, union tt_setting_value *value) {
     enum tt_clock_choice choice;
     if (!tt_clock_parse_choice(text, &choice))
@@ -76,6 +81,7 @@ static const struct {
     [TT_SETTING_KEEP] = {"keep", "TIMETRACE_KEEP", parse_keep},
     [TT_SETTING_KEEP_WINDOW] = {"keep_window", "TIMETRACE_KEEP_WINDOW", parse_window},
     [TT_SETTING_COUNTERS] = {"counters", "TIMETRACE_COUNTERS", parse_counters},
+    [TT_SETTING_FUNCTIONS] = {"functions", "TIMETRACE_FUNCTIONS", parse_functions},
     [TT_SETTING_CLOCK] = {"clock", "TIMETRACE_CLOCK", parse_clock},
     [TT_SETTING_ENABLED] = {"enabled", "TIMETRACE_ENABLED", parse_enabled},
 };
@@ -94,7 +100,7 @@ int tt_setting_find(const char *name) {
             return i;
     return tt_error(EINVAL,
                     "there is no setting \"%.100s\": use output, live, ring, memory, keep, keep_window, "
-                    "counters, clock or enabled",
+                    "counters, functions, clock or enabled",
                     name);
 }
 
