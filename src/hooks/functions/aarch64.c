@@ -74,9 +74,7 @@ __attribute__((used)) void tt_hooks_record(uintptr_t identity, uintptr_t hook, c
 
 extern TT_HIDDEN const char enter_hook[] __asm__("__cyg_profile_func_enter");
 
-void tt_hooks_prepare(void) {}
-
-uintptr_t tt_hooks_call_before(uintptr_t end, uintptr_t limit) {
+static uintptr_t call_before(uintptr_t end, uintptr_t limit) {
     const uint32_t branch_and_link = 0x94000000, distance_bits = 0x03ffffff;
     uintptr_t start = end - sizeof(uint32_t);
     if (end % sizeof(uint32_t) || end - limit < sizeof(uint32_t))
@@ -84,5 +82,11 @@ uintptr_t tt_hooks_call_before(uintptr_t end, uintptr_t limit) {
     uint32_t distance = (uint32_t)(((uintptr_t)enter_hook - start) / sizeof(uint32_t)) & distance_bits;
     return *(const uint32_t *)start == (branch_and_link | distance) ? start : 0;
 }
+
+void tt_function_hooks_start(void) {
+    tt_hooks_attach(call_before);
+}
+
+TT_RUN_FIRST(tt_function_hooks_start);
 
 #endif

@@ -1,16 +1,20 @@
 #include "functions/hooks.h"
 #include "record/traced.h"
 
-/* Code runs before any constructor, such as that which picks an ifunc, when there may be no TLS yet. */
+/* Some code runs before any constructor, such as that which picks an ifunc, when there may be no TLS yet. */
 static uint32_t muted_slot = TT_SLOT_MUTED;
 
-__attribute__((used)) struct TimeTraceDetail_hooks tt_function_hooks = {.slots = &muted_slot,
-                                                                        .find_origin = tt_hooks_find_origin};
+struct TimeTraceDetail_hooks tt_function_hooks = {.slots = &muted_slot};
 
-static void attach(void) {
-    tt_hooks_prepare();
-    TimeTraceDetail_attachHooks_v2(&tt_function_hooks);
+static tt_call_finder *call_finder;
+
+static struct tt_hook_origin find_origin(const struct tt_code_bounds *code, uintptr_t hook,
+                                         uintptr_t identity) {
+    return tt_hooks_find_origin(code, hook, identity, call_finder);
 }
 
-/* Before the program's own constructors, whose priorities start at 101. */
-__attribute__((used, section(".init_array.00100"))) static void (*const constructor)(void) = attach;
+void tt_hooks_attach(tt_call_finder *call_before) {
+    call_finder = call_before;
+    tt_function_hooks.find_origin = find_origin;
+    TimeTraceDetail_attachHooks_v2(&tt_function_hooks);
+}

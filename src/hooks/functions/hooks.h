@@ -10,18 +10,24 @@
 
 #define TT_HIDDEN __attribute__((visibility("hidden")))
 
-/* Link lines name it, to pull in the hooks wherever the archive stands, and before the C library's stubs. */
 extern TT_HIDDEN struct TimeTraceDetail_hooks tt_function_hooks;
 
-/* Each CPU's file has these. The first runs before any hook can reach the library. */
-TT_HIDDEN void tt_hooks_prepare(void);
+/* The constructor, which each CPU's file has beside its hooks. Link lines name it, to pull the hooks in
+ * wherever the archive stands. */
+TT_HIDDEN void tt_function_hooks_start(void);
+
+/* Before the program's own constructors, whose priorities start at 101. */
+#define TT_RUN_FIRST(function) \
+    __attribute__((used, section(".init_array.00100"))) static void (*const run_first)(void) = function
 
 /* If the instruction that ends at `end` calls a hook of a call, where that instruction starts; or else 0. It
  * reads nothing before `limit`. */
-TT_HIDDEN uintptr_t tt_hooks_call_before(uintptr_t end, uintptr_t limit);
+typedef uintptr_t tt_call_finder(uintptr_t end, uintptr_t limit);
+
+TT_HIDDEN void tt_hooks_attach(tt_call_finder *call_before);
 
 TT_HIDDEN struct tt_hook_origin tt_hooks_find_origin(const struct tt_code_bounds *code, uintptr_t hook,
-                                                     uintptr_t identity);
+                                                     uintptr_t identity, tt_call_finder *call_before);
 
 /* A frame pointer that is further than this above the stack pointer is taken to be no frame pointer. */
 #define TT_LARGEST_FRAME 0x1000000

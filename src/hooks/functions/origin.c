@@ -49,16 +49,17 @@ static uintptr_t start_by_tables(const struct tt_code_bounds *code, uintptr_t ad
     return is_understood && address - start < description->size ? start : 0;
 }
 
-static uintptr_t first_entry(uintptr_t start, uintptr_t hook) {
+static uintptr_t first_entry(uintptr_t start, uintptr_t hook, tt_call_finder *call_before) {
     for (uintptr_t end = start + 1; end <= hook && end - start < LONGEST_PROLOGUE; end++)
-        if (tt_hooks_call_before(end, start))
+        if (call_before(end, start))
             return end;
     return 0;
 }
 
-static struct tt_hook_origin nearest_entry(const struct tt_code_bounds *code, uintptr_t hook) {
+static struct tt_hook_origin nearest_entry(const struct tt_code_bounds *code, uintptr_t hook,
+                                           tt_call_finder *call_before) {
     for (uintptr_t end = hook; end > code->start; end--) {
-        uintptr_t call = tt_hooks_call_before(end, code->start);
+        uintptr_t call = call_before(end, code->start);
         if (call)
             return (struct tt_hook_origin){call, end};
     }
@@ -66,9 +67,10 @@ static struct tt_hook_origin nearest_entry(const struct tt_code_bounds *code, ui
 }
 
 struct tt_hook_origin tt_hooks_find_origin(const struct tt_code_bounds *code, uintptr_t hook,
-                                           uintptr_t identity) {
+                                           uintptr_t identity, tt_call_finder *call_before) {
     uintptr_t start = start_by_tables(code, hook - 1);
     if (!start && identity >= code->start && identity < hook)
         start = identity;
-    return start ? (struct tt_hook_origin){start, first_entry(start, hook)} : nearest_entry(code, hook);
+    return start ? (struct tt_hook_origin){start, first_entry(start, hook, call_before)}
+                 : nearest_entry(code, hook, call_before);
 }

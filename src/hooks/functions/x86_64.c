@@ -210,19 +210,11 @@ __asm__(".pushsection .text\n"
 
         ".popsection");
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the compilers' names */
 extern TT_HIDDEN const char fentry_hook[] __asm__("__fentry__");
 extern TT_HIDDEN const char enter_hook[] __asm__("__cyg_profile_func_enter");
-/* NOLINTEND(bugprone-reserved-identifier) */
-
-void tt_hooks_prepare(void) {
-    unsigned eax, ebx, ecx, edx;
-    __cpuid(1, eax, ebx, ecx, edx);
-    tt_hooks_has_xsave = ecx & bit_OSXSAVE;
-}
 
 /* The linker makes a call through the GOT into a direct one, since the hooks are hidden. */
-uintptr_t tt_hooks_call_before(uintptr_t end, uintptr_t limit) {
+static uintptr_t call_before(uintptr_t end, uintptr_t limit) {
     enum { CALL = 0xe8, CALL_SIZE = 5 };
     const struct __attribute__((packed)) {
         uint8_t opcode;
@@ -233,5 +225,14 @@ uintptr_t tt_hooks_call_before(uintptr_t end, uintptr_t limit) {
     uintptr_t target = end + call->distance;
     return target == (uintptr_t)fentry_hook || target == (uintptr_t)enter_hook ? end - CALL_SIZE : 0;
 }
+
+void tt_function_hooks_start(void) {
+    unsigned eax, ebx, ecx, edx;
+    __cpuid(1, eax, ebx, ecx, edx);
+    tt_hooks_has_xsave = ecx & bit_OSXSAVE;
+    tt_hooks_attach(call_before);
+}
+
+TT_RUN_FIRST(tt_function_hooks_start);
 
 #endif
