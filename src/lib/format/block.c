@@ -72,6 +72,16 @@ uint32_t *tt_block_add_record(struct tt_block *block, enum tt_record_kind kind, 
     return memset(record + 1, 0, words * sizeof *record);
 }
 
+bool tt_block_add_note(struct tt_block *block, enum tt_note_kind kind, const char *text) {
+    size_t length = strnlen(text, TT_MAX_FORMAT);
+    uint32_t *words = tt_block_add_record(block, TT_RECORD_NOTE, 1 + tt_words_for(length + 1));
+    if (words) {
+        words[0] = kind;
+        memcpy(words + 1, text, length);
+    }
+    return words;
+}
+
 static uint64_t mix(uint64_t state, uint64_t value) {
     state = (state ^ value) * 0x9e3779b97f4a7c15;
     return state ^ state >> 29;
@@ -96,17 +106,21 @@ uint32_t tt_block_checksum(const struct tt_block *block) {
     return (uint32_t)(mix(sum, block->version) >> 32);
 }
 
-static int save_block(struct tt_block_sink *sink, struct tt_block *block) {
-    struct tt_saver *saver = (struct tt_saver *)sink;
+void tt_block_finish(struct tt_block *block) {
     memset(block->words + block->used, 0, (TT_BLOCK_WORDS - block->used) * sizeof *block->words);
     block->version = 0;
     block->checksum = tt_block_checksum(block);
+}
+
+static int save_block(struct tt_block_sink *sink, struct tt_block *block) {
+    struct tt_saver *saver = (struct tt_saver *)sink;
+    tt_block_finish(block);
     saver->count++;
     return saver->write(saver, block);
 }
 
 int tt_saver_start(struct tt_saver *saver, struct tt_block *scratch) {
-    static const struct tt_file_header header = {TT_MAGIC, TT_FORMAT_VERSION, TT_FILE_SAVED, 0};
+    static const struct tt_file_header header = {TT_MAGIC, TT_FORMAT_VERSION, .state = TT_FILE_SAVED};
     memset(scratch, 0, sizeof *scratch);
     memcpy(scratch, &header, sizeof header);
     saver->sink.put = save_block;

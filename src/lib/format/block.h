@@ -3,6 +3,7 @@
 #define TT_FORMAT_BLOCK_H
 
 #include "format/layout.h"
+#include "format/loss.h"
 
 /* Copies the header and the finished records of a block that its writer may be filling or reusing, without
  * writing or waiting. Returns false if the block holds nothing. */
@@ -25,8 +26,14 @@ void tt_block_start(struct tt_block *block, enum tt_block_kind kind, uint64_t pr
 /* Appends a record to a private block and returns its zeroed `words` after the tag, or NULL if it is full. */
 uint32_t *tt_block_add_record(struct tt_block *block, enum tt_record_kind kind, uint32_t words);
 
+/* The same for a note. Returns whether it fitted. */
+bool tt_block_add_note(struct tt_block *block, enum tt_note_kind kind, const char *text);
+
 /* Covers the header and the words in use. */
 uint32_t tt_block_checksum(const struct tt_block *block);
+
+/* Makes a private block ready for a file: zeroes its unused words, and sets its checksum. */
+void tt_block_finish(struct tt_block *block);
 
 /* Where blocks go. `put` may change the block, and returns 0 or -errno. */
 struct tt_block_sink {

@@ -23,15 +23,18 @@ enum {
     TT_MAX_KEEP = 256,
 };
 
-/* "LIVE" and "SAVE" */
-enum tt_file_state { TT_FILE_LIVE = 0x4556494c, TT_FILE_SAVED = 0x45564153 };
+/* "LIVE", "SAVE" and "RING" */
+enum tt_file_state { TT_FILE_LIVE = 0x4556494c, TT_FILE_SAVED = 0x45564153, TT_FILE_BOUNDED = 0x474e4952 };
 
 /* The first TT_BLOCK_SIZE bytes; the rest of them are zero. */
 struct tt_file_header {
     uint64_t magic;
     uint32_t version;
     uint32_t state;
-    uint32_t blocks_in_use; /* of a live file, with this header; no later block has been touched */
+    /* With this header. In a live file no later block has been touched; in a bounded one it is 0 until the
+     * end. */
+    uint32_t blocks_in_use;
+    uint32_t catalog_mark; /* of a live file: changes with each record of its catalog */
 };
 
 enum tt_block_kind {
@@ -133,13 +136,14 @@ enum tt_record_kind {
     /* In a catalog. */
     TT_RECORD_SITE = 32, /* number, enum tt_site_kind, types, line, format, file */
     TT_RECORD_ANCHOR,
-    TT_RECORD_COUNTER,      /* index | enum tt_counter_role << 16, label */
-    TT_RECORD_NOTE,         /* enum tt_note_kind, text */
-    TT_RECORD_HAS_SWITCHES, /* context switches were recorded for every process in the file */
-    TT_RECORD_TEXT,         /* number, text */
-    TT_RECORD_FRAME,        /* a tt_frame_record */
-    TT_RECORD_TASK,         /* an observer's: a thread's id, and the number of its name */
-    TT_RECORD_LAPSE,        /* enum tt_layer_source, and from when to when in CLOCK_MONOTONIC_RAW */
+    TT_RECORD_COUNTER,          /* index | enum tt_counter_role << 16, label */
+    TT_RECORD_NOTE,             /* enum tt_note_kind, text */
+    TT_RECORD_HAS_SWITCHES,     /* context switches were recorded for every process in the file */
+    TT_RECORD_TEXT,             /* number, text */
+    TT_RECORD_FRAME,            /* a tt_frame_record */
+    TT_RECORD_TASK,             /* an observer's: a thread's id, and the number of its name */
+    TT_RECORD_LAPSE,            /* enum tt_layer_source, and from when to when in CLOCK_MONOTONIC_RAW */
+    TT_RECORD_HAS_DROPPED = 55, /* the file has dropped its oldest events, and a note says so */
 
     /* In a catalog too: see format/code.h. */
     TT_RECORD_MODULE = 47,

@@ -15,6 +15,7 @@ enum tt_gap {
 
 /* What may be missing for a stretch of time, while events are not. */
 enum tt_layer_source { TT_LAYER_SWITCHES, TT_LAYER_SAMPLES, TT_LAYER_WAITS, TT_LAYER_SOURCES };
+enum { TT_EVERY_LAYER_SOURCE = 255 };
 
 enum tt_note_kind {
     TT_NOTE_INFO,   /* the clock, how files were merged */

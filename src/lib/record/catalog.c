@@ -42,7 +42,7 @@ uint32_t *tt_catalog_reserve(struct tt_pool *pool, uint32_t words, struct tt_cat
         __atomic_compare_exchange_n(&block->used, &at, at + (is_ours ? words : tt_tag_words(found)), false,
                                     __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
         if (is_ours) {
-            *entry = (struct tt_catalog_entry){record, words};
+            *entry = (struct tt_catalog_entry){record, words, (struct tt_file_header *)pool->blocks};
             return record + 1;
         }
     }
@@ -52,6 +52,9 @@ void tt_catalog_commit(struct tt_catalog_entry entry, enum tt_record_kind kind) 
     TT_ASSERT(kind != TT_RECORD_PENDING);
     /* Pairs with the acquire in copy_catalog(). */
     __atomic_store_n(entry.record, tt_record_tag(kind, entry.words), __ATOMIC_RELEASE);
+    /* No two records have one place, so a watcher that finds the mark unchanged has missed none. */
+    __atomic_store_n(&entry.header->catalog_mark, (uint32_t)(entry.record - (uint32_t *)entry.header),
+                     __ATOMIC_RELEASE);
 }
 
 bool tt_catalog_add(struct tt_pool *pool, enum tt_record_kind kind, const void *contents, size_t size) {

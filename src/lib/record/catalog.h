@@ -13,6 +13,7 @@
 struct tt_catalog_entry {
     uint32_t *record;
     uint32_t words;
+    struct tt_file_header *header;
 };
 
 /* Returns `words` zeroed words to fill, or NULL if the catalog is full. Readers skip them until committed. */

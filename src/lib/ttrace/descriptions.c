@@ -131,6 +131,7 @@ static int read_record(struct tt_descriptions *descriptions, struct tt_described
     const char *text = (const char *)(words + 1);
     size_t length = record->count > 1 ? strnlen(text, (record->count - 1) * sizeof *words) : 0;
     descriptions->has_switches |= kind == TT_RECORD_HAS_SWITCHES;
+    descriptions->has_dropped |= kind == TT_RECORD_HAS_DROPPED;
     if (kind == TT_RECORD_NOTE && length)
         return tt_trace_note(trace, words[0] <= TT_NOTE_DAMAGE ? words[0] : TT_NOTE_INFO, "%.*s", (int)length,
                              text);

@@ -36,6 +36,7 @@ struct tt_descriptions {
     bool has_switches;            /* context switches were recorded for every process */
     bool has_samples;             /* and so were samples */
     struct tt_lapse_lists lapses; /* of every process */
+    bool has_dropped;             /* a bounded file has a note of its own on the events that it lacks */
     struct tt_intern ids;
     TT_ARRAY(struct tt_described_process *) processes; /* in order of first sight */
 };

@@ -208,7 +208,7 @@ static int survey_threads(struct tt_index *index, struct tt_survey *survey) {
             return -ENOMEM;
         *entry = survey->hole_starts.items[i];
     }
-    return tt_survey_add_notes(survey, index->descriptions.name);
+    return tt_survey_add_notes(survey, &index->descriptions);
 }
 
 int tt_index_update(struct tt_index *index) {

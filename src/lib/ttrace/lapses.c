@@ -14,10 +14,14 @@ static int add_lapse(struct tt_lapse_lists *lists, int source, struct tt_lapse l
 
 int tt_lapses_read(struct tt_lapse_lists *lists, const struct tt_record *record) {
     const uint32_t *words = record->words;
-    if (!tt_record_is(record, TT_RECORD_LAPSE, LAPSE_WORDS) || words[SOURCE] >= TT_LAYER_SOURCES)
+    if (!tt_record_is(record, TT_RECORD_LAPSE, LAPSE_WORDS))
         return 0;
-    return add_lapse(lists, (int)words[SOURCE],
-                     (struct tt_lapse){(int64_t)tt_get_wide(words + FROM), (int64_t)tt_get_wide(words + TO)});
+    struct tt_lapse lapse = {(int64_t)tt_get_wide(words + FROM), (int64_t)tt_get_wide(words + TO)};
+    for (uint32_t source = 0; source < TT_LAYER_SOURCES; source++)
+        if ((words[SOURCE] == source || words[SOURCE] == TT_EVERY_LAYER_SOURCE) &&
+            add_lapse(lists, (int)source, lapse))
+            return -ENOMEM;
+    return 0;
 }
 
 static int compare_lapses(const void *left, const void *right) {

@@ -39,13 +39,30 @@ struct check {
     uint64_t offset, start; /* of this block, and of the header before it */
     uint64_t damaged, first_damaged;
     bool has_ended, is_incomplete;
+    /* A bounded file has no end block. Its header has its length instead, once it is finished. */
+    bool is_bounded, is_unfinished;
+    uint32_t bounded_blocks;
 };
+
+static void end_bounded(struct check *check, uint64_t end) {
+    if (!check->is_bounded)
+        return;
+    uint64_t size = end - check->start, whole = (uint64_t)check->bounded_blocks * TT_BLOCK_SIZE;
+    check->has_ended = size >= whole;
+    check->is_incomplete |= whole && size > whole;
+    check->is_unfinished |= !whole;
+}
 
 static int check_block(struct tt_index *index, struct check *check, const struct tt_block *block,
                        size_t size) {
     /* Saved files can be joined with cat. */
-    if (tt_ttrace_is_one(block, size) &&
-        ((const struct tt_file_header *)block)->version <= TT_FORMAT_VERSION) {
+    const struct tt_file_header *header = (const struct tt_file_header *)block;
+    if (tt_ttrace_is_one(block, size) && header->version <= TT_FORMAT_VERSION) {
+        end_bounded(check, check->offset);
+        if (check->is_bounded)
+            tt_snapshots_start_next(&index->snapshots);
+        check->is_bounded = header->state == TT_FILE_BOUNDED;
+        check->bounded_blocks = header->blocks_in_use;
         check->is_incomplete |= check->offset && !check->has_ended;
         check->start = check->offset;
         check->has_ended = false;
@@ -76,6 +93,11 @@ static int note_damage(struct tt_trace *trace, struct tt_store *store, const str
             trace, TT_NOTE_DAMAGE, "%s: %llu damaged block%s of 4 KiB left out, the first at offset %llu",
             store->name, (unsigned long long)check->damaged, check->damaged == 1 ? " is" : "s are",
             (unsigned long long)check->first_damaged);
+    if (!status && check->is_unfinished)
+        status = tt_trace_note(
+            trace, TT_NOTE_LOSS,
+            "%s: `timetrace run` had not finished it, so the last moment's events may be missing",
+            store->name);
     if (!status && !check->has_ended)
         return tt_trace_note(trace, TT_NOTE_DAMAGE,
                              "%s: the file is cut short at offset %llu; whatever came after that is missing",
@@ -116,5 +138,6 @@ int tt_saved_add_to_index(struct tt_index *index, int fd, const char *name, uint
             trace->progress(trace->progress_context, "checking", check.offset, file_size);
     }
     free(batch);
+    end_bounded(&check, file_size);
     return status ? status : note_damage(trace, &saved->store, &check, file_size);
 }

@@ -58,6 +58,9 @@ static int settle_clock(struct tt_descriptions *descriptions, struct tt_describe
     memcpy(clock->boot_id, described->info.boot_id, sizeof clock->boot_id - 1);
     if (!is_believable(clock->ticks_per_second)) {
         *clock = (struct tt_clock_info){0};
+        /* A bounded file overwrites a process's descriptions one by one, after its last events. */
+        if (descriptions->has_dropped && !described->threads_seen)
+            return 0;
         return tt_trace_note(descriptions->trace, TT_NOTE_DAMAGE,
                              "%s: the clock's rate is missing, so a tick is shown as a nanosecond",
                              descriptions->name);

@@ -202,12 +202,13 @@ int tt_survey_thread(struct tt_survey *survey, struct tt_indexed_thread *thread,
     return status || !findings.event_count ? status : tell_trace(survey, &findings);
 }
 
-int tt_survey_add_notes(const struct tt_survey *survey, const char *name) {
+int tt_survey_add_notes(const struct tt_survey *survey, const struct tt_descriptions *descriptions) {
+    const char *name = descriptions->name;
     struct tt_trace *trace = survey->trace;
     const struct tt_survey_totals *totals = survey->totals;
     char text[TT_NUMBER_ROOM];
     int status = 0;
-    if (totals->wrapped_threads)
+    if (totals->wrapped_threads && !descriptions->has_dropped)
         status = tt_trace_note(trace, TT_NOTE_LOSS,
                                "older events of %zu thread%s were overwritten; raise TIMETRACE_RING or use "
                                "`timetrace run --stream` to keep more",

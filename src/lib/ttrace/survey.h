@@ -30,6 +30,6 @@ struct tt_survey {
 int tt_survey_thread(struct tt_survey *survey, struct tt_indexed_thread *thread, struct tt_entry *first,
                      const struct tt_entry *end);
 
-int tt_survey_add_notes(const struct tt_survey *survey, const char *name);
+int tt_survey_add_notes(const struct tt_survey *survey, const struct tt_descriptions *descriptions);
 
 #endif

@@ -7,11 +7,12 @@
 #include "base/warn.h"
 #include "cli/command.h"
 #include "cli/destination.h"
+#include "launch/bounded.h"
 #include "launch/launch.h"
 #include "runtime/path.h"
 #include "runtime/settings.h"
 
-static const char *output = "timetrace.ttrace", *ring, *counters, *cpus, *sched, *stream;
+static const char *output = "timetrace.ttrace", *ring, *counters, *cpus, *sched, *stream, *max_size;
 
 static const struct tt_option options[] = {
     {.name = "output",
@@ -30,6 +31,10 @@ static const struct tt_option options[] = {
      .given = &cpus},
     {.name = "sched", .help = "record when each thread was preempted or blocked", .given = &sched},
     {.name = "stream", .help = "keep the whole run, not only the last lap of each ring", .given = &stream},
+    {.name = "max-size",
+     .value = "SIZE",
+     .help = "with --stream: keep the newest events and the slowest requests in this much",
+     .given = &max_size},
     {0},
 };
 
@@ -73,12 +78,23 @@ static int check_setting(enum tt_setting setting, const char *text, union tt_set
     return TT_EXIT_ERROR;
 }
 
+static int check_max_size(uint64_t *bytes) {
+    if (max_size && !stream)
+        return tt_command_misused("--max-size needs --stream; without it, --ring sets how much is kept");
+    if (!max_size ||
+        (tt_parse_size(max_size, bytes) && *bytes >= TT_BOUNDED_LEAST && *bytes <= TT_BOUNDED_MOST))
+        return TT_EXIT_OK;
+    tt_warn("--max-size \"%.200s\": it must be a size from 64K to 1024G, such as 100M", max_size);
+    return TT_EXIT_ERROR;
+}
+
 static int run(int count, char **operands) {
     union tt_setting_value size = {.number = 0}, list = {.plan = NULL};
+    uint64_t most_bytes = 0;
     if (!count)
         return tt_command_misused("name a command to run");
-    if (expand_output() || check_output() || check_setting(TT_SETTING_RING, ring, &size) ||
-        check_setting(TT_SETTING_COUNTERS, counters, &list))
+    if (expand_output() || check_output() || check_max_size(&most_bytes) ||
+        check_setting(TT_SETTING_RING, ring, &size) || check_setting(TT_SETTING_COUNTERS, counters, &list))
         return TT_EXIT_ERROR;
     free(list.plan);
     int status = tt_launch(&(struct tt_launch_options){.command = operands,
@@ -86,6 +102,7 @@ static int run(int count, char **operands) {
                                                        .counters = counters,
                                                        .cpus = cpus,
                                                        .ring_bytes = size.number,
+                                                       .most_bytes = most_bytes,
                                                        .records_switches = sched,
                                                        .streams = stream});
     return status < 0 ? tt_command_fail() : status;

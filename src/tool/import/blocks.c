@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "format/copier.h"
+#include "import/changing.h"
 #include "live/mapping.h"
 #include "ttrace/saved.h"
 #include "ttrace/source.h"
@@ -59,7 +60,12 @@ int tt_import_add_to_index(struct tt_index *index, int fd, const char *name) {
     }
     if (header.state == TT_FILE_LIVE)
         return add_live(index, fd, name, file.st_size, header.blocks_in_use);
-    if (header.state != TT_FILE_SAVED &&
+    if (header.state == TT_FILE_BOUNDED && !header.blocks_in_use && tt_changing_is_so(fd)) {
+        int copy = tt_changing_copy(trace, fd, name, &file.st_size);
+        close(fd);
+        return copy < 0 ? copy : tt_saved_add_to_index(index, copy, name, file.st_size);
+    }
+    if (header.state != TT_FILE_SAVED && header.state != TT_FILE_BOUNDED &&
         (status = tt_trace_note(trace, TT_NOTE_DAMAGE, "%s: the header is damaged at offset 12", name))) {
         close(fd);
         return status;

@@ -41,12 +41,12 @@ static const char *temporary_folder(void) {
     return folder && *folder ? folder : "/tmp";
 }
 
-static int cannot_copy(const char *name, int code) {
+int tt_spool_failure(const char *name, int code) {
     return tt_error(code, "cannot keep a copy of %s in %s: %s; set TMPDIR to another folder", name,
                     temporary_folder(), tt_error_text(code));
 }
 
-static int open_unnamed(const char *name) {
+int tt_spool_open_unnamed(const char *name) {
     char *path;
     if (asprintf(&path, "%s/timetrace-XXXXXX", temporary_folder()) < 0)
         return tt_error_no_memory();
@@ -54,7 +54,7 @@ static int open_unnamed(const char *name) {
     if (fd >= 0)
         unlink(path);
     else
-        fd = cannot_copy(name, errno);
+        fd = tt_spool_failure(name, errno);
     free(path);
     return fd;
 }
@@ -107,11 +107,11 @@ static int copy_all(struct tt_trace *trace, const struct tt_spool_input *input, 
     status = tt_output_close(&copy.output);
     if (copy.status)
         return copy.status;
-    return got < 0 ? (int)got : status ? cannot_copy(input->name, -status) : 0;
+    return got < 0 ? (int)got : status ? tt_spool_failure(input->name, -status) : 0;
 }
 
 int tt_spool(struct tt_trace *trace, const struct tt_spool_input *input) {
-    int fd = open_unnamed(input->name);
+    int fd = tt_spool_open_unnamed(input->name);
     int status = fd < 0 ? 0 : copy_all(trace, input, fd);
     if (status)
         close(fd);

@@ -21,6 +21,11 @@ struct tt_spool_input {
  */
 ssize_t tt_spool_read(int fd, const char *name, char *buffer, size_t size);
 
+/* For other copies: an empty file, and the error for one that cannot be written. Both return -errno with the
+ * message set. */
+int tt_spool_open_unnamed(const char *name);
+int tt_spool_failure(const char *name, int code);
+
 /* Returns the copy's descriptor, or -errno with the message set. Text becomes UTF-8, and its copy ends in the
  * first line that is past the limit. */
 int tt_spool(struct tt_trace *trace, const struct tt_spool_input *input);

@@ -189,17 +189,18 @@ static int run_with_result(struct run *run) {
     int status = tt_child_hold_signals(&run->child);
     status = status ? status : tt_folder_create(&run->folder);
     if (status) {
-        tt_new_file_abandon(&run->result.file);
+        tt_result_abandon(&run->result);
         return status;
     }
     status = prepare(run);
     if (!status && !tt_child_start(&run->child, run->options->command)) {
+        tt_result_commit(&run->result);
         follow(run);
         return save(run);
     }
     if (!status)
         tt_warn("%s", TimeTrace_errorMessage());
-    tt_new_file_abandon(&run->result.file);
+    tt_result_abandon(&run->result);
     tt_folder_remove(&run->folder);
     return status ? status : run->child.exit_status;
 }
@@ -211,10 +212,11 @@ int tt_launch(const struct tt_launch_options *options) {
     run->options = options;
     tt_child_guard_descriptors();
     int status = options->cpus ? tt_child_pin(&run->child, options->cpus) : 0;
-    status = status ? status : tt_result_open(&run->result, options->output);
+    status = status ? status : tt_result_open(&run->result, options->output, options->most_bytes);
     status = status ? status : run_with_result(run);
     tt_collector_free(&run->collector);
     tt_sched_free(&run->sched);
+    tt_result_free(&run->result);
     free(run->watched.items);
     free(run);
     return status;

@@ -10,6 +10,7 @@ struct tt_launch_options {
     const char *output;
     const char *counters, *cpus; /* or NULL */
     uint64_t ring_bytes;         /* or 0 */
+    uint64_t most_bytes;         /* of the trace, or 0; needs `streams` */
     bool records_switches, streams;
 };
 

@@ -30,7 +30,10 @@ static int put_block(struct tt_block_sink *sink, struct tt_block *block) {
     struct tt_live *live = (struct tt_live *)sink;
     if (block->kind == TT_BLOCK_EVENTS)
         count_block(live, block);
-    tt_result_put(live->result, block);
+    if (live->result->bounded)
+        tt_sifter_put(&live->sifter, block);
+    else
+        tt_result_put(live->result, block);
     return 0;
 }
 
@@ -80,6 +83,8 @@ int tt_live_open(struct tt_live **opened, int folder, const char *name, struct t
     live->id = mapping.pool[1].process;
     live->pid = info->pid;
     live->has_fallback_clock = __atomic_load_n(&info->flags, __ATOMIC_RELAXED) & TT_PROCESS_FALLBACK_CLOCK;
+    live->sifter = (struct tt_sifter){result->bounded, &live->drain.copier, live->id,
+                                      .has_fallback_clock = live->has_fallback_clock};
     *opened = live;
     return 0;
 }
@@ -101,7 +106,10 @@ enum tt_live_state tt_live_check(struct tt_live *live, int folder) {
 
 int tt_live_stream(struct tt_live *live, uint64_t now_ns) {
     tt_mapping_guard(&live->mapping);
-    return tt_drain_poll(&live->drain, now_ns);
+    int status = tt_drain_poll(&live->drain, now_ns);
+    if (!status && live->sifter.bounded)
+        tt_sifter_flush(&live->sifter, now_ns);
+    return status;
 }
 
 void tt_live_finish(struct tt_live *live) {
@@ -128,6 +136,8 @@ uint64_t tt_live_missed_blocks(const struct tt_live *live) {
 }
 
 void tt_live_close(struct tt_live *live) {
+    if (live->sifter.bounded)
+        tt_sifter_close(&live->sifter);
     tt_mapping_close(&live->mapping);
     tt_drain_free(&live->drain);
     free(live->finished.items);

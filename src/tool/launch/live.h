@@ -3,6 +3,7 @@
 #define TT_LAUNCH_LIVE_H
 
 #include "launch/result.h"
+#include "launch/sifter.h"
 #include "live/drain.h"
 #include "live/mapping.h"
 
@@ -11,6 +12,7 @@ struct tt_live {
     struct tt_result *result;
     struct tt_mapping mapping;
     struct tt_drain drain;
+    struct tt_sifter sifter; /* used if the result is bounded */
     uint64_t id;
     uint32_t pid;
     bool has_fallback_clock, has_events;

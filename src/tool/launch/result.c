@@ -11,19 +11,12 @@
 #include "base/file.h"
 #include "base/warn.h"
 
-struct tt_size_text tt_size_text(uint64_t bytes) {
-    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
-    struct tt_size_text size;
-    double value = (double)bytes / 1024;
-    int unit = 0;
-    for (; value >= 1024 && unit < 3; unit++)
-        value /= 1024;
-    snprintf(size.text, sizeof size.text, "%.*f %s", unit && value < 10, value, units[unit]);
-    return size;
-}
-
 int tt_result_flush(struct tt_result *result) {
-    if (!result->status)
+    if (result->bounded)
+        result->bytes = result->bounded->retention.slots.all.count * TT_BLOCK_SIZE;
+    if (!result->status && result->bounded)
+        result->status = tt_bounded_tend(result->bounded);
+    else if (!result->status)
         result->status =
             tt_file_write_all(result->file.fd, result->batch, result->waiting * sizeof *result->batch);
     result->waiting = 0;
@@ -37,24 +30,76 @@ static int write_block(struct tt_saver *saver, const struct tt_block *block) {
     return result->waiting == TT_RESULT_BATCH ? tt_result_flush(result) : result->status;
 }
 
-int tt_result_open(struct tt_result *result, const char *path) {
+static void put_in_place(struct tt_result *result) {
+    const struct tt_new_file *file = &result->file;
+    result->is_in_place = renameat(file->folder, file->temporary, file->folder, file->name) == 0;
+}
+
+static int open_bounded(struct tt_result *result, uint64_t most_bytes) {
+    struct tt_new_file *file = &result->file;
+    if (file->folder < 0) {
+        tt_new_file_abandon(file);
+        return tt_error(EINVAL, "--max-size overwrites old events in place, so \"%s\" must be a regular file",
+                        file->path);
+    }
+    int status = tt_bounded_open(&result->bounded, file->fd, most_bytes);
+    if (status)
+        return tt_new_file_finish(file, status);
+    if (faccessat(file->folder, file->name, F_OK, 0))
+        put_in_place(result);
+    return 0;
+}
+
+int tt_result_open(struct tt_result *result, const char *path, uint64_t most_bytes) {
     struct tt_block scratch;
     int status = tt_new_file_open(&result->file, path);
     if (status)
         return status;
+    if (most_bytes)
+        return open_bounded(result, most_bytes);
     result->saver.write = write_block;
     tt_saver_start(&result->saver, &scratch);
     return tt_result_flush(result) ? tt_new_file_finish(&result->file, result->status) : 0;
 }
 
+void tt_result_commit(struct tt_result *result) {
+    if (result->bounded && !result->is_in_place)
+        put_in_place(result);
+}
+
+void tt_result_abandon(struct tt_result *result) {
+    if (result->is_in_place)
+        unlinkat(result->file.folder, result->file.name, 0);
+    tt_new_file_abandon(&result->file);
+}
+
 void tt_result_put(struct tt_result *result, struct tt_block *block) {
-    result->saver.sink.put(&result->saver.sink, block);
+    if (!result->bounded)
+        result->saver.sink.put(&result->saver.sink, block);
+    else if (block->kind == TT_BLOCK_CATALOG)
+        tt_bounded_append(result->bounded, block);
+    else
+        tt_bounded_describe(result->bounded, block);
 }
 
 void tt_result_put_timed(struct tt_result *result, struct tt_block *block, uint64_t from_ns, uint64_t to_ns) {
-    (void)from_ns;
-    (void)to_ns;
-    tt_result_put(result, block);
+    if (!result->bounded) {
+        tt_result_put(result, block);
+        return;
+    }
+    block->flags |= TT_BLOCK_SEALED;
+    tt_bounded_put(result->bounded, block,
+                   (struct tt_extent){.from_ns = (int64_t)from_ns, .to_ns = (int64_t)to_ns});
+    block->flags &= ~TT_BLOCK_SEALED;
+}
+
+bool tt_result_is_crowded_by(const struct tt_result *result, uint64_t process) {
+    return result->bounded && tt_bounded_is_crowded_by(result->bounded, process);
+}
+
+void tt_result_end_process(struct tt_result *result, uint64_t process) {
+    if (result->bounded)
+        tt_bounded_end_process(result->bounded, process);
 }
 
 void tt_result_note(struct tt_result *result, enum tt_note_kind kind, const char *format, ...) {
@@ -65,11 +110,8 @@ void tt_result_note(struct tt_result *result, enum tt_note_kind kind, const char
     va_end(arguments);
     tt_warn("%s", text);
     struct tt_block block;
-    size_t size = strlen(text) + 1;
     tt_block_start(&block, TT_BLOCK_CATALOG, 0);
-    uint32_t *words = tt_block_add_record(&block, TT_RECORD_NOTE, 1 + tt_words_for(size));
-    words[0] = kind;
-    memcpy(words + 1, text, size);
+    tt_block_add_note(&block, kind, text);
     tt_result_put(result, &block);
 }
 
@@ -99,11 +141,35 @@ static void keep_in_refuge(struct tt_result *result, int written, const char *re
         tt_warn("what had been collected from the live files is lost: %s", TimeTrace_errorMessage());
 }
 
+/* What it holds stays at its path even after a failure. If the command has removed it, it is made again; if
+ * someone has renamed it, it is theirs. */
+static int finish_in_place(struct tt_result *result) {
+    struct tt_new_file *file = &result->file;
+    struct stat facts;
+    int status = result->status;
+    if (!status && fstat(file->fd, &facts) == 0 && !facts.st_nlink)
+        status = copy_to(result, file->fd, file->path);
+    else if (status)
+        tt_error_describe("cannot write \"%s\": %s; it holds what was written until then", file->path,
+                          tt_error_text(-status));
+    tt_new_file_abandon(file);
+    if (status)
+        tt_warn("%s", TimeTrace_errorMessage());
+    return status;
+}
+
 int tt_result_finish(struct tt_result *result, const char *refuge) {
     struct tt_new_file *file = &result->file;
     struct tt_block scratch;
     struct stat facts;
-    tt_saver_end(&result->saver, &scratch);
+    if (!result->bounded) {
+        tt_saver_end(&result->saver, &scratch);
+    } else if (!tt_result_flush(result)) {
+        result->status = tt_bounded_finish(result->bounded);
+        tt_ledger_tell(&result->bounded->ledger, &result->bounded->retention);
+    }
+    if (result->is_in_place)
+        return finish_in_place(result);
     int status = tt_result_flush(result), written = file->folder >= 0 ? dup(file->fd) : -1;
     bool is_beside = status && written >= 0 && result->holds_only_copy && keep_beside(file);
     /* A command such as `make clean` may have removed the temporary file, or its folder. */
@@ -122,4 +188,8 @@ int tt_result_finish(struct tt_result *result, const char *refuge) {
     if (written >= 0)
         close(written);
     return status;
+}
+
+void tt_result_free(struct tt_result *result) {
+    tt_bounded_free(result->bounded);
 }

@@ -110,7 +110,7 @@ bool tt_sched_read(struct tt_sched *sched) {
 }
 
 static void write_block(struct tt_sched *sched) {
-    tt_result_put(sched->result, &sched->block);
+    tt_result_put_timed(sched->result, &sched->block, sched->from_ns, sched->to_ns);
     sched->block.sequence++;
     sched->block.used = 0;
 }
@@ -119,6 +119,9 @@ static void write_switch(struct tt_sched *sched, const struct tt_switch *found) 
     uint32_t *words;
     while (!(words = tt_block_add_record(&sched->block, TT_RECORD_SWITCH, SWITCH_WORDS)))
         write_block(sched);
+    bool is_first = words == sched->block.words + 1;
+    sched->from_ns = is_first || found->left_ns < sched->from_ns ? found->left_ns : sched->from_ns;
+    sched->to_ns = is_first || found->back_ns > sched->to_ns ? found->back_ns : sched->to_ns;
     words[0] = found->pid;
     words[1] = found->tid;
     words[2] = found->is_preempted;

@@ -15,6 +15,7 @@ struct tt_sched {
     struct tt_switch *history; /* NULL when streaming */
     uint64_t count;
     struct tt_block block;
+    uint64_t from_ns, to_ns; /* of the switches in it */
 };
 
 /* If the kernel refuses, the result gets a note that says why. */

@@ -1,0 +1,4 @@
+# A bounded stream for half a minute, watched by `top`, which holds ten seconds: longer than `make test` may take.
+.PHONY: test-months
+test-months:
+	@MONTHS_SECONDS=12 $(MAKE) --no-print-directory test ONLY=tests/tool/launch/test_bounded.py
