@@ -3,6 +3,8 @@ import re
 import struct
 
 KINDS = {"point": 0, "span": 1, "begin": 4, "end": 5, "enter": 6, "leave": 7, "scope": 8}
+WAIT_KINDS = ("lock", "condition", "join", "sleep", "io", "poll")
+WAIT_FLAGS = ("idle", "unfinished", "has_others", "kept")
 RECORD, WORDS, WALL_NS = 1 << 31, 1008, 1_700_000_000 * 10**9
 
 
@@ -27,6 +29,7 @@ class Process:
         self.host, self.offset, self.drift, self.pid = host, offset, drift, Process.count * 100
         self.sites, self.threads = {}, {}
         self.texts, self.stacks, self.flags, self.records = {}, {}, 0, []
+        self.wait_sites = {}
 
     def add(self, time, kind, text="", id=None, argument=None, thread=1):
         """`kind` is one of KINDS, or "close" for the end of a span."""
@@ -78,6 +81,26 @@ class Process:
     def off_cpu(self, time, duration, is_preempted=False, thread=1):
         self.flags |= 64
         return self.layer(time, 9, struct.pack("<QI", self.ticks(time + duration), is_preempted), thread)
+
+    def wait(self, time, duration, kind, call, frames=(), object="", other=None, flags=(), thread=1):
+        """`kind` is one of WAIT_KINDS, `other` the number of a thread, and `flags` some of WAIT_FLAGS."""
+        self.flags |= 1 << 10
+        key = kind, call, tuple(frames)
+        if key not in self.wait_sites:
+            site = self.wait_sites[key] = len(self.wait_sites) + 1
+            self.records += [record(RECORD | 43, struct.pack("<2I32s", site, WAIT_KINDS.index(kind), call.encode())),
+                             record(RECORD | 44, struct.pack("<2I", site, self.stack(frames)))]
+        if other:
+            self.records.append(record(RECORD | 46, struct.pack("<2I", self.pid + other, 0)))
+        content = struct.pack("<2Q3I", self.ticks(time + duration), 0, self.wait_sites[key],
+                              self.pid + other if other else 0, sum(1 << WAIT_FLAGS.index(flag) for flag in flags))
+        return self.layer(time, 13, content + object.encode() + b"\0", thread)
+
+    def turn(self, time, duration, is_kept=False, thread=1):
+        """Of an event loop. Add it before any layer that starts at the same time."""
+        self.flags |= 1 << 10
+        self.layer(time, 14, struct.pack("<I", 1 | 2 * is_kept), thread)
+        return self.layer(time + duration, 14, struct.pack("<I", 2 * is_kept), thread)
 
     def lapse(self, source, start, end):
         """The "switches", "samples" or "waits" of that time were dropped."""

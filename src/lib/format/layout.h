@@ -86,6 +86,8 @@ enum tt_process_flag {
     TT_PROCESS_REQUESTS_FORGOTTEN =
         128, /* too many were open for all to be timed, so a slow one may be missed */
     TT_PROCESS_HAS_SAMPLES = 1 << 8,
+    TT_PROCESS_HAS_WAITS = 1 << 10,
+    TT_PROCESS_WAITS_ONLY = 1 << 11, /* the hooks' pool, beside any of the program's own */
 };
 
 struct tt_process_info {
@@ -154,6 +156,15 @@ enum tt_record_kind {
     TT_RECORD_SWITCH = 64,
     /* pid, tid, a stack's number, the nanoseconds that it stands for, and when in CLOCK_MONOTONIC_RAW */
     TT_RECORD_OBSERVED_SAMPLE,
+
+    /* See waits.h. The first two are in blocks of events, and the rest in a catalog. */
+    TT_RECORD_WAIT = 13,
+    TT_RECORD_TURN,
+    TT_RECORD_WAIT_SITE = 43,
+    TT_RECORD_WAIT_STACK,
+    TT_RECORD_WAIT_OBJECT,
+    TT_RECORD_WAIT_THREAD,
+    TT_RECORD_WAITING = 71,
 };
 
 /* A stack, as its innermost frame. Stacks and texts are numbered from 1 within a process, and 0 is none. */

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "format/waits.h"
+
 struct tt_thread;
 
 /* A function, whichever line of it runs. It lasts as long as the trace. Its texts are unescaped. */
@@ -38,21 +40,15 @@ struct tt_named_frame {
     bool is_system;
 };
 
-enum tt_wait_kind {
-    TT_WAIT_LOCK,      /* a mutex or a read-write lock */
-    TT_WAIT_CONDITION, /* a condition variable or a semaphore */
-    TT_WAIT_JOIN,
-    TT_WAIT_SLEEP,
-    TT_WAIT_IO,   /* a read, a write or a sync */
-    TT_WAIT_POLL, /* poll, select or epoll */
-};
-
 /* Valid until the next event is read; its texts and its thread last as long as the trace. */
 struct tt_wait {
     enum tt_wait_kind kind;
     const char *call;   /* "pthread_mutex_lock" */
     const char *object; /* a lock's symbol or else its address; a descriptor's file or socket; or "" */
     const struct tt_thread *other; /* that held the lock, woke this thread or was joined; NULL if unknown */
+    bool has_others; /* `other` held the lock for under half of the wait, or was the last of several wakers */
+    bool is_idle;    /* the poll of an event loop, between two turns */
+    bool is_unfinished; /* it had not returned when its process ended or the trace was saved */
 };
 
 #endif

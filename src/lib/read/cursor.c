@@ -251,6 +251,10 @@ static inline bool take_event(struct cursor *cursor, struct thread *thread, stru
 static inline bool work_out(struct cursor *cursor, struct tt_event *event) {
     struct thread *thread = &cursor->threads.items[event->thread->index];
     struct tt_whereabouts *where = &cursor->requests.threads.items[event->thread->index];
+    bool is_left_out =
+        tt_event_marks_request(event) && event->site->is_turn != !!(cursor->options & TT_CURSOR_TURNS);
+    if (is_left_out && event->site->is_turn)
+        return cursor->options & TT_CURSOR_BARE_TURNS && is_wanted(cursor, event);
     if (cursor->spans.spent)
         tt_spans_recycle(&cursor->spans);
     if (event->gap) {
@@ -258,6 +262,8 @@ static inline bool work_out(struct cursor *cursor, struct tt_event *event) {
         thread->is_plain = false;
         tt_requests_break_off(&cursor->requests, event->thread->index);
     }
+    if (is_left_out)
+        return false;
     event->depth = tt_whereabouts_stack(where)->depth;
     event->request = where->request;
     return tt_event_is_layer(event) ? take_layer(cursor, thread, event)

@@ -32,6 +32,11 @@ struct tt_cursor {
 enum tt_cursor_option {
     /* Hand out each layer as an event too. They always count towards their steps. */
     TT_CURSOR_LAYERS = 1,
+    /* The turns of event loops are the requests, and the program's own are left out. Without this, or the
+     * next, turns are not seen at all. */
+    TT_CURSOR_TURNS = 2,
+    /* Hand out the begins and ends of turns as the source gives them, with no effect on anything else. */
+    TT_CURSOR_BARE_TURNS = 4,
 };
 
 /* Lays the trace out, so that its threads have labels. Returns NULL on failure, or if `trace` is NULL. */

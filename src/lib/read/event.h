@@ -142,6 +142,7 @@ struct tt_site {
         *begin;                /* of either kind of end: the site of its begin, or NULL if that is unknown */
     const struct tt_site *end; /* of either kind of begin: the site that its ends are given */
     bool is_scope;             /* a begin whose end comes when its block of code is left */
+    bool is_turn;              /* begins or ends a turn of an event loop: see TT_CURSOR_TURNS */
 };
 
 /* Counts over a step, indexed as the trace's counter labels are. */

@@ -37,6 +37,9 @@ struct tt_site *tt_trace_add_site(struct tt_trace *trace, enum tt_event_kind kin
 /* A terminated copy that lasts as long as the trace. */
 const char *tt_trace_string(struct tt_trace *trace, const char *text, size_t length);
 
+/* The same for feeds, which may call it on different threads at once. */
+const char *tt_trace_string_while_reading(struct tt_trace *trace, const char *text, size_t length);
+
 /* A note that is there already is not added again. Feeds on different threads may call it at once. */
 int tt_trace_note(struct tt_trace *trace, enum tt_note_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

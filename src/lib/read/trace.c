@@ -55,6 +55,7 @@ void tt_trace_close(struct tt_trace *trace) {
     tt_intern_free(&trace->names);
     tt_intern_free(&trace->counters);
     tt_intern_free(&trace->strings);
+    tt_intern_free(&trace->read_strings);
     tt_intern_free(&trace->function_keys);
     tt_intern_free(&trace->stack_keys);
     free(trace);
@@ -62,7 +63,7 @@ void tt_trace_close(struct tt_trace *trace) {
 
 bool tt_trace_has_requests(const struct tt_trace *trace) {
     for (size_t i = 0; i < trace->sites.count; i++)
-        if (tt_kind_has_id(trace->sites.items[i]->kind))
+        if (tt_kind_has_id(trace->sites.items[i]->kind) && !trace->sites.items[i]->is_turn)
             return true;
     return false;
 }
@@ -108,6 +109,14 @@ struct tt_thread *tt_trace_add_thread(struct tt_trace *trace, struct tt_process 
 const char *tt_trace_string(struct tt_trace *trace, const char *text, size_t length) {
     int index = tt_intern_add(&trace->strings, text, length);
     return index < 0 ? NULL : trace->strings.keys.items[index].bytes;
+}
+
+const char *tt_trace_string_while_reading(struct tt_trace *trace, const char *text, size_t length) {
+    pthread_mutex_lock(&trace->notes_lock);
+    int index = tt_intern_add(&trace->read_strings, text, length);
+    const char *copy = index < 0 ? NULL : trace->read_strings.keys.items[index].bytes;
+    pthread_mutex_unlock(&trace->notes_lock);
+    return copy;
 }
 
 static struct tt_site *add_named_site(struct tt_trace *trace, enum tt_event_kind kind, const char *name,

@@ -37,6 +37,7 @@ struct tt_trace {
     uint64_t start_ticks;    /* its stamp */
     int64_t start_wall_ns;   /* its time since 1970; 0 if unknown */
     uint64_t event_count;    /* before any filter; for a text source it may be an estimate */
+    bool has_turns;          /* of event loops */
 
     /* If set, it is called now and then while sources are added. */
     tt_progress_call *progress;
@@ -44,8 +45,9 @@ struct tt_trace {
 
     struct tt_intern strings, function_keys, stack_keys;
     TT_ARRAY(struct tt_source *) sources;
-    bool is_laid_out; /* every process has its place in time, and every thread its label */
-    pthread_mutex_t notes_lock;
+    bool is_laid_out;           /* every process has its place in time, and every thread its label */
+    pthread_mutex_t notes_lock; /* also over `read_strings` */
+    struct tt_intern read_strings;
 };
 
 struct tt_trace *tt_trace_create(void);

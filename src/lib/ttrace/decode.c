@@ -38,6 +38,17 @@ static bool read_record(const struct tt_record *record, uint64_t *high, struct p
         break;
     case TT_RECORD_OFF_CPU:
         return count >= 5;
+    case TT_RECORD_WAIT:
+        if (count < TT_WORDS_OF(struct tt_wait_record))
+            break;
+        facts->has_waits = true;
+        facts->waits_end = tt_get_wide(words + offsetof(struct tt_wait_record, to) / sizeof *words);
+        return true;
+    case TT_RECORD_TURN:
+        if (count < TT_WORDS_OF(struct tt_turn_record))
+            break;
+        facts->has_turns = true;
+        return true;
     case TT_RECORD_SAMPLE:
         return count >= 4;
     default:
@@ -135,8 +146,11 @@ uint32_t tt_decode_block(const struct tt_block *block, const struct tt_entry *en
         if (record.tag & TT_TAG_RECORD) {
             if (read_record(&record, &high, &prefix, facts)) {
                 uint64_t ticks = tt_get_wide(record.words);
-                *item++ = (struct tt_item){
-                    ticks, tt_is_earlier(ticks, position.latest) ? position.latest : ticks, .at = record.at};
+                /* A wait is written when it is over, and so after any in a signal handler meanwhile. */
+                bool keeps_order = tt_tag_number(record.tag) == TT_RECORD_OFF_CPU || position.has_previous;
+                uint64_t key = keeps_order && tt_is_earlier(ticks, position.latest) ? position.latest : ticks;
+                facts->is_unsorted |= item > items && tt_is_earlier(key, item[-1].key);
+                *item++ = (struct tt_item){ticks, key, .at = record.at};
             }
             continue;
         }

@@ -33,6 +33,8 @@ struct tt_block_facts {
     uint64_t ring_start;
     uint64_t longest_step_back;
     uint32_t items_left_out;
+    bool has_turns, has_waits;
+    uint64_t waits_end; /* if it has waits: where the last of them ends */
 };
 
 /* Gives the block's items in the order that they were written, returns how many there are, and moves

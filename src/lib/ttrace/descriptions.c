@@ -51,11 +51,13 @@ void tt_descriptions_free(struct tt_descriptions *descriptions) {
         tt_frames_free(&described->frames);
         tt_lapses_free(&described->lapses);
         tt_map_free(&described->task_names);
+        tt_wait_tables_free(&described->waits);
         free(described);
     }
     tt_lapses_free(&descriptions->lapses);
     free(descriptions->processes.items);
     tt_intern_free(&descriptions->ids);
+    tt_map_free(&descriptions->threads_by_tid);
 }
 
 static uint32_t least_words_for(const struct tt_site *site, uint32_t types) {
@@ -151,7 +153,7 @@ static int read_record(struct tt_descriptions *descriptions, struct tt_described
             return -ENOMEM;
         memcpy(anchor, words, sizeof *anchor);
     }
-    return 0;
+    return described ? tt_wait_tables_read(&described->waits, trace, record) : 0;
 }
 
 static int read_catalog(struct tt_descriptions *descriptions, struct tt_described_process *described,

@@ -5,6 +5,7 @@
 
 #include "ttrace/frames.h"
 #include "ttrace/lapses.h"
+#include "ttrace/wait_tables.h"
 
 enum { TT_CHECK_IN_FULL = INT32_MAX };
 
@@ -23,11 +24,17 @@ struct tt_described_process {
     TT_ARRAY(struct tt_anchor) anchors;
     struct tt_anchor anchor;                 /* once settled: the latest */
     uint8_t counter_places[TT_MAX_COUNTERS]; /* in the trace's labels, plus one */
+    struct tt_wait_tables waits;
+    struct tt_described_process *host; /* whose `process` this shares (companions.h), or NULL */
     struct tt_frames frames;
     struct tt_lapse_lists lapses;
     bool is_observer;         /* then `process` is its own, not the trace's */
     struct tt_map task_names; /* an observer's: a thread's id -> the number of its name */
 };
+
+static inline bool tt_described_is_companion(const struct tt_described_process *described) {
+    return described->info.flags & TT_PROCESS_WAITS_ONLY;
+}
 
 /* Where descriptions go. */
 struct tt_descriptions {
@@ -39,6 +46,7 @@ struct tt_descriptions {
     bool has_dropped;             /* a bounded file has a note of its own on the events that it lacks */
     struct tt_intern ids;
     TT_ARRAY(struct tt_described_process *) processes; /* in order of first sight */
+    struct tt_map threads_by_tid; /* a process's index and a tid -> the latest such tt_indexed_thread */
 };
 
 /* Returns the place of the process with this id, adding it if it is new, or -ENOMEM. */

@@ -31,7 +31,8 @@ struct tt_indexed_ring {
     struct tt_ring_position position;
     uint32_t number;
     uint32_t last, last_with_events;
-    uint8_t gap; /* before its next event */
+    uint64_t last_ticks; /* of a companion: how far its waits and turns reach, or 0 */
+    uint8_t gap;         /* before its next event */
 };
 
 struct tt_indexed_thread {
@@ -39,13 +40,14 @@ struct tt_indexed_thread {
     struct tt_thread *thread; /* NULL as long as it has no event to show */
     uint32_t place;           /* among the index's threads, in order of first sight */
     uint32_t tid;
+    struct tt_indexed_thread *namesake; /* an earlier one of its process with the same tid, or NULL */
     uint64_t first_ticks, last_ticks;
     TT_ARRAY(struct tt_interval) kept; /* its slowest intervals */
     bool is_kept_combined;             /* from several snapshots, so the survey need not look for them */
     int holes_at_start;                /* that reach back to an unknown time */
 
     /* The survey's own. */
-    bool has_kept;
+    bool has_kept, has_lost_waits;
     const char *name; /* or NULL */
     uint64_t named_at;
     struct tt_indexed_ring *rings;

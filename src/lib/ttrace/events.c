@@ -6,6 +6,7 @@
 #include "ttrace/sampled.h"
 #include "ttrace/settle.h"
 #include "ttrace/switches.h"
+#include "ttrace/wait_events.h"
 
 static const struct tt_site *add_site(struct tt_trace *trace, enum tt_event_kind kind, const char *name,
                                       const char *message) {
@@ -21,6 +22,15 @@ int tt_built_in_sites_add(struct tt_trace *trace, struct tt_built_in_sites *site
                    (sites->sample = add_site(trace, TT_EVENT_SAMPLE, "sample", "sample")) &&
                    (sites->end = add_site(trace, TT_EVENT_END, "end", ""));
     return has_all ? 0 : -ENOMEM;
+}
+
+int tt_built_in_sites_add_turn(struct tt_trace *trace, struct tt_built_in_sites *sites) {
+    static const char name[] = "turn of the event loop";
+    if (!(sites->turn = add_site(trace, TT_EVENT_REQUEST_BEGIN, name, name)))
+        return -ENOMEM;
+    trace->sites.items[sites->turn->index]->is_turn = true;
+    trace->sites.items[sites->turn->end->index]->is_turn = true;
+    return 0;
 }
 
 int tt_event_maker_update(struct tt_event_maker *maker) {
@@ -71,9 +81,10 @@ static int make_sample(const struct tt_event_maker *maker, struct tt_sample samp
                                .thread = thread->thread,
                                .arguments = (const uint8_t *)"",
                                .kind = TT_EVENT_SAMPLE,
-                               .gap = thread->gap              ? thread->gap
-                                      : thread->open_holes > 0 ? TT_GAP_OVERWRITTEN
-                                                               : TT_GAP_NONE,
+                               .gap = tt_described_is_companion(thread->described) ? TT_GAP_NONE
+                                      : thread->gap                                ? thread->gap
+                                      : thread->open_holes > 0                     ? TT_GAP_OVERWRITTEN
+                                                                                   : TT_GAP_NONE,
                                .duration = (tt_time)sample.period_ns * TT_TIME_PER_NS,
                                .stack = sample.stack};
     return 1;
@@ -88,6 +99,34 @@ static int make_layer(const struct tt_event_maker *maker, const struct tt_indexe
         return make_sample(maker, (struct tt_sample){thread, ticks, words[3], stack}, event);
     }
     return make_off_cpu(maker, (struct tt_switch){thread, {ticks, tt_get_wide(words + 3)}, words[5]}, event);
+}
+
+/* A companion has no events to carry its gaps, so its turns do. A wait is true whatever is missing around it.
+ */
+static int make_wait_or_turn(struct tt_event_maker *maker, const struct tt_entry *entry,
+                             const uint32_t *words, const struct tt_item *item, struct tt_event *event) {
+    struct tt_merged_thread *thread = &maker->threads.items[entry->thread->place];
+    bool is_companion = tt_described_is_companion(thread->described);
+    bool is_kept = is_companion && item->flags & TT_ITEM_KEPT;
+    if (is_companion && thread->gap) {
+        thread->has_lost_turns = true;
+        thread->gap = TT_GAP_NONE;
+    }
+    if (tt_tag_number(words[0]) == TT_RECORD_WAIT)
+        return tt_wait_event_make(&maker->index->descriptions, entry->thread, words,
+                                  is_kept ? TT_WAIT_KEPT : 0, &maker->wait, event);
+    /* The first turn came after this merge was opened. */
+    if (!maker->sites.turn)
+        return 0;
+    uint32_t flags = (is_kept ? TT_TURN_KEPT : 0) | (thread->has_lost_turns ? TT_TURN_AFTER_GAP : 0);
+    thread->has_lost_turns = false;
+    tt_turn_event_make(maker->sites.turn, entry->thread, words, flags, event);
+    return 1;
+}
+
+static bool is_wait_or_turn(uint32_t tag) {
+    return tag & TT_TAG_RECORD &&
+           (tt_tag_number(tag) == TT_RECORD_WAIT || tt_tag_number(tag) == TT_RECORD_TURN);
 }
 
 static void take_site(struct tt_event *event, const struct tt_site *site, const uint32_t *words) {
@@ -151,6 +190,8 @@ int tt_event_make(struct tt_event_maker *maker, const struct tt_entry *entry, co
     thread->open_holes += entry->opens_hole && is_last;
     if (is_hidden)
         return 0;
+    if (is_wait_or_turn(words[0]))
+        return make_wait_or_turn(maker, entry, words, item, event);
     if (words[0] & TT_TAG_RECORD)
         return make_layer(maker, entry->thread, words, event);
 

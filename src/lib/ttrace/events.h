@@ -10,17 +10,20 @@
 /* The sites of events that have none in a catalog. */
 struct tt_built_in_sites {
     const struct tt_site *end, *unknown, *blocked, *preempted, *sample;
+    const struct tt_site *turn; /* its begin; NULL as long as the trace has none */
 };
 
-/* Returns 0 or -ENOMEM. */
+/* Both return 0 or -ENOMEM. */
 int tt_built_in_sites_add(struct tt_trace *trace, struct tt_built_in_sites *sites);
+int tt_built_in_sites_add_turn(struct tt_trace *trace, struct tt_built_in_sites *sites);
 
 /* A thread, as far as one merge has got with it. */
 struct tt_merged_thread {
     const struct tt_described_process *described;
     const struct tt_thread *thread;
     int open_holes;
-    uint8_t gap; /* before its next event */
+    uint8_t gap;         /* before its next event */
+    bool has_lost_turns; /* since its last begin or end of one */
     struct tt_counter_totals *totals;
 };
 
@@ -30,6 +33,7 @@ struct tt_event_maker {
     struct tt_built_in_sites sites;
     TT_ARRAY(struct tt_merged_thread) threads; /* by place */
     struct tt_counts counts;
+    struct tt_wait wait;
     bool has_noted_unknown;
 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "ttrace/companions.h"
 #include "ttrace/outside.h"
 #include "ttrace/sampled.h"
 #include "ttrace/settle.h"
@@ -211,6 +212,32 @@ static int survey_threads(struct tt_index *index, struct tt_survey *survey) {
     return tt_survey_add_notes(survey, &index->descriptions);
 }
 
+/* The holder of a lock may have recorded nothing itself. */
+static int add_mentioned_thread(struct tt_index *index, struct tt_described_process *described,
+                                const struct tt_wait_thread *mention) {
+    const struct tt_process *process = described->process;
+    struct tt_indexed_thread *indexed =
+        tt_companions_find_thread(&index->descriptions, process, mention->tid);
+    if (!indexed &&
+        (!(indexed = tt_outside_add_thread(index, described, mention->tid, "", process->first_ticks)) ||
+         tt_companions_list_thread(&index->descriptions, indexed)))
+        return -ENOMEM;
+    if (!*indexed->thread->name)
+        indexed->thread->name = mention->name;
+    return 0;
+}
+
+static int add_mentioned_threads(struct tt_index *index) {
+    int status = 0;
+    for (size_t i = 0; i < index->descriptions.processes.count; i++) {
+        struct tt_described_process *described = index->descriptions.processes.items[i];
+        struct tt_wait_tables *waits = &described->waits;
+        while (!status && described->process->has_events && waits->threads_added < waits->threads.count)
+            status = add_mentioned_thread(index, described, &waits->threads.items[waits->threads_added++]);
+    }
+    return status;
+}
+
 int tt_index_update(struct tt_index *index) {
     size_t added = index->entries.count - index->entries_ready;
     int status = tt_snapshots_combine_losses(&index->snapshots, &index->descriptions);
@@ -224,10 +251,12 @@ int tt_index_update(struct tt_index *index) {
     if (!survey)
         return tt_error_no_memory();
     survey->trace = index->descriptions.trace;
+    survey->descriptions = &index->descriptions;
     survey->entries = &index->entries;
     survey->first_new = index->entries_ready;
     survey->totals = &index->totals;
     status = survey_threads(index, survey);
+    status = status ? status : add_mentioned_threads(index);
     status = status ? status : tt_outside_sort_threads(index);
     status = status ? status : tt_sampled_survey(index, &survey->block);
     free(survey->hole_starts.items);

@@ -35,6 +35,12 @@ static uint64_t distance_to(const struct tt_indexed_thread *thread, uint64_t raw
     return tt_is_earlier(thread->last_ticks, ticks) ? ticks - thread->last_ticks : 0;
 }
 
+/* Of a thread and its companion, it is the first that knows where the program's events are missing. */
+static bool is_nearer(const struct tt_indexed_thread *a, const struct tt_indexed_thread *b, uint64_t raw_ns) {
+    uint64_t distance = distance_to(a, raw_ns), other = distance_to(b, raw_ns);
+    return distance < other || (distance == other && tt_described_is_companion(b->described));
+}
+
 static struct tt_indexed_thread *find_nearest(const struct tt_index *index, uint64_t first_id,
                                               uint64_t last_id, uint64_t raw_ns) {
     struct tt_indexed_thread *const *threads = index->threads_by_id.items, *nearest = NULL;
@@ -47,8 +53,7 @@ static struct tt_indexed_thread *find_nearest(const struct tt_index *index, uint
             high = middle;
     }
     for (; low < count && id_of(threads[low]) <= last_id; low++)
-        if (threads[low]->thread &&
-            (!nearest || distance_to(threads[low], raw_ns) < distance_to(nearest, raw_ns)))
+        if (threads[low]->thread && (!nearest || is_nearer(threads[low], nearest, raw_ns)))
             nearest = threads[low];
     return nearest;
 }

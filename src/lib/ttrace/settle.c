@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "ttrace/companions.h"
 #include "ttrace/rate.h"
 
 static int compare_sites(const void *left, const void *right) {
@@ -79,7 +80,10 @@ static int settle_clock(struct tt_descriptions *descriptions, struct tt_describe
 int tt_settle_process(struct tt_descriptions *descriptions, struct tt_described_process *described) {
     struct tt_process *process = described->process;
     const struct tt_process_info *info = &described->info;
+    if (described->host)
+        return tt_frames_settle(&described->frames);
     sort_sites(descriptions, described);
+    process->has_waits |= info->flags & TT_PROCESS_HAS_WAITS;
     process->pid = info->pid;
     process->has_switches = descriptions->has_switches || info->flags & TT_PROCESS_HAS_SWITCHES;
     process->has_samples = descriptions->has_samples || info->flags & TT_PROCESS_HAS_SAMPLES;
@@ -147,5 +151,7 @@ int tt_settle_processes(struct tt_descriptions *descriptions) {
             described->info.threads > described->threads_seen)
             lost_threads += described->info.threads - described->threads_seen;
     }
+    if (flags & TT_PROCESS_WAITS_ONLY && tt_companions_join(descriptions))
+        return -ENOMEM;
     return note_losses(descriptions, flags, dropped, lost_threads);
 }

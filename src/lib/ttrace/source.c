@@ -14,7 +14,10 @@ struct source {
 
 static int open_feed(struct tt_source *base, struct tt_feed **feed) {
     struct source *source = (struct source *)base;
-    if (!source->sites.end && tt_built_in_sites_add(source->index.descriptions.trace, &source->sites))
+    struct tt_trace *trace = source->index.descriptions.trace;
+    if (!source->sites.end && tt_built_in_sites_add(trace, &source->sites))
+        return -ENOMEM;
+    if (trace->has_turns && !source->sites.turn && tt_built_in_sites_add_turn(trace, &source->sites))
         return -ENOMEM;
     return tt_merge_open(&source->index, &source->sites, feed);
 }

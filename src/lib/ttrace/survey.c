@@ -5,6 +5,7 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "ttrace/companions.h"
 #include "ttrace/kept.h"
 
 enum { BLOCKS_PER_PROGRESS = 256 };
@@ -33,6 +34,7 @@ static int take_facts(struct tt_survey *survey, struct tt_indexed_thread *thread
                       const struct tt_block_facts *facts) {
     const struct tt_block *block = &survey->block;
     thread->tid = block->tid;
+    survey->trace->has_turns |= facts->has_turns;
     double rate = thread->described->process->clock.ticks_per_second;
     double step_back_ns = (double)facts->longest_step_back * (rate > 0 ? 1e9 / rate : 1);
     if (step_back_ns > survey->totals->longest_step_back_ns)
@@ -108,6 +110,15 @@ static void see_whether_wrapped(const struct tt_survey *survey, struct findings 
     findings->has_wrapped = true;
 }
 
+static int follow_companion(struct tt_survey *survey, struct tt_indexed_ring *ring,
+                            const struct tt_entry *entry) {
+    if (!tt_described_is_companion(entry->thread->described))
+        return 0;
+    struct tt_interval hole = {ring->last_ticks, entry->first_key};
+    ring->last_ticks = entry->thread->last_ticks;
+    return ring->gap ? tt_companions_add_lapse(survey->descriptions, entry->thread->described, hole) : 0;
+}
+
 static int survey_block(struct tt_survey *survey, struct findings *findings, struct tt_indexed_ring *ring,
                         struct tt_entry *entry) {
     const struct tt_entry *last = entry_at(survey, ring->last);
@@ -140,7 +151,10 @@ static int survey_block(struct tt_survey *survey, struct findings *findings, str
     status = take_facts(survey, findings->thread, &facts);
     if (!status && entry->item_count) {
         take_items(findings, entry, survey->items + entry->items_skipped, facts.items_left_out);
+        if (facts.has_waits && tt_is_earlier(findings->thread->last_ticks, facts.waits_end))
+            findings->thread->last_ticks = facts.waits_end;
         status = ring->gap ? open_hole(survey, ring, entry, &facts) : 0;
+        status = status ? status : follow_companion(survey, ring, entry);
         see_whether_wrapped(survey, findings, ring, entry);
         ring->last_with_events = ring->last;
         ring->gap = TT_GAP_NONE;
@@ -166,12 +180,18 @@ static struct tt_indexed_ring *find_ring(struct tt_indexed_thread *thread, uint3
 static int tell_trace(struct tt_survey *survey, const struct findings *findings) {
     struct tt_indexed_thread *indexed = findings->thread;
     struct tt_process *process = indexed->described->process;
-    if (!indexed->thread && !(indexed->thread = tt_trace_add_thread(survey->trace, process)))
+    if (!indexed->thread && tt_companions_add_thread(survey->descriptions, indexed))
         return -ENOMEM;
     struct tt_thread *thread = indexed->thread;
-    thread->name = indexed->name ? indexed->name : "";
+    bool is_companion = tt_described_is_companion(indexed->described);
+    /* The program's own name for a thread is better than the kernel's. */
+    if (indexed->name && !(is_companion && *thread->name))
+        thread->name = indexed->name;
     thread->tid = indexed->tid;
-    if (findings->has_wrapped) {
+    if (findings->has_wrapped && is_companion) {
+        survey->totals->threads_without_old_waits += !indexed->has_lost_waits;
+        indexed->has_lost_waits = true;
+    } else if (findings->has_wrapped) {
         survey->totals->wrapped_threads += !thread->has_wrapped;
         thread->has_wrapped = true;
         thread->history_ticks = findings->history_ticks;
@@ -213,6 +233,12 @@ int tt_survey_add_notes(const struct tt_survey *survey, const struct tt_descript
                                "older events of %zu thread%s were overwritten; raise TIMETRACE_RING or use "
                                "`timetrace run --stream` to keep more",
                                totals->wrapped_threads, totals->wrapped_threads == 1 ? "" : "s");
+    if (!status && totals->threads_without_old_waits)
+        status = tt_trace_note(
+            trace, TT_NOTE_LOSS,
+            "older waits and turns of %zu thread%s were overwritten; `timetrace run` keeps "
+            "more with --ring, and all with --stream",
+            totals->threads_without_old_waits, totals->threads_without_old_waits == 1 ? "" : "s");
     if (!status && totals->holes_inside)
         status = tt_trace_note(
             trace, TT_NOTE_LOSS,

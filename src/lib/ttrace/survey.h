@@ -10,12 +10,13 @@ typedef TT_ARRAY(struct tt_entry) tt_entries;
 
 /* What all surveys of an index have found, for its notes. */
 struct tt_survey_totals {
-    size_t wrapped_threads, holes_inside, keeping_threads, damaged_blocks;
+    size_t wrapped_threads, threads_without_old_waits, holes_inside, keeping_threads, damaged_blocks;
     double longest_step_back_ns;
 };
 
 struct tt_survey {
     struct tt_trace *trace;
+    struct tt_descriptions *descriptions;
     tt_entries *entries;
     size_t first_new;       /* entries before this one may have been merged, and so must not change */
     tt_entries hole_starts; /* for the caller to add, once no pointer into the entries is held */

@@ -62,7 +62,8 @@ void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_pro
     struct tt_process_info info = {.pid = process->pid,
                                    .flags = (process->clock.is_fallback ? TT_PROCESS_FALLBACK_CLOCK : 0) |
                                             (process->has_switches ? TT_PROCESS_HAS_SWITCHES : 0) |
-                                            (process->has_samples ? TT_PROCESS_HAS_SAMPLES : 0),
+                                            (process->has_samples ? TT_PROCESS_HAS_SAMPLES : 0) |
+                                            (process->has_waits ? TT_PROCESS_HAS_WAITS : 0),
                                    .stated_rate =
                                        TIME_PER_SECOND / (counts_tenths ? 1 : process->time_per_tick)};
     COPY_TEXT(info.boot_id, process->clock.boot_id);

@@ -22,6 +22,7 @@ struct tt_encoder {
     struct tt_encoded_process *processes;
     struct tt_intern site_keys; /* a process's index and a site's */
     TT_ARRAY(uint32_t) site_numbers;
+    struct tt_intern wait_sites, wait_threads; /* that have been described */
     size_t notes_written;
     struct tt_block scratch;
 };

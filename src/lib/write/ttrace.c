@@ -4,12 +4,15 @@
 
 #include "base/error.h"
 #include "write/encoder.h"
+#include "write/wait_records.h"
 
 /* The most that can go before an event: a gap, overhead, counts and a base. */
 enum {
     PREFIX_WORDS = 2 + 3 + 4 + 2 * TT_EVENT_MAX_COUNTERS + 2,
     MOST_ARGUMENT_WORDS = (TT_TTRACE_MAX_LINE + 8) / 4
 };
+
+enum { CURSOR_OPTIONS = TT_CURSOR_LAYERS | TT_CURSOR_BARE_TURNS };
 
 struct encoded_thread {
     struct tt_block *block;
@@ -50,7 +53,7 @@ static struct tt_block *make_room(struct tt_encoder *encoder, struct encoded_thr
             open_block(block, event->thread, 1, ticks, kept);
         return block;
     }
-    if (tt_event_is_layer(event))
+    if (tt_event_is_layer(event) || event->site->is_turn)
         kept = block->flags & TT_BLOCK_KEPT;
     if (block->used + words > TT_BLOCK_WORDS || (block->flags & TT_BLOCK_KEPT) != kept) {
         flush_events(encoder, event->thread, block);
@@ -154,10 +157,23 @@ static int add_layer(struct tt_encoder *encoder, struct tt_block *block, const s
     return 0;
 }
 
+static int add_wait_or_turn(struct tt_encoder *encoder, struct encoded_thread *encoded,
+                            const struct tt_event *event, uint64_t ticks) {
+    struct tt_block *block = make_room(encoder, encoded, event, ticks, 1 + TT_WAIT_MOST_WORDS);
+    if (!block)
+        return tt_error_no_memory();
+    if (event->kind == TT_EVENT_WAIT)
+        return tt_encoder_add_wait(encoder, block, event);
+    tt_encoder_add_turn(encoder, block, event);
+    return 0;
+}
+
 static int add_event(struct tt_encoder *encoder, struct encoded_thread *encoded,
                      const struct tt_event *event) {
     const struct tt_process *process = event->thread->process;
     uint64_t ticks = tt_encoder_ticks(encoder, process, event->time);
+    if (event->kind == TT_EVENT_WAIT || event->site->is_turn)
+        return add_wait_or_turn(encoder, encoded, event, ticks);
     uint32_t arguments[MOST_ARGUMENT_WORDS];
     int words = tt_event_is_layer(event) ? 0 : pack_arguments(encoder->trace, event, arguments);
     if (words < 0)
@@ -198,7 +214,7 @@ static int choose_ticks(struct tt_encoder *encoder, struct tt_cursor *cursor) {
     }
     for (size_t i = 0; i < trace->processes.count; i++)
         encoder->processes[i].counts_tenths = !is_exact && !trace->processes.items[i]->clock.boot_id[0];
-    return tt_cursor_status(cursor) ? tt_cursor_status(cursor) : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    return tt_cursor_status(cursor) ? tt_cursor_status(cursor) : tt_cursor_start(cursor, CURSOR_OPTIONS);
 }
 
 static int write_all(struct tt_encoder *encoder, struct tt_cursor *cursor, struct encoded_thread *threads) {
@@ -224,7 +240,7 @@ static int write_all(struct tt_encoder *encoder, struct tt_cursor *cursor, struc
 
 int tt_ttrace_write(struct tt_cursor *cursor, struct tt_output *output) {
     struct tt_trace *trace = cursor->trace;
-    int status = tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    int status = tt_cursor_start(cursor, CURSOR_OPTIONS);
     if (status)
         return status;
     struct tt_encoder encoder = {.saver.write = write_block,
@@ -244,5 +260,7 @@ int tt_ttrace_write(struct tt_cursor *cursor, struct tt_output *output) {
     free(encoder.processes);
     free(encoder.site_numbers.items);
     tt_intern_free(&encoder.site_keys);
+    tt_intern_free(&encoder.wait_sites);
+    tt_intern_free(&encoder.wait_threads);
     return status;
 }
