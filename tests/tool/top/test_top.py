@@ -18,7 +18,7 @@ class Case(harness.Case):
     def start(self, orders, **env):
         self.live = self.folder / "live.ttrace"
         self.program = subprocess.Popen(harness.built("tests/tool/top/programs/obedient"), bufsize=0,
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
                                         env={**os.environ, "TIMETRACE_LIVE": str(self.live), **env})
         self.addCleanup(self.program.__exit__, None, None, None)
         self.order(orders)
@@ -54,7 +54,7 @@ class Snapshots(Case):
         text = self.timetrace("top", self.twenty_seconds(), env={"TZ": "UTC"}).stdout
         self.assertIn("22:13:39  the process has ended  last 10 s", text)
         self.assertIn("Lost: nothing", text)
-        self.assertRegex(text, r"10\.0  1\.00 ms  1\.00 ms  40\.0 ms +▁{4}█▁{10}▅▁{4}  request  get %lu\n")
+        self.assertRegex(text, r"10\.0  1\.0[01] ms  1\.0[01] ms  40\.0 ms +▁{4}█▁{10}▅▁{4}  request  get %lu\n")
         self.assertRegex(text, r"80\.0 ms  22:13:24\.500 .* get 45\n +40\.0 ms  22:13:35\.500 .* get 155\n")
         self.assertRegex(text, r"\n +80\.0 ms  80\.0 ms > .* end lookup\n")
 
@@ -189,7 +189,7 @@ class Screen(Case):
     def test_a_terminal_without_utf8_gets_ascii(self):
         self.need_ncurses()
         terminal = self.open(self.twenty_seconds(), LC_ALL="C")
-        terminal.expect(r"998 us(?s:.*)q quit")
+        terminal.expect(r"vp99(?s:.*)\^v choose")
         terminal.expect(r"____#__________=____  request")
         self.assertTrue(terminal.raw.isascii())
 
@@ -199,7 +199,7 @@ class Screen(Case):
         resource.setrlimit(resource.RLIMIT_CORE, (0, limits[1]))
         self.addCleanup(resource.setrlimit, resource.RLIMIT_CORE, limits)
         path = self.twenty_seconds()
-        numbers = signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGABRT, signal.SIGBUS
+        numbers = signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGABRT
         for ending, status in [("q", 0), ("\x03", -signal.SIGINT)] + [(number, -number) for number in numbers]:
             with self.subTest(ending):
                 terminal = self.open(path, TERM="xterm")

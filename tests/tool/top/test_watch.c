@@ -179,7 +179,7 @@ int main(void) {
     if (!mkdtemp(folder))
         return 1;
     snprintf(path, sizeof path, "%s/live.ttrace", folder);
-    int failures = TimeTrace_configure("live", path) || cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = TimeTrace_set("live", path) || cmocka_run_group_tests(tests, NULL, NULL);
     unlink(path);
     rmdir(folder);
     return failures;
