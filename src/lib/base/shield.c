@@ -5,16 +5,20 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/peer.h"
+
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 enum { SIGNAL_COUNT = sizeof write_signals / sizeof *write_signals, ALL_SIGNALS = (1 << SIGNAL_COUNT) - 1 };
 
 int tt_cancellation_hold(void) {
     int earlier_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier_state);
+    tt_peer_look_away();
     return earlier_state;
 }
 
 void tt_cancellation_release(const int *earlier_state) {
+    tt_peer_look_back();
     pthread_setcancelstate(*earlier_state, NULL);
 }
 

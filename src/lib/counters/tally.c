@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/peer.h"
 #include "counters/switch.h"
 #include "pmu/builder.h"
 
@@ -55,7 +56,7 @@ static void free_detached(void) {
 static void end_thread(void *unused) {
     (void)unused;
     tt_switch_leave_all();
-    pthread_mutex_lock(&tt_tally_lock);
+    tt_peer_lock_unseen(&tt_tally_lock);
     for (struct tt_tally *tally = tt_tally_first; tally; tally = tally->next_of_thread)
         if (set_of(tally))
             detach(tally);
@@ -64,7 +65,7 @@ static void end_thread(void *unused) {
 }
 
 static void before_fork(void) {
-    pthread_mutex_lock(&tt_tally_lock);
+    tt_peer_lock_unseen(&tt_tally_lock);
 }
 
 static void after_fork_in_parent(void) {
@@ -106,7 +107,7 @@ static struct tt_tally *create(TimeTraceCounters *counters) {
         return NULL;
     }
     tally->counters = counters;
-    pthread_mutex_lock(&tt_tally_lock);
+    tt_peer_lock_unseen(&tt_tally_lock);
     tally->link = &all_tallies;
     tally->next = all_tallies;
     if (tally->next)
@@ -125,7 +126,7 @@ static void warm_up(struct tt_tally *tally) {
 }
 
 static bool open_reader(struct tt_tally *tally) {
-    pthread_mutex_lock(&tt_tally_lock);
+    tt_peer_lock_unseen(&tt_tally_lock);
     tally->reader = new_reader(tally);
     pthread_mutex_unlock(&tt_tally_lock);
     if (!tally->reader)
@@ -185,7 +186,7 @@ int TimeTraceCounters_countAllThreads(TimeTraceCounters *counters) {
         return status;
     if (tally->frames.count)
         return tt_error(EBUSY, "cannot count all threads from inside a region; ask before it starts");
-    pthread_mutex_lock(&tt_tally_lock);
+    tt_peer_lock_unseen(&tt_tally_lock);
     struct tt_pmu_reader *reader = tt_pmu_reader_open_process(counters->plan);
     if (reader) {
         tt_pmu_reader_close(tally->reader);
@@ -228,7 +229,7 @@ int TimeTraceCounters_open(TimeTraceCounters **result, const char *list) {
 void TimeTraceCounters_close(TimeTraceCounters *counters) {
     if (!counters)
         return;
-    pthread_mutex_lock(&tt_tally_lock);
+    tt_peer_lock_unseen(&tt_tally_lock);
     for (struct tt_tally *tally = all_tallies, *next; tally; tally = next) {
         next = tally->next;
         if (set_of(tally) == counters)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/intern.h"
+#include "base/peer.h"
 #include "counters/result.h"
 #include "timetrace.h"
 
@@ -15,7 +16,7 @@ static const char *lasting_name(TimeTraceCounters *counters, int index, bool is_
     char label[TT_PMU_LABEL_SIZE + 16];
     snprintf(label, sizeof label, "%s%s", counters->plan->counters[index].label,
              is_scaled ? " (scaled)" : "");
-    pthread_mutex_lock(&tt_tally_lock);
+    tt_peer_lock_unseen(&tt_tally_lock);
     int number = tt_intern_add(&labels, label, strlen(label));
     copy = number < 0 ? NULL : labels.keys.items[number].bytes;
     pthread_mutex_unlock(&tt_tally_lock);

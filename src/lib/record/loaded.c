@@ -99,6 +99,17 @@ static struct tt_loaded_module *add(const struct tt_loaded_module *found, const 
     return module;
 }
 
+struct tt_loaded_module *tt_loaded_from(const struct dl_phdr_info *info, uintptr_t address) {
+    if (!holds(info, address))
+        return NULL;
+    struct tt_loaded_module found = {.loader_name = info->dlpi_name ? info->dlpi_name : ""};
+    read_segments(&found, info);
+    struct tt_loaded_module *known = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+    while (known && !is_same(known, &found))
+        known = known->older;
+    return known ? known : add(&found, info);
+}
+
 struct search {
     uintptr_t address;
     struct tt_loaded_module *module;
@@ -107,15 +118,8 @@ struct search {
 static int consider(struct dl_phdr_info *info, size_t size, void *context) {
     struct search *search = context;
     (void)size;
-    if (!holds(info, search->address))
-        return 0;
-    struct tt_loaded_module found = {.loader_name = info->dlpi_name ? info->dlpi_name : ""};
-    read_segments(&found, info);
-    struct tt_loaded_module *known = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
-    while (known && !is_same(known, &found))
-        known = known->older;
-    search->module = known ? known : add(&found, info);
-    return 1;
+    search->module = tt_loaded_from(info, search->address);
+    return search->module != NULL;
 }
 
 struct tt_loaded_module *tt_loaded_find(uintptr_t address) {

@@ -24,6 +24,10 @@ struct tt_loaded_module {
  * It takes the loader's lock for its list of modules, but calls no malloc and keeps errno. */
 struct tt_loaded_module *tt_loaded_find(uintptr_t address);
 
+/* The same for one module that the caller has found, with no lock. It may change errno. */
+struct dl_phdr_info;
+struct tt_loaded_module *tt_loaded_from(const struct dl_phdr_info *info, uintptr_t address);
+
 /* Puts the module in the catalog, if it is not there. Returns false if there is no room. Safe in a signal
  * handler. */
 bool tt_loaded_describe(struct tt_pool *pool, struct tt_loaded_module *module);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/pages.h"
+#include "base/peer.h"
 #include "base/shield.h"
 #include "base/warn.h"
 #include "record/ring.h"
@@ -63,6 +64,12 @@ static int apply(enum tt_setting setting, union tt_setting_value *value) {
     return 0;
 }
 
+/* The others are about the program's own events and output. */
+static bool shapes_history(enum tt_setting setting) {
+    return setting == TT_SETTING_LIVE || setting == TT_SETTING_RING || setting == TT_SETTING_MEMORY ||
+           setting == TT_SETTING_KEEP || setting == TT_SETTING_KEEP_WINDOW || setting == TT_SETTING_CLOCK;
+}
+
 void tt_configure_from_environment(void) {
     static union tt_setting_value value; /* too large for a small stack; the lock guards it */
     tt_process.memory = 256 << 20;
@@ -70,7 +77,7 @@ void tt_configure_from_environment(void) {
     tt_process.keep_window_ns = UINT64_C(60000000000);
     for (enum tt_setting setting = 0; setting < TT_SETTING_COUNT; setting++) {
         const char *variable = tt_setting_variable(setting), *text = secure_getenv(variable);
-        if (!text || !*text)
+        if (!text || !*text || (tt_is_companion && !shapes_history(setting)))
             continue;
         if (tt_setting_parse(setting, text, &value) || apply(setting, &value)) {
             tt_warn("ignoring %s=\"%.200s\": %s", variable, text, TimeTrace_errorMessage());

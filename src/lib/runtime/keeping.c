@@ -1,5 +1,6 @@
 #include "runtime/keeping.h"
 
+#include "base/peer.h"
 #include "clock/clock.h"
 #include "record/open_requests.h"
 #include "record/slowest.h"
@@ -61,6 +62,7 @@ __attribute__((noinline)) static void offer_interval(struct tt_call *call, struc
     struct tt_keep_request request = {from, to, terms.limit, terms.resets, terms.window, visit.free_rings};
     remember(&recorder->interval_threshold, terms,
              tt_keeper_offer(&recorder->keeper, recorder->rings, &request));
+    tt_peer_keep(from, to);
     tt_visit_end(&visit, call);
 }
 
@@ -100,8 +102,10 @@ __attribute__((noinline)) static void offer_request(struct tt_call *call, struct
     struct tt_slowest_answer answer = tt_slowest_offer(pool, interval, terms.limit);
     remember(&recorder->request_threshold, terms,
              tt_slowest_is_prepared(pool, terms.limit) ? answer.threshold : UINT64_MAX);
-    if (answer.is_published)
+    if (answer.is_published) {
         tt_hold_check_history(&recorder->rings[TT_RING_MAIN].hold, pool, interval);
+        tt_peer_keep(from, to);
+    }
 }
 
 void tt_keeping_offer_request(uint64_t from, uint64_t to) {

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/module.h"
+#include "base/peer.h"
 #include "base/shield.h"
 #include "base/warn.h"
 #include "clock/clock.h"
@@ -107,6 +108,8 @@ static void describe_process(struct tt_pool *pool, struct tt_anchor now) {
     struct tt_process_info *info = pool->info;
     struct utsname system;
     info->pid = (uint32_t)tt_process.pid;
+    if (tt_is_companion)
+        tt_pool_flag(pool, TT_PROCESS_HAS_WAITS | TT_PROCESS_WAITS_ONLY);
     tt_file_read_text("/proc/sys/kernel/random/boot_id", info->boot_id, sizeof info->boot_id);
     /* The main thread's name is the process's, and it need not open a file for that. */
     bool has_name = tt_process_caller().tid == tt_process.pid && prctl(PR_GET_NAME, info->name) == 0;
@@ -189,7 +192,7 @@ static void create_pool(void) {
     /* A larger page would take its neighbours along. */
     if (pool->is_file && getpagesize() == sizeof tt_process_gate_page)
         tt_range_wipe_on_fork(&tt_process_gate_page, sizeof tt_process_gate_page);
-    tt_module_set_recording(true);
+    tt_module_set_recording(!tt_is_companion);
     __atomic_store_n(&tt_process.pool, pool, __ATOMIC_SEQ_CST);
     /* After the store, so that a reset is seen either here or by TimeTrace_reset(). */
     tt_control_publish(pool);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/assert.h"
+#include "base/peer.h"
 #include "base/signals.h"
 
 struct tt_process_state tt_process;
@@ -20,7 +21,7 @@ bool tt_process_lock(sigset_t *signals) {
         return false;
     tt_signals_block(signals);
     holds_lock = true;
-    pthread_mutex_lock(&lock);
+    tt_peer_lock_unseen(&lock);
     return true;
 }
 

@@ -1,0 +1,43 @@
+/* Who let go of a lock, or signalled a condition, while others were waiting. Objects are hashed into a fixed
+ * table, and only a release that someone is waiting for writes to it. Nobody waits for the table: a writer
+ * that finds an entry in use passes it by.
+ *
+ * A lock may change hands many times in one wait. So a bucket has an entry for each order of magnitude of a
+ * hold's length, and short holds cannot push out the long one that matters. */
+#ifndef TT_WAITS_HANDOFFS_H
+#define TT_WAITS_HANDOFFS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { TT_HANDOFF_BUCKETS = 512, TT_HANDOFF_BUCKET_BITS = 9 };
+
+extern uint32_t tt_handoff_waiters[TT_HANDOFF_BUCKETS] __attribute__((visibility("hidden")));
+
+static inline uint32_t tt_handoff_bucket(const void *object) {
+    return (uint32_t)((uintptr_t)object * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TT_HANDOFF_BUCKET_BITS));
+}
+
+/* May be true of an object that nobody waits for. */
+static inline bool tt_handoff_is_awaited(const void *object) {
+    return __atomic_load_n(&tt_handoff_waiters[tt_handoff_bucket(object)], __ATOMIC_RELAXED);
+}
+
+/* Around a wait. One that is cancelled stays counted, which costs only time. */
+static inline void tt_handoff_count_waiters(const void *object, int more) {
+    __atomic_fetch_add(&tt_handoff_waiters[tt_handoff_bucket(object)], more, __ATOMIC_RELAXED);
+}
+
+/* Just before the thread lets go of the object, or signals it. */
+void tt_handoff_note(const void *object, uint32_t tid, uint64_t now);
+
+struct tt_handoff {
+    uint32_t tid; /* 0 if nobody was seen */
+    bool has_others;
+};
+
+/* For a wait between these ticks: who held the lock for the longest, and who signalled last. */
+struct tt_handoff tt_handoff_find_holder(const void *object, uint64_t from, uint64_t to);
+struct tt_handoff tt_handoff_find_waker(const void *object, uint64_t from, uint64_t to);
+
+#endif

@@ -1,0 +1,24 @@
+#include "waits/loops.h"
+
+/* A loop is believed once it has turned twice. The other two are how many lesser polls in a row displace it,
+ * before and after that. */
+enum { BELIEVED = 3, PATIENCE_AT_FIRST = 8, PATIENCE = 1000 };
+
+enum tt_poll_role tt_loop_judge(struct tt_loop *loop, struct tt_poll poll) {
+    const struct tt_poll *known = &loop->poll;
+    bool is_epoll = poll.epoll_fd >= 0, was_epoll = known->epoll_fd >= 0,
+         is_believed = loop->calls >= BELIEVED;
+    bool is_same = is_epoll ? poll.epoll_fd == known->epoll_fd : !was_epoll && poll.frame == known->frame;
+    if (loop->calls && is_same) {
+        loop->poll = poll;
+        loop->calls += !is_believed;
+        loop->others = 0;
+        return TT_POLL_ENDS_TURN;
+    }
+    bool is_outer = poll.frame >= known->frame;
+    bool is_greater = is_epoll == was_epoll ? is_outer : is_epoll && (is_outer || !is_believed);
+    if (loop->calls && !is_greater && ++loop->others < (is_believed ? PATIENCE : PATIENCE_AT_FIRST))
+        return TT_POLL_WAITS;
+    *loop = (struct tt_loop){poll, .calls = 1};
+    return TT_POLL_STARTS_LOOP;
+}
