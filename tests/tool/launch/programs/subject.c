@@ -93,11 +93,11 @@ static void say(long number) {
     fflush(stdout);
 }
 
-/* It waits in poll(), since ThreadSanitizer would put off a signal's handler until read() returned. */
+/* It waits in short polls, since ThreadSanitizer may put off a signal's handler until the call returns. */
 static void await_line(long unused) {
     char byte;
     (void)unused;
-    while (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1) < 0 ||
+    while (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 20) <= 0 ||
            (read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n'))
         continue;
 }
