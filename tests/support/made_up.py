@@ -27,7 +27,7 @@ class Process:
     def __init__(self, host="here", offset=0, drift=0.0):
         Process.count += 1
         self.host, self.offset, self.drift, self.pid = host, offset, drift, Process.count * 100
-        self.sites, self.threads = {}, {}
+        self.sites, self.threads, self.names = {}, {}, {}
         self.texts, self.stacks, self.flags, self.records = {}, {}, 0, []
         self.wait_sites = {}
 
@@ -36,6 +36,10 @@ class Process:
         site = 1 if kind == "close" else self.sites.setdefault((kind, text, argument is not None), len(self.sites) + 2)
         content = b"".join(struct.pack("<Q", number) for number in (id, argument) if number is not None)
         self.threads.setdefault(thread, []).append((self.ticks(time), site, content))
+        return self
+
+    def name_thread(self, thread, name):
+        self.names[thread] = record(RECORD | 2, name.encode() + b"\0")
         return self
 
     def close_scope(self, time, text, thread=1):
@@ -114,7 +118,7 @@ class Process:
             event = record(1 << 31 | 1, struct.pack("<I", ticks >> 32))
             event += record(site, struct.pack("<Q", ticks)[:8 if site & RECORD else 4] + content)
             if not parts or len(parts[-1][1]) + len(event) > 4 * WORDS:
-                parts.append([ticks, b""])
+                parts.append([ticks, self.names.get(thread, b"")])
             parts[-1][1] += event
         return [block(1, process, content, place + 1, 2 | (place == 0), thread, opened)
                 for place, (opened, content) in enumerate(parts)]

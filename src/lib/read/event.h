@@ -143,6 +143,7 @@ struct tt_site {
     const struct tt_site *end; /* of either kind of begin: the site that its ends are given */
     bool is_scope;             /* a begin whose end comes when its block of code is left */
     bool is_turn;              /* begins or ends a turn of an event loop: see TT_CURSOR_TURNS */
+    bool is_function;          /* the begin of a traced function, whose name is the span's */
 };
 
 /* Counts over a step, indexed as the trace's counter labels are. */

@@ -12,7 +12,11 @@ struct job {
     const struct tt_latency *all;
     size_t count;
     int group;
+    bool takes_kept;
 };
+
+/* More than taking a sample with its stack stalls a thread for, even in a virtual machine. */
+enum { SAMPLE_STALL = 50000 * TT_TIME_PER_NS };
 
 /* A request of another group is as one that is part of another. */
 static uint8_t mark_of(const struct job *job, size_t number) {
@@ -53,12 +57,13 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
     tt_time least = tt_samples_at_rank(latencies, rank);
     /* Where ties reach from the percentile down into the middle half, only what is above them is slow. */
     bool is_tail = slow->percentile >= 75;
-    if (least <= (is_tail ? high : low) && least < slow->latency.max)
+    bool has_slower_kept = job->takes_kept && slow->kept && slow->slowest_kept > slow->latency.max;
+    if (least <= (is_tail ? high : low) && (least < slow->latency.max || has_slower_kept))
         least++;
     if (is_tail && least > low && least <= high)
         high = least - 1;
     slow->is_too_few = count - rank < TT_SLOW_ENOUGH;
-    slow->threshold = slow->latency.max;
+    slow->threshold = has_slower_kept ? slow->slowest_kept : slow->latency.max;
 
     for (size_t i = 0; i < job->count; i++) {
         tt_time latency = job->all[i].latency;
@@ -68,7 +73,12 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
             slow->typical_count++;
             slow->typical += (double)latency;
         }
-        if (tt_mark_counts(mark) && latency >= least) {
+        if (tt_mark_counts(mark) && latency > high && latency - high <= SAMPLE_STALL)
+            *class |= TT_NEARLY_TYPICAL;
+        bool is_kept = job->takes_kept && mark & TT_MARK_KEPT && tt_mark_counts(mark & ~TT_MARK_KEPT);
+        if ((tt_mark_counts(mark) || is_kept) && latency >= least) {
+            slow->kept_as_slow += is_kept;
+            slow->kept -= is_kept;
             *class |= TT_SLOW;
             slow->slow_count++;
             slow->slow += (double)latency;
@@ -76,6 +86,8 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
         }
         slow->is_tangled |= *class && mark & TT_MARK_TANGLED;
     }
+    slow->slowest_kept =
+        slow->kept_as_slow && slow->slowest_kept > slow->threshold ? slow->threshold : slow->slowest_kept;
     slow->typical /= (double)slow->typical_count;
     slow->slow /= (double)slow->slow_count;
 }
@@ -163,8 +175,9 @@ static int choose_worst(struct job *job, size_t wanted) {
     return status;
 }
 
-int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, int group, size_t worst) {
-    struct job job = {classes, slow, slow->found->all.items, slow->found->all.count, group};
+int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, int group, size_t worst,
+                    bool takes_kept) {
+    struct job job = {classes, slow, slow->found->all.items, slow->found->all.count, group, takes_kept};
     struct tt_samples latencies = {0};
     *classes = (struct tt_classes){.by_request = calloc(job.count + 1, sizeof *classes->by_request)};
     int status = classes->by_request ? gather_latencies(&job, &latencies) : tt_error_no_memory();

@@ -6,7 +6,13 @@
 #include "analyze/finding.h"
 #include "base/map.h"
 
-enum tt_class { TT_TYPICAL = 1, TT_SLOW = 2, TT_WORST = 4, TT_WATCHED = 8 };
+enum tt_class {
+    TT_TYPICAL = 1,
+    TT_SLOW = 2,
+    TT_WORST = 4,
+    TT_WATCHED = 8,
+    TT_NEARLY_TYPICAL = 16, /* it may be a typical one that was stopped for a sample */
+};
 
 /* So many of each of the first two classes are watched: enough to tell a half from a tenth. */
 enum { TT_MOST_WATCHED = 256 };
@@ -33,8 +39,10 @@ struct tt_classes {
     TT_ARRAY(struct tt_watched) watched;        /* in order of their start */
 };
 
-/* Fills in all that `slow` says of whole requests. Returns 0 or -ENOMEM. Free it either way. */
-int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, int group, size_t worst);
+/* Fills in all that `slow` says of whole requests. If it `takes_kept`, kept requests may be among the slow.
+ * Returns 0 or -ENOMEM. Free it either way. */
+int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, int group, size_t worst,
+                    bool takes_kept);
 void tt_classes_free(struct tt_classes *classes);
 
 #endif

@@ -43,9 +43,9 @@ struct job {
     struct tt_output scratch;
 };
 
-static int event_name_of(struct job *job, const struct tt_request_step *step) {
-    return step->kind == TT_STEP_EVENT ? tt_names_of_event(&job->slow->names, step->event)
-                                       : tt_names_of(&job->slow->names, step->before, NULL, 0);
+static int event_name_of(struct tt_names *names, const struct tt_request_step *step) {
+    return step->kind == TT_STEP_EVENT ? tt_names_of_event(names, step->event)
+                                       : tt_names_of(names, step->before, NULL, 0);
 }
 
 static uint32_t hop_of(const struct tt_request_step *step) {
@@ -55,12 +55,12 @@ static uint32_t hop_of(const struct tt_request_step *step) {
 }
 
 /* The way to a server and the way back are different queues, even with no event between to name them. */
-static int key_of(struct job *job, const struct tt_request_step *step) {
-    int name = event_name_of(job, step);
+int tt_key_of_step(struct tt_names *names, const struct tt_request_step *step) {
+    int name = event_name_of(names, step);
     if (name >= 0 && hop_of(step)) {
         char prefix[32];
         tt_snprintf(prefix, sizeof prefix, "queue %u after ", hop_of(step));
-        name = tt_names_with_prefix(&job->slow->names, prefix, name);
+        name = tt_names_with_prefix(names, prefix, name);
     }
     return name < 0 ? name : (int)tt_step_key(step->kind, (uint32_t)name);
 }
@@ -122,7 +122,8 @@ static struct way *find_way(struct job *job, struct step_sums *sums, const struc
     if (way && way->site == site && way->before == before)
         return way;
     const uint32_t id[] = {key, site->index, before->index};
-    int place = tt_intern_add(&job->way_ids, id, sizeof id), event_name = event_name_of(job, step);
+    int place = tt_intern_add(&job->way_ids, id, sizeof id),
+        event_name = event_name_of(&job->slow->names, step);
     if (place < 0 || event_name < 0 || !(way = tt_array_at(&job->ways, place)))
         return NULL;
     *way = (struct way){site, before, key, (uint32_t)event_name, hop_of(step), way->excess};
@@ -151,7 +152,8 @@ static int add_step(void *context, const struct tt_request_step *step) {
     struct job *job = context;
     struct tt_slow *slow = job->slow;
     uint8_t class = step->number < slow->found->all.count ? job->classes->by_request[step->number] : 0;
-    int key = class && step->before ? key_of(job, step) : 0;
+    class &= ~TT_NEARLY_TYPICAL;
+    int key = class && step->before ? tt_key_of_step(&slow->names, step) : 0;
     if (key < 0 || (class & TT_WORST && copy_event(job, step, key)))
         return -ENOMEM;
     if (!(class & (TT_TYPICAL | TT_SLOW)) || !step->before)

@@ -9,4 +9,7 @@
 int tt_compare_steps(struct tt_slow *slow, struct tt_classes *classes, struct tt_cursor *cursor,
                      struct tt_latencies *found);
 
+/* The key that the step is added up under, or -ENOMEM. */
+int tt_key_of_step(struct tt_names *names, const struct tt_request_step *step);
+
 #endif

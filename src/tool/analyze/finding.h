@@ -4,7 +4,7 @@
 
 #include "analyze/distribution.h"
 #include "analyze/latencies.h"
-#include "analyze/profile.h"
+#include "analyze/suspect.h"
 
 /* With fewer requests than this at or above the percentile, the comparison is mostly chance. */
 enum { TT_SLOW_ENOUGH = 5 };
@@ -46,9 +46,6 @@ struct tt_worst_request {
     TT_ARRAY(struct tt_request_event) events;
 };
 
-/* Whether other threads did the same as the one that is named. */
-enum tt_company { TT_ALONE, TT_WITH_NAMESAKES, TT_WITH_OTHERS };
-
 /* Something that another thread did while slow requests waited. There is none if `name` is NULL. */
 struct tt_activity {
     const char *name;
@@ -73,10 +70,26 @@ enum tt_verdict_kind {
     TT_SLOW_SPREAD,      /* no step holds much of the excess */
     TT_SLOW_LIKE_STALLS, /* it falls where the time usually goes, as stalls from outside would */
     TT_SLOW_PERHAPS,     /* a step holds it, but that could be chance */
+    TT_SLOW_UNEXPLAINED, /* the steps cannot tell, and no function or wait stands out */
     /* These do. */
     TT_SLOW_PREEMPTED,
     TT_SLOW_STEP,
+    TT_SLOW_INSIDE, /* a function, a span or a wait: see `causes` */
 };
+
+/* Why samples and waits name no cause. */
+enum tt_doubt {
+    TT_DOUBT_NONE,
+    TT_DOUBT_SAMPLER, /* the slow requests are those that were sampled */
+    TT_DOUBT_DROPPED,
+    TT_DOUBT_BLOCKED,     /* in no wait that was recorded */
+    TT_DOUBT_NOT_SAMPLED, /* the run took no samples */
+    TT_DOUBT_FEW_SAMPLES,
+    TT_DOUBT_UNSAMPLED, /* there should have been many more */
+};
+
+/* The slow requests' own link, and those of the threads along a chain of waits. */
+enum { TT_MOST_CAUSES = 5 };
 
 /* Names, sites and threads last as long as the trace and the latencies. */
 struct tt_slow {
@@ -96,10 +109,12 @@ struct tt_slow {
     TT_ARRAY(struct tt_slow_step) steps;     /* largest excess first */
     TT_ARRAY(struct tt_worst_request) worst; /* slowest first */
     struct tt_profile profile;
+    tt_suspects suspects; /* in the profile, but not among holders; largest excess first */
 
     /* Requests that do not count. */
     size_t unfinished, partial, kept;
     tt_time slowest_kept, slowest_partial;
+    size_t kept_as_slow; /* not among `kept`: they are among the slow, though in no other figure */
 
     /* The slow requests come in incidents, each a run that overlap in time. This is how many equal incidents
      * would share the excess as unevenly as they do, and so how many independent trials the evidence is
@@ -111,6 +126,10 @@ struct tt_slow {
     struct tt_activity awaited; /* a step of the thread that the step `waiting` waited for */
     size_t waiting;             /* the first step, or the second if only that is the queue */
     struct tt_activity overlap; /* a span of any other thread */
+    struct tt_cause causes[TT_MOST_CAUSES];
+    size_t cause_count;
+    enum tt_doubt doubt;
+    double doubt_share; /* of the whole excess */
 
     struct tt_names names;
     struct tt_intern made_names;

@@ -1,5 +1,5 @@
-/* Where typical and slow requests spend their time, as one tree of frames: from the root, the open spans, then
- * a sample's or a wait's call stack, and last the wait.
+/* Where typical and slow requests spend their time, as one tree of frames: from the root, the open spans,
+ * then a sample's or a wait's call stack, and last the wait.
  *
  * Each moment counts once: as preempted, or else as part of a wait, or else as blocked, or else as running.
  * Only running time is estimated, from samples; all else is measured. A frame's time includes its children's,
@@ -20,7 +20,8 @@ enum tt_frame_kind {
     TT_FRAME_PREEMPTED,
     TT_FRAME_BLOCKED,   /* in no wait that was recorded */
     TT_FRAME_QUEUE,     /* the thread that took the request up was idle, or not known to be busy */
-    TT_FRAME_UNSAMPLED, /* what samples leave of the running time: the kernel's, dropped ones, or luck */
+    TT_FRAME_UNSAMPLED, /* what samples leave of the running time: the kernel's, or by luck */
+    TT_FRAME_UNKNOWN,   /* the samples or waits that would have explained it were dropped */
     TT_FRAME_SAMPLER,   /* running time of requests that are slow only because a sample interrupted them */
 };
 
@@ -47,7 +48,7 @@ struct tt_frame {
 
     const struct tt_site *site;         /* of a SPAN */
     const struct tt_function *function; /* of a FUNCTION */
-    const struct tt_stack *stack;       /* of a FUNCTION, or a WAIT's caller: one of its lines; may be NULL */
+    const struct tt_stack *stack;       /* a FUNCTION at any line; a WAIT's caller in the program, or NULL */
     struct tt_wait wait;                /* of a WAIT; `other` is not set */
     const struct tt_thread *thread;     /* of a THREAD: one of those with that name */
 };
@@ -57,6 +58,11 @@ struct tt_frame {
 struct tt_profile {
     TT_ARRAY(struct tt_frame) frames;
     bool has_samples, has_waits; /* they were recorded for the requests' processes */
+    double sample_period;        /* 0 if there is no sample */
 };
+
+static inline bool tt_frame_is_traced_function(const struct tt_frame *frame) {
+    return frame->kind == TT_FRAME_SPAN && frame->site->is_function;
+}
 
 #endif

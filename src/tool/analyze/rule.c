@@ -79,10 +79,33 @@ static int choose_for_user(struct tt_rule *rule, struct tt_cursor *cursor) {
     *rule = (struct tt_rule){span ? TT_RULE_SPAN : TT_RULE_OWN, .words.span = span ? span->site->name : NULL,
                              .is_chosen = true};
     free(census.spans.items);
-    if (status || span || census.has_requests)
+    rule->is_turns = !span && !census.has_requests && cursor->trace->has_turns;
+    if (status || span || census.has_requests || rule->is_turns)
         return status;
+    for (size_t i = 0; i < cursor->trace->processes.count; i++) {
+        const struct tt_process *process = cursor->trace->processes.items[i];
+        if (process->has_waits)
+            return tt_error(
+                ENOENT, "this trace has no request, span or turn of an event loop (from one poll, select or "
+                        "epoll_wait to the next); mark requests with TimeTrace_request(), or see all "
+                        "samples with `timetrace export -o FILE.folded`");
+        if (process->has_samples)
+            return tt_error(ENOENT,
+                            "this trace has samples, but no request or span; `timetrace run --all` also "
+                            "records the turns of an event loop");
+    }
     return tt_error(ENOENT, "no request or span is whole in this trace (a text trace has none); say what a "
                             "request is with --from TEXT and --to TEXT");
+}
+
+/* A program's own name comes first. */
+static bool names_turns(const char *text, const struct tt_trace *trace) {
+    if (!trace->has_turns || strcmp(text, "turn") != 0)
+        return false;
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (trace->sites.items[i]->end && strcmp(trace->sites.items[i]->name, text) == 0)
+            return false;
+    return true;
 }
 
 /* The name means requests if any has it. Their messages are not known yet, so only names count here. */
@@ -95,8 +118,8 @@ static int judge_name(struct tt_rule *rule, const struct tt_trace *trace) {
         bool is_named = i < match.verdicts.count ? match.verdicts.items[i] == TT_MATCH_ALWAYS
                                                  : strstr(site->name, rule->words.span) != NULL;
         has_spans |= site->kind == TT_EVENT_BEGIN;
-        has_requests |= site->kind == TT_EVENT_REQUEST_BEGIN;
-        names_request |= is_named && site->kind == TT_EVENT_REQUEST_BEGIN;
+        has_requests |= site->kind == TT_EVENT_REQUEST_BEGIN && !site->is_turn;
+        names_request |= is_named && site->kind == TT_EVENT_REQUEST_BEGIN && !site->is_turn;
     }
     tt_match_close(&match);
     rule->kind = names_request || (has_requests && !has_spans) ? TT_RULE_OWN : TT_RULE_SPAN;
@@ -107,5 +130,9 @@ int tt_rule_choose(struct tt_rule *rule, struct tt_cursor *cursor, const struct 
     if (!words->span && !words->from)
         return choose_for_user(rule, cursor);
     *rule = (struct tt_rule){words->by_id ? TT_RULE_BY_ID : TT_RULE_THREAD, .words = *words};
+    if (words->span && names_turns(words->span, cursor->trace)) {
+        *rule = (struct tt_rule){TT_RULE_OWN, .is_turns = true};
+        return 0;
+    }
     return words->span ? judge_name(rule, cursor->trace) : 0;
 }

@@ -22,10 +22,17 @@ struct tt_rule {
     enum tt_rule_kind kind;
     struct tt_request_words words;
     bool is_chosen; /* by us, not by the user */
+    bool is_turns;  /* under TT_RULE_OWN: the turns of event loops stand in for the program's requests */
 };
 
-/* With no words, it takes the program's own requests, or else its outermost frequent span, for which it reads
- * the trace. Returns 0, or -errno with the message set: -ENOENT if there is nothing to choose. */
+/* What a cursor must be started with, to give the rule's requests. */
+static inline unsigned tt_rule_cursor_options(const struct tt_rule *rule) {
+    return rule->is_turns ? TT_CURSOR_TURNS : 0;
+}
+
+/* With no words, it takes the program's own requests, or else its outermost frequent span, or else the turns
+ * of its event loops. For that it reads the trace. Returns 0, or -errno with the message set: -ENOENT if
+ * there is nothing to choose. */
 int tt_rule_choose(struct tt_rule *rule, struct tt_cursor *cursor, const struct tt_request_words *words);
 
 #endif

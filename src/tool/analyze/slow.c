@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "analyze/comparison.h"
+#include "analyze/culprit.h"
 #include "analyze/meanwhile.h"
+#include "analyze/profiler.h"
 #include "analyze/verdict.h"
 
 static int list_requests(struct tt_slow *slow) {
@@ -17,8 +19,27 @@ static int list_requests(struct tt_slow *slow) {
     return 0;
 }
 
+/* Whether the trace shows more of a request than its program's own trace points. */
+static bool sees_inside(const struct tt_trace *trace) {
+    for (size_t i = 0; i < trace->processes.count; i++)
+        if (trace->processes.items[i]->has_samples || trace->processes.items[i]->has_waits)
+            return true;
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (trace->sites.items[i]->is_function)
+            return true;
+    return false;
+}
+
+/* A span may hold what is spread over its steps. */
+static bool has_spans_inside(const struct tt_slow *slow) {
+    for (size_t i = 0; i < slow->steps.count; i++)
+        if (slow->steps.items[i].kind == TT_STEP_EVENT && slow->steps.items[i].site->kind == TT_EVENT_BEGIN)
+            return true;
+    return false;
+}
+
 static int analyze(struct tt_slow *slow, struct tt_classes *classes, struct tt_cursor *cursor,
-                   struct tt_latencies *found) {
+                   struct tt_latencies *found, bool wants_profile) {
     cursor->activity = "comparing steps";
     int status = tt_compare_steps(slow, classes, cursor, found);
     if (status)
@@ -27,7 +48,13 @@ static int analyze(struct tt_slow *slow, struct tt_classes *classes, struct tt_c
     cursor->activity = "looking at other threads";
     status = tt_look_at_meanwhile(slow, classes, cursor);
     tt_verdict_weigh_activities(slow);
-    return status;
+    bool is_open = slow->verdict >= TT_SLOW_ORDINARY && slow->verdict < TT_SLOW_PREEMPTED;
+    if (status || slow->verdict <= TT_SLOW_TANGLED ||
+        !(sees_inside(cursor->trace) || ((wants_profile || is_open) && has_spans_inside(slow))))
+        return status;
+    cursor->activity = "looking inside steps";
+    status = tt_make_profile(slow, classes, cursor, found);
+    return status ? status : tt_find_culprit(slow);
 }
 
 int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_latencies *found, int group,
@@ -41,8 +68,8 @@ int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_laten
     struct tt_classes classes = {0};
     const char *activity = cursor->activity;
     int status = tt_names_open(&slow->names, trace, NULL);
-    status = status ? status : tt_classes_make(&classes, slow, group, options->worst);
-    status = status ? status : analyze(slow, &classes, cursor, found);
+    status = status ? status : tt_classes_make(&classes, slow, group, options->worst, sees_inside(trace));
+    status = status ? status : analyze(slow, &classes, cursor, found, options->wants_profile);
     status = status || !options->lists_requests ? status : list_requests(slow);
     cursor->activity = activity;
     tt_classes_free(&classes);
@@ -61,6 +88,8 @@ void tt_slow_free(struct tt_slow *slow) {
     free(slow->worst.items);
     free(slow->steps.items);
     free(slow->requests.items);
+    free(slow->profile.frames.items);
+    free(slow->suspects.items);
     tt_names_close(&slow->names);
     tt_intern_free(&slow->made_names);
     *slow = (struct tt_slow){0};

@@ -89,7 +89,7 @@ void tt_hindsight_free(struct tt_hindsight *hindsight) {
 
 int tt_track_requests(struct tt_cursor *cursor, const struct tt_rule *rule, struct tt_hindsight *hindsight,
                       tt_step_visitor *visit_step, void *context) {
-    int status = tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    int status = tt_cursor_start(cursor, TT_CURSOR_LAYERS | tt_rule_cursor_options(rule));
     struct tt_tracker *tracker =
         status ? NULL : tt_tracker_open(cursor->trace, rule, hindsight, visit_step, context);
     if (!tracker)

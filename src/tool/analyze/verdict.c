@@ -24,6 +24,11 @@ double tt_chance_of_share(double seen, double usual, double trials) {
     return exp(-trials * (seen * log(seen / usual) + (1 - seen) * log((1 - seen) / (1 - usual))));
 }
 
+double tt_chance_of_count(double seen, double usual) {
+    usual = fmax(usual, 1e-9);
+    return seen <= usual ? 1 : exp(seen - usual - seen * log(seen / usual));
+}
+
 static double count_incidents(const struct tt_classes *classes) {
     double sum = 0, squares = 0, picks = 0;
     tt_time end = INT64_MIN;
@@ -45,7 +50,7 @@ static double count_incidents(const struct tt_classes *classes) {
 static bool lacks_history(const struct tt_slow *slow) {
     double slowest_left_out =
         fmax(slow->kept ? (double)slow->slowest_kept : 0, slow->partial ? (double)slow->slowest_partial : 0);
-    return slowest_left_out > UNUSUAL_RATIO * (double)slow->latency.max;
+    return !slow->kept_as_slow && slowest_left_out > UNUSUAL_RATIO * (double)slow->latency.max;
 }
 
 static double preempted_share(const struct tt_slow *slow) {

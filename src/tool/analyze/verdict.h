@@ -20,4 +20,7 @@ double tt_typical_running_time(const struct tt_slow *slow);
  * trials. */
 double tt_chance_of_share(double seen, double usual, double trials);
 
+/* The same for a count of independent events, such as samples, whose mean is `usual`. */
+double tt_chance_of_count(double seen, double usual);
+
 #endif

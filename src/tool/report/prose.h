@@ -2,6 +2,8 @@
 #ifndef TT_REPORT_PROSE_H
 #define TT_REPORT_PROSE_H
 
+#include <string.h>
+
 #include "analyze/finding.h"
 #include "base/number.h"
 
@@ -30,5 +32,15 @@ void tt_say_thread(const struct tt_prose *prose, const char *before, const struc
 
 /* "96%", "nearly all" or "all". */
 void tt_say_share(const struct tt_prose *prose, double share, bool starts_sentence);
+
+/* "request" or "turn". */
+static inline const char *tt_request_word(const struct tt_slow *slow) {
+    return slow->found->rule.is_turns ? "turn" : "request";
+}
+
+static inline const char *tt_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "report/cause_table.h"
 #include "report/wording.h"
 #include "report/worst_table.h"
 
@@ -43,13 +44,11 @@ static void show_groups(struct tt_view *view, const struct tt_slow *slow) {
                      time_text(b, (double)slow->latency.p99), time_text(c, (double)slow->latency.max));
     tt_output_printf(&view->output, "typical   %*zu  mean %s: the middle half\n", width, slow->typical_count,
                      time_text(a, slow->typical));
-    tt_output_printf(&view->output, "slow      %*zu  mean %s: those of %s or more\n\n", width,
-                     slow->slow_count, time_text(a, slow->slow), time_text(b, (double)slow->threshold));
-}
-
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    tt_output_printf(&view->output, "slow      %*zu  mean %s: those of %s or more", width, slow->slow_count,
+                     time_text(a, slow->slow), time_text(b, (double)slow->threshold));
+    if (slow->kept_as_slow)
+        tt_output_printf(&view->output, ", %zu of them kept", slow->kept_as_slow);
+    tt_output_char(&view->output, '\n');
 }
 
 /* The code of a step lies between two events. The end of a span has no line of its own. */
@@ -67,7 +66,7 @@ static void add_place(struct tt_view *view, const struct tt_slow_step *step) {
             tt_snprintf(ends[i], sizeof ends[i], "%u", site->line);
         else
             tt_snprintf(ends[i], sizeof ends[i], "%s%.160s:%u", sites[i]->begin ? "end of " : "",
-                        base_name(site->file), site->line);
+                        tt_base_name(site->file), site->line);
     }
     if (step->kind == TT_STEP_EVENT)
         tt_view_printf(view, "%s → %s", ends[0], ends[1]);
@@ -125,6 +124,7 @@ static void show_steps(struct tt_view *view, const struct tt_slow *slow) {
         layout.has_counts |= step->typical_count != 1 || step->slow_count != 1;
         layout.has_places |= *step->site->file != '\0';
     }
+    tt_view_line(view, TT_STYLE_PLAIN, "");
     const char *const figures[] = {"typical",
                                    "slow",
                                    "excess",
@@ -170,8 +170,10 @@ static void show_for_people(struct tt_view *view, const struct tt_slow *slow) {
         show_groups(view, slow);
         /* Steps that may be other requests' would only mislead. */
         if (slow->verdict != TT_SLOW_TANGLED) {
-            show_steps(view, slow);
+            if (slow->steps.count > 1 || !slow->suspects.count)
+                show_steps(view, slow);
             show_counters(view, slow);
+            tt_causes_show(view, slow);
         }
     }
     tt_worst_show(view, slow);

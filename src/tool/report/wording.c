@@ -2,19 +2,24 @@
 
 #include <math.h>
 
+#include "report/cause_words.h"
 #include "report/step_words.h"
 
 /* The share that was asked for, unless ties or a small count make the real one differ by much. */
 static void name_the_slow(const struct tt_slow *slow, struct tt_output *output) {
     double asked = 100 - slow->percentile;
-    double real = 100 * (double)slow->slow_count / (double)slow->latency.count;
-    if (slow->slow_count == 1)
-        tt_output_string(output, "The slowest request takes");
-    else if (fabs(real - asked) <= asked / 10)
-        tt_output_printf(output, "The slowest %.6g%% take", asked);
+    double real = 100 * (double)(slow->slow_count - slow->kept_as_slow) / (double)slow->latency.count;
+    if (slow->slow_count == 1) {
+        tt_output_printf(output, "The slowest %s takes", tt_request_word(slow));
+        return;
+    }
+    if (fabs(real - asked) <= asked / 10 || !real)
+        tt_output_printf(output, "The slowest %.6g%%", asked);
     else
-        tt_output_printf(output, "The slowest %.*f%% take", real >= 10 ? 0 : 1 - (int)floor(log10(real)),
-                         real);
+        tt_output_printf(output, "The slowest %.*f%%", real >= 10 ? 0 : 1 - (int)floor(log10(real)), real);
+    if (slow->kept_as_slow)
+        tt_output_printf(output, ", with %zu kept from earlier,", slow->kept_as_slow);
+    tt_output_string(output, " take");
 }
 
 static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose) {
@@ -22,7 +27,8 @@ static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose
     if (slow->verdict == TT_SLOW_MISSING_HISTORY) {
         SAY(", but the slowest of all, of %s, are from history that was overwritten or is missing, so no "
             "cause is "
-            "named. --worst shows them; a larger TIMETRACE_RING or `timetrace run --stream` keeps it all.",
+            "named. --worst shows them, and --since explains the latest ones alone. A larger TIMETRACE_RING "
+            "or `timetrace run --stream` keeps more.",
             TIME(slow->slowest_kept > slow->slowest_partial ? slow->slowest_kept : slow->slowest_partial));
     } else if (slow->verdict == TT_SLOW_TOO_FEW) {
         SAY(", but %llu requests are too few to tell p%g from chance, so no cause is named. Record %.0f or "
@@ -35,6 +41,8 @@ static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose
     } else if (slow->verdict == TT_SLOW_SPREAD) {
         SAY(", spread over several steps, none with more than %.0f%% of it, so no cause is named.",
             ceil(100 * first->share));
+    } else if (slow->verdict == TT_SLOW_UNEXPLAINED) {
+        SAY(", but no function or wait stands out, so no cause is named.");
     } else if (first->kind == TT_STEP_QUEUE) {
         SAY(", in the queue, where typical ones spend most of their time too. Any stall from outside would "
             "show there, so no cause is named.%s",
@@ -74,6 +82,14 @@ static void say_tangled(const struct tt_slow *slow, const struct tt_prose *prose
             "TimeTrace_scope(), built with this release.");
 }
 
+/* An overlap adds something only to a wait for an unknown thread. */
+static bool is_chain_whole(const struct tt_slow *slow) {
+    const struct tt_frame *first = slow->causes[0].suspect.frame;
+    return slow->cause_count > 1 ||
+           (slow->cause_count && (first->kind == TT_FRAME_FUNCTION ||
+                                  (first->kind == TT_FRAME_WAIT && first->wait.kind == TT_WAIT_SLEEP)));
+}
+
 void tt_slow_paragraph(const struct tt_slow *slow, const struct tt_prose *prose) {
     if (slow->verdict == TT_SLOW_NOTHING || slow->verdict == TT_SLOW_TANGLED) {
         (slow->verdict == TT_SLOW_NOTHING ? say_nothing : say_tangled)(slow, prose);
@@ -83,18 +99,21 @@ void tt_slow_paragraph(const struct tt_slow *slow, const struct tt_prose *prose)
     SAY(" %s more", TIME(slow->slow - slow->typical));
     if (slow->verdict == TT_SLOW_PREEMPTED)
         say_preempted(slow, prose);
+    else if (slow->verdict == TT_SLOW_INSIDE)
+        tt_say_causes(slow, prose);
     else if (slow->verdict == TT_SLOW_STEP || slow->verdict == TT_SLOW_PERHAPS)
         tt_say_steps(slow, prose);
     else
         say_why_not(slow, prose);
-    if (slow->overlap.name && slow->verdict != TT_SLOW_STEP)
+    if (slow->overlap.name && slow->verdict != TT_SLOW_STEP && !is_chain_whole(slow))
         tt_say_overlap(&slow->overlap, prose);
     if (slow->verdict == TT_SLOW_PERHAPS)
         SAY(" That may be chance: an interrupt or another program could have stalled them there, so no cause "
             "is named.");
     else if (slow->verdict >= TT_SLOW_PREEMPTED && slow->slow_count > 1 && slow->incidents < 1.5)
         SAY(" Most of it is from a single incident.");
-    if (slow->is_recent_only && slow->verdict != TT_SLOW_MISSING_HISTORY)
+    tt_say_doubt(slow, prose);
+    if (slow->is_recent_only && !slow->kept_as_slow && slow->verdict != TT_SLOW_MISSING_HISTORY)
         SAY(" Older history was overwritten, so this is only of the latest requests.");
 }
 
@@ -102,6 +121,10 @@ void tt_slow_cause(const struct tt_slow *slow, size_t index, const struct tt_pro
     const struct tt_slow_step *step = &slow->steps.items[index];
     if (slow->verdict == TT_SLOW_PREEMPTED && step->preempted >= 0.5 * step->excess && step->share >= 0.01)
         SAY("preempted");
+    if (slow->verdict == TT_SLOW_INSIDE && tt_step_holds_cause(slow, index)) {
+        SAY("%s", step->kind == TT_STEP_QUEUE ? "queue, behind a thread that is " : "step, ");
+        tt_say_chain(slow, prose);
+    }
     if (slow->verdict != TT_SLOW_STEP || index >= slow->steps_named)
         return;
     SAY("%s", step->kind == TT_STEP_QUEUE ? "queue" : "step");
@@ -117,6 +140,10 @@ void tt_slow_subject(const struct tt_slow *slow, const struct tt_prose *prose) {
     size_t count = slow->group ? 1 : slow->found->hindsight.names.count;
     const char *const *names = slow->group ? &slow->group : slow->found->hindsight.names.items;
     enum tt_rule_kind kind = slow->found->rule.kind;
+    if (slow->found->rule.is_turns) {
+        SAY("the turns of the event loop");
+        return;
+    }
     SAY("%s", kind == TT_RULE_OWN    ? "the program's requests "
               : kind == TT_RULE_SPAN ? "the spans "
                                      : "those from ");

@@ -1,0 +1,160 @@
+#include "analyze/ledger.h"
+
+#include <errno.h>
+
+#include "analyze/finding.h"
+#include "read/layer.h"
+
+/* A thread whose time is being charged: the request's own, or one along a chain of waits. */
+struct link {
+    const struct tt_thread *thread;
+    const struct link *waiter; /* or NULL */
+    const char *object;        /* that the waiter waits for */
+    uint32_t wait;             /* the waiter's frame for that */
+    int length;
+    struct tt_claim claim;
+};
+
+/* A time in which nothing about the thread changes. Each pointer is NULL if it does not apply. */
+struct piece {
+    tt_time start, end;
+    const struct tt_stretch *wait, *off_cpu, *path;
+};
+
+static void charge_link(struct tt_ledger *ledger, const struct link *link, tt_time from, tt_time to);
+
+static const struct tt_stretch *at_start_of(struct piece *piece, const tt_stretches *stretches) {
+    const struct tt_stretch *next = tt_stretches_after(stretches, piece->start);
+    if (!next)
+        return NULL;
+    bool has_begun = next->start <= piece->start;
+    tt_time change = has_begun ? next->end : next->start;
+    piece->end = change < piece->end ? change : piece->end;
+    return has_begun ? next : NULL;
+}
+
+static uint32_t base_of(struct tt_ledger *ledger, const struct link *link) {
+    return link->waiter ? tt_tree_thread(&ledger->tree, link->wait, link->thread) : 0;
+}
+
+static uint32_t place_of(struct tt_ledger *ledger, const struct link *link, const struct piece *piece) {
+    return tt_tree_path(&ledger->tree, base_of(ledger, link), piece->path ? piece->path->path : 0);
+}
+
+static void charge_frame(struct tt_ledger *ledger, const struct link *link, const struct piece *piece,
+                         uint32_t index) {
+    struct tt_frame *frame = tt_tree_at(&ledger->tree, index);
+    double time = (double)(piece->end - piece->start);
+    tt_claim_charge(&link->claim, frame, time);
+    if (link->claim.is_slow && piece->off_cpu && !piece->off_cpu->is_preempted)
+        frame->times.blocked += time * link->claim.weight;
+}
+
+static void charge_leaf(struct tt_ledger *ledger, const struct link *link, const struct piece *piece,
+                        uint32_t parent, enum tt_frame_kind kind) {
+    charge_frame(ledger, link, piece, tt_tree_leaf(&ledger->tree, parent, kind));
+}
+
+/* A lock that changed hands was held by nobody in particular. */
+static bool can_follow(const struct link *link, const struct tt_wait *wait) {
+    if (!wait->other || (wait->kind == TT_WAIT_LOCK && wait->has_others) ||
+        link->length + 1 == TT_MOST_CAUSES)
+        return false;
+    for (; link; link = link->waiter)
+        if (link->thread == wait->other)
+            return false;
+    return true;
+}
+
+/* A thread that waits for the same lock as its waiter is only ahead of it in the line. */
+// NOLINTNEXTLINE(misc-no-recursion): at most TT_MOST_CAUSES deep
+static void charge_wait(struct tt_ledger *ledger, const struct link *link, const struct piece *piece) {
+    const struct tt_wait *wait = &piece->wait->wait;
+    struct link next = {wait->other, link, wait->object, link->wait, link->length + 1, link->claim};
+    next.claim.is_holders = true;
+    if (wait->kind != TT_WAIT_LOCK || wait->object != link->object || !*wait->object) {
+        next.wait = tt_tree_wait(&ledger->tree, place_of(ledger, link, piece), piece->wait->stack, wait);
+        charge_frame(ledger, link, piece, next.wait);
+    }
+    if (can_follow(link, wait) && link->claim.weight > 0 && !ledger->tree.is_full)
+        charge_link(ledger, &next, piece->start, piece->end);
+}
+
+static bool lacks(const struct link *link, enum tt_layer_source source, const struct piece *piece) {
+    return tt_process_lacks(link->thread->process, source, piece->start, piece->end);
+}
+
+static bool is_in_queue(const struct link *link) {
+    return link->claim.is_queued && !link->waiter;
+}
+
+static void charge_running(struct tt_ledger *ledger, const struct link *link, const struct piece *piece) {
+    uint32_t place = place_of(ledger, link, piece);
+    bool is_unknown = lacks(link, TT_LAYER_SAMPLES, piece) || lacks(link, TT_LAYER_SWITCHES, piece) ||
+                      (!link->thread->process->has_switches && lacks(link, TT_LAYER_WAITS, piece));
+    enum tt_frame_kind rest = is_in_queue(link) ? TT_FRAME_QUEUE
+                              : is_unknown      ? TT_FRAME_UNKNOWN
+                                                : TT_FRAME_UNSAMPLED;
+    int account =
+        tt_estimate_add_running(&ledger->estimate, &link->claim, place, rest, piece->end - piece->start);
+    const tt_stretches *samples = &ledger->histories[link->thread->index].samples;
+    struct tt_stretch *sample = tt_stretches_after(samples, piece->start);
+    uint8_t use = (uint8_t)(1 << (2 * link->claim.is_slow + link->claim.is_holders));
+    for (; account >= 0 && sample && sample < samples->items + samples->count && sample->start < piece->end;
+         sample++) {
+        uint32_t frame = sample->stack ? tt_tree_stack(&ledger->tree, place, sample->stack)
+                                       : tt_tree_leaf(&ledger->tree, place, TT_FRAME_UNKNOWN);
+        if (tt_estimate_add_sample(&ledger->estimate, account, frame, sample->weight,
+                                   !(sample->counted & use)))
+            account = -ENOMEM;
+        sample->counted |= use;
+    }
+    if (account < 0)
+        ledger->tree.status = account;
+}
+
+/* A thread that is in no request, and waits for input or for a signal, waits for work: perhaps for this very
+ * request. That explains nothing. */
+static bool is_idle(const struct link *link, const struct piece *piece) {
+    const struct tt_process *process = link->thread->process;
+    if (piece->wait)
+        return !piece->wait->is_in_request && piece->wait->wait.kind != TT_WAIT_LOCK &&
+               piece->wait->wait.kind != TT_WAIT_SLEEP;
+    return piece->off_cpu ? !piece->off_cpu->is_in_request : !process->has_samples;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): at most TT_MOST_CAUSES deep
+static void charge_piece(struct tt_ledger *ledger, const struct link *link, const struct piece *piece) {
+    const struct tt_process *process = link->thread->process;
+    if (piece->off_cpu && piece->off_cpu->is_preempted)
+        charge_leaf(ledger, link, piece, base_of(ledger, link), TT_FRAME_PREEMPTED);
+    else if (is_in_queue(link) && is_idle(link, piece))
+        charge_leaf(ledger, link, piece, 0, TT_FRAME_QUEUE);
+    else if (piece->wait)
+        charge_wait(ledger, link, piece);
+    else if (piece->off_cpu)
+        charge_leaf(ledger, link, piece, place_of(ledger, link, piece),
+                    lacks(link, TT_LAYER_WAITS, piece) ? TT_FRAME_UNKNOWN : TT_FRAME_BLOCKED);
+    else if (process->has_samples || process->has_waits)
+        charge_running(ledger, link, piece);
+    else
+        charge_frame(ledger, link, piece, place_of(ledger, link, piece));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): at most TT_MOST_CAUSES deep
+static void charge_link(struct tt_ledger *ledger, const struct link *link, tt_time from, tt_time to) {
+    const struct tt_history *history = &ledger->histories[link->thread->index];
+    while (from < to && !ledger->tree.status) {
+        struct piece piece = {.start = from, .end = to};
+        piece.wait = at_start_of(&piece, &history->waits);
+        piece.off_cpu = at_start_of(&piece, &history->switches);
+        piece.path = at_start_of(&piece, &history->paths);
+        charge_piece(ledger, link, &piece);
+        from = piece.end;
+    }
+}
+
+void tt_ledger_charge(struct tt_ledger *ledger, const struct tt_claim *claim, const struct tt_thread *thread,
+                      tt_time from, tt_time to) {
+    charge_link(ledger, &(struct link){.thread = thread, .claim = *claim}, from, to);
+}
