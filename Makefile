@@ -9,7 +9,7 @@ SONAME := libtimetrace.so.$(firstword $(subst ., ,$(VERSION)))
 # In dependency order: a folder uses only those before it. The lists are src/lib, src/hooks and src/tool.
 LIBRARY_FOLDERS := base format clock cpu pmu record read ttrace write runtime counters stats harness
 HOOK_FOLDERS := functions waits
-COMMAND_FOLDERS := live import symbols analyze align export report top benchmarks launch doctor icache cli
+COMMAND_FOLDERS := live import symbols analyze align export report top benchmarks sample launch doctor icache cli
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes -Wvla

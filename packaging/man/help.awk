@@ -10,7 +10,7 @@
 /^Options:$/ { in_options = 1; next }
 /^Examples?:$/ { in_options = 0; print ".PP"; print; print ".PP"; is_new = 0; next }
 
-in_options && match($0, /--[a-z0-9-]+( [^ ]+)?/) {
+in_options && match($0, /--[a-z0-9-]+( [^ ]+|\[=[A-Z]+\])?/) {
     form = substr($0, 1, RSTART + RLENGTH - 1)
     sub(/^ +/, "", form)
     if (form !~ /--help/) {

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -21,6 +20,7 @@
 #include "record/heritage.h"
 #include "record/sites.h"
 #include "runtime/control.h"
+#include "runtime/machine_info.h"
 #include "runtime/path.h"
 #include "runtime/process.h"
 #include "runtime/reminder.h"
@@ -91,36 +91,16 @@ static int create_live_pool(struct tt_pool **pool, uint64_t memory) {
     return 0;
 }
 
-static void copy_text(char *to, size_t size, const char *text, size_t length) {
-    memcpy(to, text, length < size ? length : size - 1);
-}
-
-static void read_cpu_model(struct tt_process_info *info) {
-    /* The first CPU's lines are enough, and the kernel makes no more than is read. */
-    char text[320];
-    tt_file_read_text("/proc/cpuinfo", text, sizeof text);
-    const char *line = strstr(text, "model name"), *model = line ? strstr(line, ": ") : NULL;
-    if (model)
-        copy_text(info->cpu_model, sizeof info->cpu_model, model + 2, strcspn(model + 2, "\n"));
-}
-
 static void describe_process(struct tt_pool *pool, struct tt_anchor now) {
     struct tt_process_info *info = pool->info;
-    struct utsname system;
     info->pid = (uint32_t)tt_process.pid;
     if (tt_is_companion)
         tt_pool_flag(pool, TT_PROCESS_HAS_WAITS | TT_PROCESS_WAITS_ONLY);
-    tt_file_read_text("/proc/sys/kernel/random/boot_id", info->boot_id, sizeof info->boot_id);
+    tt_machine_info_fill(info);
     /* The main thread's name is the process's, and it need not open a file for that. */
     bool has_name = tt_process_caller().tid == tt_process.pid && prctl(PR_GET_NAME, info->name) == 0;
     if (!has_name && tt_file_read_text("/proc/self/comm", info->name, sizeof info->name) <= 0)
-        copy_text(info->name, sizeof info->name, program_invocation_short_name,
-                  strlen(program_invocation_short_name));
-    if (uname(&system) == 0) {
-        copy_text(info->host, sizeof info->host, system.nodename, strlen(system.nodename));
-        copy_text(info->kernel, sizeof info->kernel, system.release, strlen(system.release));
-    }
-    read_cpu_model(info);
+        strncpy(info->name, program_invocation_short_name, sizeof info->name - 1);
     tt_catalog_add_anchor(pool, now);
     if (tt_clock_fallback_reason()) {
         tt_pool_flag(pool, TT_PROCESS_FALLBACK_CLOCK);

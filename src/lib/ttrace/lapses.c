@@ -29,7 +29,7 @@ static int compare_lapses(const void *left, const void *right) {
     return (a->from_ns > b->from_ns) - (a->from_ns < b->from_ns);
 }
 
-static size_t join(struct tt_lapse *lapses, size_t count) {
+size_t tt_lapses_join(struct tt_lapse *lapses, size_t count) {
     if (count < 2)
         return count;
     qsort(lapses, count, sizeof *lapses, compare_lapses);
@@ -45,7 +45,8 @@ static size_t join(struct tt_lapse *lapses, size_t count) {
 
 void tt_lapses_settle(struct tt_lapse_lists *lists) {
     for (int source = 0; source < TT_LAYER_SOURCES; source++)
-        lists->by_source[source].count = join(lists->by_source[source].items, lists->by_source[source].count);
+        lists->by_source[source].count =
+            tt_lapses_join(lists->by_source[source].items, lists->by_source[source].count);
 }
 
 int tt_lapses_give(struct tt_process *process, struct tt_lapse_lists *own,

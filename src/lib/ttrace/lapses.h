@@ -13,7 +13,10 @@ struct tt_lapse_lists {
 /* Passes over any record but a LAPSE. Returns 0 or -ENOMEM. */
 int tt_lapses_read(struct tt_lapse_lists *lists, const struct tt_record *record);
 
-/* Sorts each list, and joins the lapses that touch. */
+/* Sorts them, joins those that touch, and returns how many are left. */
+size_t tt_lapses_join(struct tt_lapse *lapses, size_t count);
+
+/* The same for each list. */
 void tt_lapses_settle(struct tt_lapse_lists *lists);
 
 /* Gives the process its own lapses and those of the whole file, which must be settled. Returns 0 or -ENOMEM.

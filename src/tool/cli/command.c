@@ -24,12 +24,17 @@ int tt_command_misused(const char *format, ...) {
     return TT_EXIT_ERROR;
 }
 
+static bool may_lack_value(const struct tt_option *option) {
+    return option->value && option->value[0] == '[';
+}
+
 static void print_options(const struct tt_option *option) {
     for (; option && option->name; option++) {
         char letter[5] = "    ", form[64];
         if (option->letter)
             snprintf(letter, sizeof letter, "-%c, ", option->letter);
-        snprintf(form, sizeof form, "%s--%s %s", letter, option->name, option->value ? option->value : "");
+        snprintf(form, sizeof form, may_lack_value(option) ? "%s--%s%s" : "%s--%s %s", letter, option->name,
+                 option->value ? option->value : "");
         printf("  %-26s %s\n", form, option->help);
     }
 }
@@ -96,7 +101,7 @@ int tt_command_main(const struct tt_command *command, int count, char **words) {
             return tt_command_misused("unknown option \"%s\"", word);
         if (!option->value && value)
             return tt_command_misused("--%s takes no value", option->name);
-        if (option->value && !value && !(value = words[++i]))
+        if (option->value && !may_lack_value(option) && !value && !(value = words[++i]))
             return tt_command_misused("%s needs a value (%s)", word, option->value);
         if (store(option, value ? value : ""))
             return TT_EXIT_ERROR;

@@ -11,7 +11,8 @@ enum { TT_EXIT_OK = 0, TT_EXIT_SLOWER = 1, TT_EXIT_ERROR = 2 };
 struct tt_option {
     const char *name;  /* without the dashes */
     char letter;       /* or 0 */
-    const char *value; /* its placeholder in the help, such as "FILE"; NULL for a switch */
+    const char *value; /* its placeholder in the help, such as "FILE", or "[=HZ]" if it may be left out; NULL
+                          for a switch */
     const char *help;
     const char **given; /* gets the value, or "" for a switch; left alone if the option is absent */
     int most;           /* if above 1, it may be repeated, and `given` is a zeroed array of this many */

@@ -12,7 +12,11 @@
 #include "runtime/path.h"
 #include "runtime/settings.h"
 
-static const char *output = "timetrace.ttrace", *ring, *counters, *cpus, *sched, *stream, *max_size;
+static const char *output = "timetrace.ttrace", *ring, *counters, *cpus, *sched, *stream, *max_size, *sample,
+                  *all;
+
+/* Not a round number, so that samples do not keep step with the program's timers. */
+enum { USUAL_HERTZ = 999, MOST_HERTZ = 10000 };
 
 static const struct tt_option options[] = {
     {.name = "output",
@@ -30,6 +34,11 @@ static const struct tt_option options[] = {
      .help = "run the command on these CPUs, such as 2 or 0-3,8",
      .given = &cpus},
     {.name = "sched", .help = "record when each thread was preempted or blocked", .given = &sched},
+    {.name = "sample",
+     .value = "[=HZ]",
+     .help = "sample each running thread's stack (default 999 times a second)",
+     .given = &sample},
+    {.name = "all", .help = "--sched, --waits and --sample: all that can name a cause", .given = &all},
     {.name = "stream", .help = "keep the whole run, not only the last lap of each ring", .given = &stream},
     {.name = "max-size",
      .value = "SIZE",
@@ -88,12 +97,22 @@ static int check_max_size(uint64_t *bytes) {
     return TT_EXIT_ERROR;
 }
 
+static int check_sample(uint64_t *hertz) {
+    *hertz = sample || all ? USUAL_HERTZ : 0;
+    if (!sample || !*sample || (tt_parse_u64(sample, hertz) && *hertz >= 1 && *hertz <= MOST_HERTZ))
+        return TT_EXIT_OK;
+    tt_warn("--sample=\"%.200s\": it must be a number of samples a second, from 1 to %d", sample, MOST_HERTZ);
+    return TT_EXIT_ERROR;
+}
+
 static int run(int count, char **operands) {
     union tt_setting_value size = {.number = 0}, list = {.plan = NULL};
-    uint64_t most_bytes = 0;
+    uint64_t most_bytes = 0, hertz;
     if (!count)
         return tt_command_misused("name a command to run");
-    if (expand_output() || check_output() || check_max_size(&most_bytes) ||
+    if (sample && !*sample && tt_parse_u64(operands[0], &hertz))
+        return tt_command_misused("a rate follows an equals sign: --sample=%s", operands[0]);
+    if (expand_output() || check_output() || check_max_size(&most_bytes) || check_sample(&hertz) ||
         check_setting(TT_SETTING_RING, ring, &size) || check_setting(TT_SETTING_COUNTERS, counters, &list))
         return TT_EXIT_ERROR;
     free(list.plan);
@@ -103,7 +122,8 @@ static int run(int count, char **operands) {
                                                        .cpus = cpus,
                                                        .ring_bytes = size.number,
                                                        .most_bytes = most_bytes,
-                                                       .records_switches = sched,
+                                                       .sample_hertz = (uint32_t)hertz,
+                                                       .records_switches = sched || all,
                                                        .streams = stream});
     return status < 0 ? tt_command_fail() : status;
 }

@@ -14,6 +14,7 @@
 #include "launch/child.h"
 #include "launch/environment.h"
 #include "launch/orphans.h"
+#include "launch/sampler.h"
 #include "launch/sched.h"
 
 #define MILLISECOND UINT64_C(1000000)
@@ -29,6 +30,8 @@ struct run {
     struct tt_result result;
     struct tt_collector collector;
     struct tt_sched sched;
+    struct tt_sampler sampler;
+    struct tt_slow_times slow_times;
     struct tt_progress progress;
     TT_ARRAY(struct pollfd) watched;
     int pause_ms;
@@ -49,6 +52,13 @@ static int watch(struct run *run, int fd) {
     return entry ? 0 : -ENOMEM;
 }
 
+static int watch_buffers(struct run *run, const tt_perf_buffers *buffers) {
+    int status = 0;
+    for (size_t i = 0; i < buffers->count && !status; i++)
+        status = watch(run, buffers->items[i].fd);
+    return status;
+}
+
 static int prepare(struct run *run) {
     const struct tt_launch_options *options = run->options;
     uint64_t ring_bytes = 0;
@@ -59,11 +69,12 @@ static int prepare(struct run *run) {
     run->collector.folder = &run->folder;
     run->collector.result = &run->result;
     if (options->records_switches)
-        tt_sched_start(&run->sched, &run->result, options->streams);
+        tt_sched_start(&run->sched, &run->result, options->streams, options->sample_hertz);
+    if (options->sample_hertz)
+        tt_sampler_start(&run->sampler, &run->result, options->sample_hertz, options->streams);
     status = watch(run, run->child.signals);
-    for (size_t i = 0; i < run->sched.pairing.buffers.count && !status; i++)
-        status = watch(run, run->sched.pairing.buffers.items[i].fd);
-    return status;
+    status = status ? status : watch_buffers(run, &run->sched.pairing.buffers);
+    return status ? status : watch_buffers(run, &run->sampler.intake.buffers);
 }
 
 /* Once the command has ended: whether a process that it left behind is worth waiting for. */
@@ -104,14 +115,24 @@ static void show_progress(struct run *run) {
     }
 }
 
+static void keep_slow_times(struct run *run) {
+    bool has_choice = !run->options->streams && (run->sched.result || run->sampler.result);
+    if (has_choice && tt_slow_times_update(&run->slow_times, &run->collector)) {
+        tt_layer_store_keep(&run->sched.store, &run->slow_times);
+        tt_layer_store_keep(&run->sampler.store, &run->slow_times);
+    }
+}
+
 static void follow(struct run *run) {
     for (bool is_behind = false;;) {
         poll(run->watched.items, run->watched.count, is_behind ? 0 : run->pause_ms);
         tt_child_attend(&run->child);
         uint64_t now_ns = tt_clock_raw_ns();
         bool is_due = now_ns >= run->next_scan_ns;
+        tt_sampler_read(&run->sampler);
         if (tt_sched_read(&run->sched) || is_due || run->child.has_ended) {
             tt_collector_discover(&run->collector);
+            keep_slow_times(run);
             tt_sched_store(&run->sched, &run->collector);
         }
         if (run->child.has_ended) {
@@ -144,8 +165,12 @@ static void explain_silence(void) {
 
 static void summarize(const struct run *run) {
     const struct tt_collector *collector = &run->collector;
-    if (!collector->processes) {
-        if (!collector->unreadable_files && !collector->cut_files)
+    uint64_t samples = run->sampler.store.count - run->sampler.store.dropped;
+    if (!collector->processes && !samples) {
+        if (run->sampler.result)
+            tt_warn("nothing was recorded, and no sample was taken: no thread ran for long enough outside "
+                    "the kernel, or the command is setuid");
+        else if (!collector->unreadable_files && !collector->cut_files)
             explain_silence();
         return;
     }
@@ -155,8 +180,15 @@ static void summarize(const struct run *run) {
                 missed.text);
     else if (collector->missed_blocks)
         tt_warn("%s of older events were overwritten; --ring keeps more, and --stream all", missed.text);
-    tt_warn("wrote %s (%s, %zu process%s)", run->options->output, tt_size_text(run->result.bytes).text,
-            collector->processes, collector->processes == 1 ? "" : "es");
+    char processes[48] = "", taken[48] = "";
+    if (collector->processes)
+        snprintf(processes, sizeof processes, ", %zu process%s", collector->processes,
+                 collector->processes == 1 ? "" : "es");
+    if (run->sampler.result)
+        snprintf(taken, sizeof taken, ", %llu sample%s", (unsigned long long)samples,
+                 samples == 1 ? "" : "s");
+    tt_warn("wrote %s (%s%s%s)", run->options->output, tt_size_text(run->result.bytes).text, processes,
+            taken);
 }
 
 /* The shell sees only our exit status, so we say what it would have. It is silent on these two as well. */
@@ -173,6 +205,7 @@ static int save(struct run *run) {
                        "what they record later is not in it");
     tt_collector_finish(&run->collector);
     tt_sched_finish(&run->sched);
+    tt_sampler_finish(&run->sampler);
     int status = tt_result_finish(&run->result, run->folder.path);
     if (!status) {
         tt_collector_remove_files(&run->collector);
@@ -216,6 +249,8 @@ int tt_launch(const struct tt_launch_options *options) {
     status = status ? status : run_with_result(run);
     tt_collector_free(&run->collector);
     tt_sched_free(&run->sched);
+    tt_sampler_free(&run->sampler);
+    free(run->slow_times.all.items);
     tt_result_free(&run->result);
     free(run->watched.items);
     free(run);

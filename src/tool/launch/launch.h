@@ -11,6 +11,7 @@ struct tt_launch_options {
     const char *counters, *cpus; /* or NULL */
     uint64_t ring_bytes;         /* or 0 */
     uint64_t most_bytes;         /* of the trace, or 0; needs `streams` */
+    uint32_t sample_hertz;       /* or 0 */
     bool records_switches, streams;
 };
 

@@ -16,39 +16,29 @@ struct record_end {
     uint64_t time_ns;
 };
 
-/* Records are multiples of eight bytes, so no such piece wraps. */
-static void load_piece(void *piece, const struct tt_switch_buffer *buffer, uint64_t at) {
-    memcpy(piece, buffer->data + (at & (buffer->size - 1)), 8);
-}
-
-static struct record_end end_before(const struct tt_switch_buffer *buffer, uint64_t at) {
+static struct record_end end_before(const struct tt_perf_buffer *buffer, uint64_t at) {
     struct record_end end;
-    load_piece(&end, buffer, at - 16);
-    load_piece(&end.time_ns, buffer, at - 8);
+    tt_perf_buffer_load(&end, buffer, at - 16);
+    tt_perf_buffer_load(&end.time_ns, buffer, at - 8);
     return end;
 }
 
-static struct perf_event_header next_header(const struct tt_switch_buffer *buffer) {
+static struct perf_event_header next_header(const struct tt_perf_buffer *buffer) {
     struct perf_event_header header;
-    load_piece(&header, buffer, buffer->tail);
+    tt_perf_buffer_load(&header, buffer, buffer->tail);
     return header;
 }
 
 /* Gives INT64_MAX if there is no next record. */
-static int64_t next_time(const struct tt_switch_buffer *buffer) {
+static int64_t next_time(const struct tt_perf_buffer *buffer) {
     if (buffer->tail >= buffer->head)
         return INT64_MAX;
     return (int64_t)end_before(buffer, buffer->tail + next_header(buffer).size).time_ns;
 }
 
-static uint64_t load_head(const struct tt_switch_buffer *buffer) {
-    /* Pairs with the kernel's barrier between a record and the head. */
-    return __atomic_load_n(&buffer->control->data_head, __ATOMIC_ACQUIRE);
-}
-
 /* While a buffer is full, a thread may run and stop again unseen, and two switches would look like one long
  * one. The kernel reports a loss only later, so no interval that touches such a time is believed. */
-static void take_record(struct tt_pairing *pairing, struct tt_switch_buffer *buffer, uint64_t doubt_from_ns) {
+static void take_record(struct tt_pairing *pairing, struct tt_perf_buffer *buffer, uint64_t doubt_from_ns) {
     struct perf_event_header header = next_header(buffer);
     struct record_end end = end_before(buffer, buffer->tail += header.size);
     pairing->has_lost |= header.type == PERF_RECORD_LOST;
@@ -71,8 +61,8 @@ static uint64_t start_round(struct tt_pairing *pairing) {
     uint64_t full_since_ns = UINT64_MAX;
     pairing->order.count = 0;
     for (size_t i = 0; i < pairing->buffers.count; i++) {
-        struct tt_switch_buffer *buffer = &pairing->buffers.items[i];
-        buffer->head = load_head(buffer);
+        struct tt_perf_buffer *buffer = &pairing->buffers.items[i];
+        buffer->head = tt_perf_buffer_head(buffer);
         if (buffer->head - buffer->tail >= buffer->size - NEARLY_FULL &&
             end_before(buffer, buffer->head).time_ns < full_since_ns)
             full_since_ns = end_before(buffer, buffer->head).time_ns;
@@ -85,12 +75,8 @@ static uint64_t start_round(struct tt_pairing *pairing) {
 /* Returns whether a buffer was full at any time until now. */
 static bool hand_back_room(struct tt_pairing *pairing) {
     bool was_full = false;
-    for (size_t i = 0; i < pairing->buffers.count; i++) {
-        struct tt_switch_buffer *buffer = &pairing->buffers.items[i];
-        /* Our reads come before the kernel may write there, and the head is read after it may. */
-        uint64_t old_tail = __atomic_exchange_n(&buffer->control->data_tail, buffer->tail, __ATOMIC_ACQ_REL);
-        was_full |= load_head(buffer) - old_tail >= buffer->size - NEARLY_FULL;
-    }
+    for (size_t i = 0; i < pairing->buffers.count; i++)
+        was_full |= tt_perf_buffer_hand_back(&pairing->buffers.items[i]) <= NEARLY_FULL;
     return was_full;
 }
 

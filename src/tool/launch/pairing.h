@@ -2,9 +2,8 @@
 #ifndef TT_LAUNCH_PAIRING_H
 #define TT_LAUNCH_PAIRING_H
 
-#include <linux/perf_event.h>
-
 #include "base/heap.h"
+#include "sample/buffers.h"
 
 struct tt_switch {
     uint64_t left_ns, back_ns;
@@ -12,18 +11,9 @@ struct tt_switch {
     bool is_preempted;
 };
 
-/* One CPU's records. Each ends with a pid, a tid and a time. */
-struct tt_switch_buffer {
-    struct perf_event_mmap_page *control;
-    const char *data;
-    uint64_t size; /* a power of two */
-    uint64_t head, tail;
-    int fd;
-};
-
 /* A zeroed one is ready for buffers to be added. */
 struct tt_pairing {
-    TT_ARRAY(struct tt_switch_buffer) buffers;
+    tt_perf_buffers buffers;
     TT_ARRAY(struct tt_switch) switches; /* the caller empties it */
     bool has_lost;
 

@@ -2,24 +2,19 @@
 #ifndef TT_LAUNCH_SCHED_H
 #define TT_LAUNCH_SCHED_H
 
-#include "launch/collector.h"
+#include "launch/layer_store.h"
 #include "launch/pairing.h"
-
-/* Without streaming, only the latest are kept. */
-enum { TT_SCHED_HISTORY = 500000 };
 
 /* A zeroed one records nothing, and every call but the first accepts it. */
 struct tt_sched {
     struct tt_pairing pairing;
     struct tt_result *result;
-    struct tt_switch *history; /* NULL when streaming */
-    uint64_t count;
-    struct tt_block block;
-    uint64_t from_ns, to_ns; /* of the switches in it */
+    struct tt_layer_store store;
+    bool wants_every_process; /* since samples show even those that record nothing */
 };
 
 /* If the kernel refuses, the result gets a note that says why. */
-void tt_sched_start(struct tt_sched *sched, struct tt_result *result, bool streams);
+void tt_sched_start(struct tt_sched *sched, struct tt_result *result, bool streams, bool is_beside_samples);
 
 /* Empties the kernel's buffers. Returns whether so much is waiting that it should be stored now. */
 bool tt_sched_read(struct tt_sched *sched);

@@ -166,7 +166,7 @@ enum tt_unwound tt_unwind_step(struct tt_unwinding *state, struct tt_binary *bin
     registers[TT_REGISTER_PC] = registers[rule->return_register] & CODE_ADDRESS_MASK;
     bool is_stuck = registers[TT_REGISTER_SP] == old_sp && registers[TT_REGISTER_PC] == old_pc;
     if (!is_found || is_stuck)
-        return TT_UNWOUND_LOST;
+        return is_found ? TT_UNWOUND_LOST : TT_UNWOUND_CUT;
     return registers[TT_REGISTER_PC] ? TT_UNWOUND_CALLER : TT_UNWOUND_OUTERMOST;
 }
 

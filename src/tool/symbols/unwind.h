@@ -28,7 +28,8 @@ enum tt_unwound {
     TT_UNWOUND_CALLER,
     TT_UNWOUND_GUESS, /* no table covers the code, so this caller is by the frame pointer, and may be none */
     TT_UNWOUND_OUTERMOST, /* there is no caller */
-    TT_UNWOUND_LOST,      /* the caller is beyond the copy, or cannot be found */
+    TT_UNWOUND_CUT,       /* the caller is beyond the copy */
+    TT_UNWOUND_LOST,      /* the caller cannot be found */
 };
 
 /* Goes to the caller. `address` is tt_unwinding_address() as the binary has it; `binary` may be NULL. */

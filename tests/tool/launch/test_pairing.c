@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "launch/sched.h"
+#include "launch/pairing.h"
 #include "support/unit.h"
 
 enum {
@@ -28,10 +28,10 @@ static void start(void) {
     memset(&pairing, 0, sizeof pairing);
     memset(cpus, 0, sizeof cpus);
     for (int i = 0; i < 2; i++) {
-        struct tt_switch_buffer *buffer = tt_array_push(&pairing.buffers);
+        struct tt_perf_buffer *buffer = tt_array_push(&pairing.buffers);
         if (!buffer)
             abort();
-        *buffer = (struct tt_switch_buffer){.control = &cpus[i].control, .data = cpus[i].data, .size = SIZE};
+        *buffer = (struct tt_perf_buffer){.control = &cpus[i].control, .data = cpus[i].data, .size = SIZE};
     }
 }
 
@@ -110,46 +110,11 @@ TEST(no_interval_is_made_up_across_a_loss) {
     assert_switch(0, 9, 110, 120, false);
 }
 
-static uint64_t switches_written, earliest_written, notes_written;
-
-static int count_records(struct tt_block_sink *sink, struct tt_block *block) {
-    (void)sink;
-    if (block->kind == TT_BLOCK_SWITCHES && !switches_written)
-        earliest_written = tt_get_wide(block->words + 4);
-    switches_written += block->kind == TT_BLOCK_SWITCHES ? block->used / 8 : 0;
-    notes_written += block->kind == TT_BLOCK_CATALOG && tt_tag_number(block->words[0]) == TT_RECORD_NOTE;
-    return 0;
-}
-
-TEST(only_the_latest_are_kept_past_the_limit) {
-    static struct tt_result result = {.saver.sink.put = count_records};
-    static struct tt_collector collector = {.recording_pids = {1 << 3}};
-    for (uint64_t extra = 0; extra < 2; extra++) {
-        struct tt_sched sched = {.result = &result,
-                                 .history = malloc(TT_SCHED_HISTORY * sizeof *sched.history)};
-        tt_block_start(&sched.block, TT_BLOCK_SWITCHES, 0);
-        switches_written = 0;
-        for (uint64_t i = 0; i < 2 * (TT_SCHED_HISTORY + extra); i++) {
-            struct tt_switch *found = tt_array_push(&sched.pairing.switches);
-            if (!found)
-                abort();
-            *found = (struct tt_switch){.left_ns = i / 2, .pid = 3 + i % 2};
-            tt_sched_store(&sched, &collector);
-        }
-        tt_sched_finish(&sched);
-        tt_sched_free(&sched);
-        assert_int_equal(switches_written, TT_SCHED_HISTORY);
-        assert_int_equal(earliest_written, extra);
-        assert_int_equal(notes_written, extra);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thread_is_followed_between_cpus_and_round_the_buffers),
         cmocka_unit_test(a_record_from_during_the_round_waits_for_the_next),
         cmocka_unit_test(no_interval_is_made_up_across_a_loss),
-        cmocka_unit_test(only_the_latest_are_kept_past_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
