@@ -133,7 +133,7 @@ enum tt_record_kind {
     TT_RECORD_STEP_COUNTS, /* masks of counted, scaled and missed counters; counts since the last event */
     TT_RECORD_KEEP,        /* from, to, how many intervals a list holds, and the window */
     TT_RECORD_OFF_CPU,     /* from, to, and whether it was preempted */
-    TT_RECORD_SAMPLE,      /* ticks, the nanoseconds that it stands for, and a stack's number */
+    TT_RECORD_SAMPLE, /* ticks, the nanoseconds that it stands for, a stack's number, whether it is kept */
 
     /* In a catalog. */
     TT_RECORD_SITE = 32, /* number, enum tt_site_kind, types, line, format, file */

@@ -81,6 +81,7 @@ static int make_sample(const struct tt_event_maker *maker, struct tt_sample samp
                                .thread = thread->thread,
                                .arguments = (const uint8_t *)"",
                                .kind = TT_EVENT_SAMPLE,
+                               .flags = sample.is_kept ? TT_EVENT_KEPT : 0,
                                .gap = tt_described_is_companion(thread->described) ? TT_GAP_NONE
                                       : thread->gap                                ? thread->gap
                                       : thread->open_holes > 0                     ? TT_GAP_OVERWRITTEN
@@ -96,7 +97,8 @@ static int make_layer(const struct tt_event_maker *maker, const struct tt_indexe
     uint64_t ticks = tt_get_wide(words + 1);
     if (tt_tag_number(words[0]) == TT_RECORD_SAMPLE) {
         const struct tt_stack *stack = tt_frames_stack(&thread->described->frames, words[4]);
-        return make_sample(maker, (struct tt_sample){thread, ticks, words[3], stack}, event);
+        bool is_kept = tt_tag_words(words[0]) > 5 && words[5];
+        return make_sample(maker, (struct tt_sample){thread, ticks, words[3], stack, is_kept}, event);
     }
     return make_off_cpu(maker, (struct tt_switch){thread, {ticks, tt_get_wide(words + 3)}, words[5]}, event);
 }

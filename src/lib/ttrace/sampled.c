@@ -107,5 +107,5 @@ struct tt_sample tt_sampled_read(const struct tt_index *index, const struct tt_e
         return (struct tt_sample){0};
     const struct tt_described_process *observer = index->descriptions.processes.items[entry->process];
     return (struct tt_sample){thread, tt_outside_ticks(thread, tt_get_wide(words + RAW_NS)), words[PERIOD_NS],
-                              tt_frames_stack(&observer->frames, words[STACK])};
+                              tt_frames_stack(&observer->frames, words[STACK]), entry->flags & TT_BLOCK_KEPT};
 }

@@ -10,6 +10,7 @@ struct tt_sample {
     uint64_t ticks;
     uint32_t period_ns;
     const struct tt_stack *stack; /* or NULL */
+    bool is_kept;                 /* only for a slow request's sake */
 };
 
 /* Finds a thread for each sample in the entries that are not yet ready. The index's threads must be sorted by

@@ -151,9 +151,10 @@ static int add_layer(struct tt_encoder *encoder, struct tt_block *block, const s
     int stack = tt_encoder_stack(encoder, process, layer->stack);
     if (stack < 0)
         return stack;
-    uint32_t *record = tt_put_wide(tt_block_add_record(block, TT_RECORD_SAMPLE, 4), ticks);
+    uint32_t *record = tt_put_wide(tt_block_add_record(block, TT_RECORD_SAMPLE, 5), ticks);
     record[0] = (uint32_t)(layer->duration / TT_TIME_PER_NS);
     record[1] = stack;
+    record[2] = !!(layer->flags & TT_EVENT_KEPT);
     return 0;
 }
 

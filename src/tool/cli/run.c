@@ -12,8 +12,8 @@
 #include "runtime/path.h"
 #include "runtime/settings.h"
 
-static const char *output = "timetrace.ttrace", *ring, *counters, *cpus, *sched, *stream, *max_size, *sample,
-                  *all;
+static const char *output = "timetrace.ttrace", *ring, *counters, *cpus, *sched, *stream, *max_size, *waits,
+                  *sample, *all;
 
 /* Not a round number, so that samples do not keep step with the program's timers. */
 enum { USUAL_HERTZ = 999, MOST_HERTZ = 10000 };
@@ -34,6 +34,7 @@ static const struct tt_option options[] = {
      .help = "run the command on these CPUs, such as 2 or 0-3,8",
      .given = &cpus},
     {.name = "sched", .help = "record when each thread was preempted or blocked", .given = &sched},
+    {.name = "waits", .help = "record waits for locks, sleeps and I/O, with their callers", .given = &waits},
     {.name = "sample",
      .value = "[=HZ]",
      .help = "sample each running thread's stack (default 999 times a second)",
@@ -123,6 +124,7 @@ static int run(int count, char **operands) {
                                                        .ring_bytes = size.number,
                                                        .most_bytes = most_bytes,
                                                        .sample_hertz = (uint32_t)hertz,
+                                                       .records_waits = waits || all,
                                                        .records_switches = sched || all,
                                                        .streams = stream});
     return status < 0 ? tt_command_fail() : status;

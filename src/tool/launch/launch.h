@@ -12,7 +12,7 @@ struct tt_launch_options {
     uint64_t ring_bytes;         /* or 0 */
     uint64_t most_bytes;         /* of the trace, or 0; needs `streams` */
     uint32_t sample_hertz;       /* or 0 */
-    bool records_switches, streams;
+    bool records_switches, records_waits, streams;
 };
 
 /* Returns the status to exit with, having said on stderr whatever went wrong; or -errno, with the message
