@@ -27,7 +27,7 @@ _timetrace() {
         words=$(_timetrace_words "$command" | cut -d' ' -f1)
     elif [[ $before == --format ]]; then
         words=$("${COMP_WORDS[0]/#\~/$HOME}" "$command" --help 2>/dev/null | grep -e '^ *--format ' |
-            grep -owE 'table|csv|json|ttrace|pftrace|txt|text' | sort -u)
+            grep -owE 'table|csv|json|ttrace|pftrace|folded|txt|text' | sort -u)
     fi
     # With no reply, bash completes file names.
     mapfile -t COMPREPLY < <(compgen -W "${words-}" -- "$word")

@@ -18,8 +18,8 @@ static struct tt_output output;
 const char *tt_destination_writer(const char *path) {
     static const struct {
         const char *extension, *command;
-    } writers[] = {{".ttrace", "export"}, {".txt", "export"},     {".json", "export"},
-                   {".csv", "export"},    {".pftrace", "export"}, {".html", "report"}};
+    } writers[] = {{".ttrace", "export"},  {".txt", "export"},    {".json", "export"}, {".csv", "export"},
+                   {".pftrace", "export"}, {".folded", "export"}, {".html", "report"}};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < TT_COUNT(writers); i++)
         if (tt_parse_is_word(extension, writers[i].extension))

@@ -33,11 +33,12 @@ static const struct format {
     {{"pftrace", "perfetto", "perfetto-trace"}, write_perfetto, .is_binary = true, .has_arrows = true},
     {{"json"}, write_json, .has_arrows = true},
     {{"csv"}, tt_export_csv, .is_binary = false},
+    {{"folded"}, tt_export_folded, .is_binary = false},
     {{"txt", "text"}, write_text, .is_binary = false},
     {{"ttrace"}, tt_ttrace_write, .is_binary = true},
 };
 
-#define FORMAT_LIST "pftrace, json, csv, txt or ttrace"
+#define FORMAT_LIST "pftrace, json, csv, folded, txt or ttrace"
 
 static const struct format *find_format(const char *name) {
     for (const struct format *format = formats; format < formats + TT_COUNT(formats); format++)
@@ -97,7 +98,7 @@ static int run(int count, char **operands) {
 
 static const struct tt_option options[] = {
     {"output", 'o', "FILE", "where to write; - is stdout", .given = &path},
-    {"format", 0, "NAME", FORMAT_LIST " (default: FILE's extension)", .given = &format_name},
+    {"format", 0, "NAME", FORMAT_LIST, .given = &format_name},
     {"by-id", 0, NULL, "draw arrows between events with the same first argument", .given = &by_id},
     {"from", 0, "TEXT", "start the arrows only at events that contain this text", .given = &from},
     {"to", 0, "TEXT", "and end them at events that contain this", .given = &to},
@@ -108,7 +109,8 @@ const struct tt_command tt_export_command = {
     .name = "export",
     .summary = "Convert traces for Perfetto, a SQL engine or another tool",
     .usage = "-o FILE [OPTION]... TRACE...",
-    .details = "Open a .pftrace file at https://ui.perfetto.dev. Several traces are merged on one timeline.",
+    .details = "Open a .pftrace file at https://ui.perfetto.dev. Several traces are merged on one timeline.\n"
+               "The format is FILE's extension, unless --format names it.",
     .example = "timetrace export -o server.pftrace server.ttrace",
     .options = options,
     .more_options = tt_input_options,

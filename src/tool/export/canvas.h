@@ -32,6 +32,10 @@ enum tt_category {
     TT_CATEGORY_REQUEST,
     TT_CATEGORY_RUN,
     TT_CATEGORY_QUEUE,
+    TT_CATEGORY_SAMPLE,
+    TT_CATEGORY_WAIT,
+    TT_CATEGORY_IDLE,
+    TT_CATEGORY_TURN,
     TT_CATEGORY_COUNT,
 };
 extern const char *const tt_category_names[TT_CATEGORY_COUNT];
@@ -56,7 +60,7 @@ struct tt_detail {
     };
 };
 
-enum { TT_MAX_DETAILS = 3 };
+enum { TT_MAX_DETAILS = 5 };
 
 struct tt_details {
     int count;
@@ -84,6 +88,9 @@ struct tt_canvas {
     void (*end)(struct tt_canvas *canvas, uint32_t track, int64_t time, const struct tt_details *details);
     /* The value is SIGNED or a finite DOUBLE. */
     void (*sample)(struct tt_canvas *canvas, uint32_t track, int64_t time, const struct tt_argument *value);
+    /* For a format that has a place of its own for samples of stacks; else NULL. */
+    void (*stack)(struct tt_canvas *canvas, uint32_t pid, uint32_t tid, int64_t time,
+                  const struct tt_event *sample);
 };
 
 #endif

@@ -8,17 +8,25 @@
 #include "base/table.h"
 #include "export/canvas.h"
 #include "export/export.h"
+#include "export/paths.h"
 #include "export/pieces.h"
+#include "export/turn.h"
 
 static const char *const kind_names[] = {[TT_EVENT_POINT] = "point",
                                          [TT_EVENT_BEGIN] = "begin",
                                          [TT_EVENT_END] = "end",
                                          [TT_EVENT_VALUE] = "value",
                                          [TT_EVENT_OFF_CPU] = "off_cpu",
+                                         [TT_EVENT_SAMPLE] = "sample",
+                                         [TT_EVENT_WAIT] = "wait",
                                          [TT_EVENT_REQUEST_BEGIN] = "begin_request",
                                          [TT_EVENT_REQUEST_END] = "end_request",
                                          [TT_EVENT_REQUEST_ENTER] = "enter_request",
                                          [TT_EVENT_REQUEST_LEAVE] = "leave_request"};
+
+static const char *const wait_names[] = {[TT_WAIT_LOCK] = "lock", [TT_WAIT_CONDITION] = "condition",
+                                         [TT_WAIT_JOIN] = "join", [TT_WAIT_SLEEP] = "sleep",
+                                         [TT_WAIT_IO] = "io",     [TT_WAIT_POLL] = "poll"};
 
 struct site_pieces {
     struct tt_piece before_message, after_message;
@@ -30,6 +38,7 @@ struct csv {
     struct tt_output pieces, message;
     TT_ARRAY(struct tt_piece) threads;
     TT_ARRAY(struct site_pieces) sites;
+    TT_ARRAY(struct tt_turn) turns; /* by thread */
 };
 
 static void put_text_cell(struct tt_output *output, const char *text) {
@@ -40,8 +49,10 @@ static void put_text_cell(struct tt_output *output, const char *text) {
 /* The counters' columns come between these, and after the arguments'. */
 static const char *const first_columns[] = {"time_ns", "host",   "pid",     "tid",  "thread",
                                             "kind",    "format", "message", "file", "line"};
-static const char *const last_columns[] = {"step_ns", "recorder_ns", "off_cpu_ns", "duration_ns",
-                                           "depth",   "kept",        "gap",        "request"};
+static const char *const last_columns[] = {"step_ns",   "recorder_ns",  "off_cpu_ns", "duration_ns",
+                                           "depth",     "kept",         "gap",        "request",
+                                           "function",  "stack",        "wait",       "object",
+                                           "other_tid", "other_thread", "has_others", "unfinished"};
 
 static void write_header(const struct tt_trace *trace, struct tt_output *output) {
     struct tt_intern taken = {0};
@@ -77,7 +88,9 @@ static struct tt_piece make_thread_piece(struct csv *csv, const struct tt_thread
 static struct site_pieces make_site_pieces(struct csv *csv, const struct tt_site *site) {
     struct site_pieces pieces;
     size_t start = tt_output_size(&csv->pieces);
-    put_text_cell(&csv->pieces, kind_names[site->kind]);
+    put_text_cell(&csv->pieces, !site->is_turn ? kind_names[site->kind]
+                                : site->begin  ? "end_turn"
+                                               : "begin_turn");
     put_text_cell(&csv->pieces, site->begin ? site->begin->format : site->format);
     tt_output_char(&csv->pieces, ',');
     pieces.before_message = tt_piece_end(&csv->pieces, start);
@@ -159,10 +172,38 @@ static void put_measurements(struct csv *csv, const struct tt_event *event) {
         tt_output_string(csv->output, tt_gap_text(event->gap));
     to = tt_output_reserve(csv->output, 2 + TT_NUMBER_ROOM);
     *to++ = ',';
-    if (event->request || tt_kind_has_id(event->kind))
+    if (event->request || (tt_kind_has_id(event->kind) && !event->site->is_turn))
         to = tt_put_u64(to, event->request ? event->request->id : event->key);
-    *to = '\n';
-    csv->output->next = to + 1;
+    csv->output->next = to;
+}
+
+static void fold_stack(struct tt_output *output, const struct tt_stack *stack) {
+    const char *names[TT_STACK_MAX_DEPTH];
+    size_t count = 0;
+    for (; stack && count < TT_STACK_MAX_DEPTH; stack = stack->caller)
+        names[count++] = stack->function->name;
+    while (count--) {
+        tt_folded_escape(output, names[count]);
+        tt_output_string(output, count ? ";" : "");
+    }
+}
+
+__attribute__((noinline)) static void put_cause(struct csv *csv, const struct tt_event *layer) {
+    struct tt_output *output = csv->output;
+    put_text_cell(output, layer->stack ? layer->stack->function->name : "");
+    tt_output_clear(&csv->message);
+    fold_stack(&csv->message, layer->stack);
+    put_text_cell(output, tt_output_text(&csv->message));
+    if (layer->kind == TT_EVENT_SAMPLE) {
+        tt_output_string(output, ",,,,,,\n");
+        return;
+    }
+    const struct tt_wait *wait = layer->wait;
+    put_text_cell(output, wait->is_idle ? "idle" : wait_names[wait->kind]);
+    put_text_cell(output, wait->object);
+    put_known_number(output, wait->other ? wait->other->tid : 0);
+    put_text_cell(output, wait->other ? wait->other->name : "");
+    tt_output_printf(output, ",%d,%d\n", wait->has_others, wait->is_unfinished);
 }
 
 static int write_row(struct csv *csv, const struct tt_event *event) {
@@ -181,13 +222,27 @@ static int write_row(struct csv *csv, const struct tt_event *event) {
     tt_piece_write(csv->output, &csv->pieces, site->after_message);
     put_arguments(csv, event);
     put_measurements(csv, event);
+    if (event->kind == TT_EVENT_SAMPLE || event->kind == TT_EVENT_WAIT)
+        put_cause(csv, event);
+    else
+        csv->output->next = stpcpy(tt_output_reserve(csv->output, TT_NUMBER_ROOM), ",,,,,,,,\n");
     return csv->pieces.status | csv->message.status;
+}
+
+static int write_turn(struct csv *csv, const struct tt_event *bare) {
+    struct tt_turn *turn = tt_array_at(&csv->turns, bare->thread->index);
+    if (!turn)
+        return -ENOMEM;
+    struct tt_event event = *bare;
+    event.flags |= tt_turn_follow(turn, bare) ? 0 : TT_EVENT_ORPHAN;
+    event.duration = tt_time_subtract(bare->time, turn->begin);
+    return write_row(csv, &event);
 }
 
 static int write_rows(struct csv *csv, struct tt_cursor *cursor) {
     write_header(cursor->trace, csv->output);
     for (const struct tt_event *event; !csv->output->status && (event = tt_cursor_next(cursor));)
-        if (write_row(csv, event))
+        if (event->site->is_turn ? write_turn(csv, event) : write_row(csv, event))
             return tt_error_no_memory();
     return tt_cursor_status(cursor);
 }
@@ -195,11 +250,12 @@ static int write_rows(struct csv *csv, struct tt_cursor *cursor) {
 int tt_export_csv(struct tt_cursor *cursor, struct tt_output *output) {
     struct csv csv = {.output = output, .counter_count = cursor->trace->counters.keys.count};
     int status = tt_output_open_memory(&csv.pieces) | tt_output_open_memory(&csv.message);
-    status = status ? status : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    status = status ? status : tt_cursor_start(cursor, TT_CURSOR_LAYERS | TT_CURSOR_BARE_TURNS);
     status = status ? status : write_rows(&csv, cursor);
     tt_output_close(&csv.pieces);
     tt_output_close(&csv.message);
     free(csv.threads.items);
     free(csv.sites.items);
+    free(csv.turns.items);
     return status;
 }

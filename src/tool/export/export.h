@@ -12,4 +12,7 @@ int tt_export_perfetto(struct tt_cursor *cursor, struct tt_output *output, struc
 int tt_export_json(struct tt_cursor *cursor, struct tt_output *output, struct tt_flows *flows);
 int tt_export_csv(struct tt_cursor *cursor, struct tt_output *output);
 
+/* It writes nothing until the end, and holds each distinct stack. */
+int tt_export_folded(struct tt_cursor *cursor, struct tt_output *output);
+
 #endif

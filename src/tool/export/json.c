@@ -245,8 +245,8 @@ static void write_sample(struct tt_canvas *canvas, uint32_t track, int64_t time,
 }
 
 int tt_export_json(struct tt_cursor *cursor, struct tt_output *output, struct tt_flows *flows) {
-    struct json json = {
-        .canvas = {output, write_track, write_instant, write_slice, write_begin, write_end, write_sample}};
+    struct json json = {.canvas = {output, write_track, write_instant, write_slice, write_begin, write_end,
+                                   write_sample, NULL}};
     if (tt_output_open_memory(&json.store))
         return -ENOMEM;
     put_short(output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");

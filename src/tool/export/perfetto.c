@@ -2,15 +2,13 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/escape.h"
+#include "export/callstacks.h"
 #include "export/export.h"
-#include "export/protobuf.h"
+#include "export/packets.h"
 #include "export/timeline.h"
 
 /* Field numbers and constants of Perfetto's protos, by message. */
-enum { TRACE_PACKET = 1 };
-enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT = 11, PACKET_INTERNED = 12, PACKET_FLAGS = 13 };
-enum { PACKET_TRACK = 60, STATE_CLEARED = 1, NEEDS_STATE = 2 };
+enum { PACKET_EVENT = 11, PACKET_TRACK = 60 };
 enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_PARENT = 5 };
 enum { TRACK_COUNTER = 8, TASK_PID = 1, TASK_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
 enum { EVENT_CATEGORY = 3, EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_NAME_ID = 10, EVENT_TRACK = 11 };
@@ -27,10 +25,8 @@ enum {
 };
 enum { ANNOTATION_NAME = 10 };
 enum { INTERNED_CATEGORY = 1, INTERNED_NAME, INTERNED_ANNOTATION_NAME, INTERNED_SOURCE };
-enum { ENTRY_ID = 1, ENTRY_TEXT = 2, ENTRY_LINE = 4 };
+enum { ENTRY_LINE = 4 };
 
-/* Escaped text is cut here. With eight strings of TT_MAX_STRING escaped bytes, a packet still fits. */
-enum { MAX_TEXT = 4096, PACKET_ROOM = TT_OUTPUT_MAX_RESERVE };
 enum { MESSAGE_ANNOTATION_ID = TT_MAX_ARGUMENTS + 1 };
 
 struct site_state {
@@ -45,71 +41,30 @@ struct perfetto {
     char time_bytes[16];
     TT_ARRAY(bool) known_names;
     TT_ARRAY(struct site_state) sites;
+    struct tt_callstacks callstacks;
 };
 
-static char *put_text(char *to, unsigned field, const char *text, size_t length, bool is_cut) {
-    char *contents = tt_proto_open(to, field);
-    if (length <= MAX_TEXT && tt_escape_is_plain(text, length)) {
-        to = mempcpy(contents, text, length);
-    } else {
-        /* The room for one more character tells text that fits from text that does not. */
-        size_t size = tt_escape_line_into(contents, MAX_TEXT + 4, text, length);
-        is_cut |= size > MAX_TEXT;
-        to = contents + size;
-    }
-    return tt_proto_close(contents, is_cut ? mempcpy(to, "...", 3) : to);
-}
-
-static char *put_string(char *to, unsigned field, const char *text) {
-    return put_text(to, field, text, strlen(text), false);
-}
-
-/* A packet whose one message is being written. */
-struct packet {
-    char *contents, *message;
-};
-
-static inline char *open_packet(struct tt_canvas *canvas, struct packet *packet, unsigned flags) {
-    packet->contents = tt_proto_open(tt_output_reserve(canvas->output, PACKET_ROOM), TRACE_PACKET);
-    return tt_proto_number(tt_proto_number(packet->contents, PACKET_SEQUENCE, 1), PACKET_FLAGS, flags);
-}
-
-static inline void close_packet(struct tt_canvas *canvas, const struct packet *packet, char *to) {
-    canvas->output->next = tt_proto_close(packet->contents, tt_proto_close(packet->message, to));
-}
-
-static void intern(struct tt_canvas *canvas, unsigned table, uint32_t id, const char *text, uint32_t line) {
-    struct packet packet;
-    packet.message = tt_proto_open(open_packet(canvas, &packet, NEEDS_STATE), PACKET_INTERNED);
-    char *entry = tt_proto_open(packet.message, table);
-    char *to = put_string(tt_proto_number(entry, ENTRY_ID, id), ENTRY_TEXT, text);
-    if (table == INTERNED_SOURCE)
-        to = tt_proto_number(to, ENTRY_LINE, line);
-    close_packet(canvas, &packet, tt_proto_close(entry, to));
-}
-
-static bool has_requests(const struct tt_trace *trace) {
-    for (size_t i = 0; i < trace->sites.count; i++)
-        if (trace->sites.items[i]->kind >= TT_EVENT_REQUEST_BEGIN)
-            return true;
-    return false;
-}
-
-static void start_sequence(struct tt_canvas *canvas, const struct tt_trace *trace) {
-    struct packet packet;
-    packet.message = tt_proto_open(open_packet(canvas, &packet, STATE_CLEARED), PACKET_INTERNED);
-    close_packet(canvas, &packet, packet.message);
-    uint32_t categories = has_requests(trace) ? TT_CATEGORY_COUNT : TT_CATEGORY_REQUEST;
-    for (uint32_t i = 0; i < categories; i++)
-        intern(canvas, INTERNED_CATEGORY, i + 1, tt_category_names[i], 0);
+static void start_sequence(struct tt_output *output) {
+    struct tt_packet packet;
+    packet.message = tt_proto_open(tt_packet_open(output, &packet, TT_STATE_CLEARED), TT_PACKET_INTERNED);
+    tt_packet_close(output, &packet, packet.message);
+    for (uint32_t i = 0; i < TT_CATEGORY_COUNT; i++)
+        tt_intern_text(output, INTERNED_CATEGORY, i + 1, tt_category_names[i]);
     for (uint32_t i = 0; i < TT_MAX_ARGUMENTS; i++)
-        intern(canvas, INTERNED_ANNOTATION_NAME, i + 1, tt_argument_names[i], 0);
-    intern(canvas, INTERNED_ANNOTATION_NAME, MESSAGE_ANNOTATION_ID, "message", 0);
+        tt_intern_text(output, INTERNED_ANNOTATION_NAME, i + 1, tt_argument_names[i]);
+    tt_intern_text(output, INTERNED_ANNOTATION_NAME, MESSAGE_ANNOTATION_ID, "message");
+}
+
+static void intern_source(struct tt_output *output, const struct tt_site *site) {
+    struct tt_interning interning;
+    char *to = tt_interning_open(output, &interning, INTERNED_SOURCE, site->index + 1);
+    to = tt_packet_string(to, TT_ENTRY_TEXT, site->file);
+    tt_interning_close(output, &interning, tt_proto_number(to, ENTRY_LINE, site->line));
 }
 
 static void write_track(struct tt_canvas *canvas, const struct tt_track *track) {
-    struct packet packet;
-    packet.message = tt_proto_open(open_packet(canvas, &packet, NEEDS_STATE), PACKET_TRACK);
+    struct tt_packet packet;
+    packet.message = tt_proto_open(tt_packet_open(canvas->output, &packet, TT_NEEDS_STATE), PACKET_TRACK);
     char *to = tt_proto_number(packet.message, TRACK_UUID, track->id);
     bool is_thread = track->kind == TT_TRACK_THREAD;
     if (is_thread || track->kind == TT_TRACK_PROCESS) {
@@ -117,9 +72,9 @@ static void write_track(struct tt_canvas *canvas, const struct tt_track *track) 
         to = tt_proto_number(task, TASK_PID, track->pid);
         if (is_thread)
             to = tt_proto_number(to, TASK_TID, track->tid);
-        to = tt_proto_close(task, put_string(to, is_thread ? THREAD_NAME : PROCESS_NAME, track->name));
+        to = tt_proto_close(task, tt_packet_string(to, is_thread ? THREAD_NAME : PROCESS_NAME, track->name));
     } else {
-        to = put_string(to, TRACK_NAME, track->name);
+        to = tt_packet_string(to, TRACK_NAME, track->name);
     }
     if (track->parent)
         to = tt_proto_number(to, TRACK_PARENT, track->parent);
@@ -127,7 +82,7 @@ static void write_track(struct tt_canvas *canvas, const struct tt_track *track) 
         to = tt_proto_open(to, TRACK_COUNTER);
         to = tt_proto_close(to, to);
     }
-    close_packet(canvas, &packet, to);
+    tt_packet_close(canvas->output, &packet, to);
 }
 
 __attribute__((noinline)) static void learn_name(struct perfetto *perfetto, const struct tt_mark *mark) {
@@ -138,7 +93,7 @@ __attribute__((noinline)) static void learn_name(struct perfetto *perfetto, cons
     }
     *is_known = true;
     if (mark->name_id)
-        intern(&perfetto->canvas, INTERNED_NAME, mark->name_id, mark->name, 0);
+        tt_intern_text(perfetto->canvas.output, INTERNED_NAME, mark->name_id, mark->name);
 }
 
 __attribute__((noinline)) static struct site_state learn_site(struct perfetto *perfetto,
@@ -152,7 +107,7 @@ __attribute__((noinline)) static struct site_state learn_site(struct perfetto *p
     *state =
         (struct site_state){true, *site->file, is_verbatim, is_verbatim || tt_message_types(site->message)};
     if (state->has_source)
-        intern(&perfetto->canvas, INTERNED_SOURCE, site->index + 1, site->file, site->line);
+        intern_source(perfetto->canvas.output, site);
     return *state;
 }
 
@@ -160,8 +115,8 @@ __attribute__((noinline)) static struct site_state learn_site(struct perfetto *p
  */
 static char *put_string_argument(char *to, const struct tt_argument *argument) {
     bool is_too_long = argument->length > TT_MAX_STRING;
-    return put_text(to, ANNOTATION_STRING, argument->text, is_too_long ? TT_MAX_STRING : argument->length,
-                    argument->is_cut || is_too_long);
+    return tt_packet_text(to, ANNOTATION_STRING, argument->text,
+                          is_too_long ? TT_MAX_STRING : argument->length, argument->is_cut || is_too_long);
 }
 
 static char *put_arguments(char *to, const struct tt_event *event, bool is_verbatim) {
@@ -186,7 +141,8 @@ static char *put_arguments(char *to, const struct tt_event *event, bool is_verba
     if (is_verbatim && count) {
         char *annotation = tt_proto_open(to, EVENT_ANNOTATION);
         to = tt_proto_number(annotation, ANNOTATION_NAME_ID, MESSAGE_ANNOTATION_ID);
-        to = put_text(to, ANNOTATION_STRING, (const char *)event->arguments, event->arguments_size, false);
+        to = tt_packet_text(to, ANNOTATION_STRING, (const char *)event->arguments, event->arguments_size,
+                            false);
         to = tt_proto_close(annotation, to);
     }
     return to;
@@ -196,9 +152,9 @@ static char *put_details(char *to, const struct tt_details *details) {
     for (const struct tt_detail *detail = details->items; detail < details->items + details->count;
          detail++) {
         char *annotation = tt_proto_open(to, EVENT_ANNOTATION);
-        to = put_string(annotation, ANNOTATION_NAME, detail->name);
+        to = tt_packet_string(annotation, ANNOTATION_NAME, detail->name);
         if (detail->kind == TT_DETAIL_TEXT)
-            to = put_string(to, ANNOTATION_STRING, detail->text);
+            to = tt_packet_string(to, ANNOTATION_STRING, detail->text);
         else if (detail->kind == TT_DETAIL_NUMBER)
             to = tt_proto_fixed(to, ANNOTATION_DOUBLE, &detail->number);
         else
@@ -208,10 +164,11 @@ static char *put_details(char *to, const struct tt_details *details) {
     return to;
 }
 
-__attribute__((always_inline)) static inline char *open_event(struct tt_canvas *canvas, struct packet *packet,
-                                                              unsigned type, uint32_t track, int64_t time) {
+__attribute__((always_inline)) static inline char *
+open_event(struct tt_canvas *canvas, struct tt_packet *packet, unsigned type, uint32_t track, int64_t time) {
     struct perfetto *perfetto = (struct perfetto *)canvas;
-    char *to = tt_proto_tag(open_packet(canvas, packet, NEEDS_STATE), PACKET_TIME, TT_WIRE_VARINT);
+    char *to =
+        tt_proto_tag(tt_packet_open(canvas->output, packet, TT_NEEDS_STATE), TT_PACKET_TIME, TT_WIRE_VARINT);
     if (time != perfetto->time) {
         perfetto->time = time;
         perfetto->time_size =
@@ -236,11 +193,11 @@ __attribute__((always_inline)) static inline void write_mark(struct tt_canvas *c
                    ? perfetto->sites.items[index]
                    : learn_site(perfetto, mark->event->site);
     }
-    struct packet packet;
+    struct tt_packet packet;
     char *to = open_event(canvas, &packet, type, mark->track, mark->time);
     to = tt_proto_number(to, EVENT_CATEGORY, mark->category + 1);
     to = mark->name_id ? tt_proto_number(to, EVENT_NAME_ID, mark->name_id)
-                       : put_string(to, EVENT_NAME, mark->name);
+                       : tt_packet_string(to, EVENT_NAME, mark->name);
     if (site.has_source)
         to = tt_proto_number(to, EVENT_SOURCE, mark->event->site->index + 1);
     if (site.has_arguments)
@@ -250,7 +207,7 @@ __attribute__((always_inline)) static inline void write_mark(struct tt_canvas *c
     if (mark->flow.role)
         to =
             tt_proto_fixed(to, mark->flow.role == TT_FLOW_END ? EVENT_LAST_FLOW : EVENT_FLOW, &mark->flow.id);
-    close_packet(canvas, &packet, to);
+    tt_packet_close(canvas->output, &packet, to);
 }
 
 static void write_instant(struct tt_canvas *canvas, const struct tt_mark *mark) {
@@ -263,9 +220,9 @@ static void write_begin(struct tt_canvas *canvas, const struct tt_mark *mark) {
 
 static inline void write_end(struct tt_canvas *canvas, uint32_t track, int64_t time,
                              const struct tt_details *details) {
-    struct packet packet;
+    struct tt_packet packet;
     char *to = open_event(canvas, &packet, TYPE_END, track, time);
-    close_packet(canvas, &packet, details ? put_details(to, details) : to);
+    tt_packet_close(canvas->output, &packet, details ? put_details(to, details) : to);
 }
 
 static void write_slice(struct tt_canvas *canvas, const struct tt_mark *mark, int64_t end) {
@@ -275,20 +232,26 @@ static void write_slice(struct tt_canvas *canvas, const struct tt_mark *mark, in
 
 static void write_sample(struct tt_canvas *canvas, uint32_t track, int64_t time,
                          const struct tt_argument *value) {
-    struct packet packet;
+    struct tt_packet packet;
     char *to = open_event(canvas, &packet, TYPE_COUNTER, track, time);
     to = value->kind == TT_ARGUMENT_DOUBLE ? tt_proto_fixed(to, EVENT_DOUBLE, &value->as_double)
                                            : tt_proto_number(to, EVENT_COUNT, value->as_unsigned);
-    close_packet(canvas, &packet, to);
+    tt_packet_close(canvas->output, &packet, to);
+}
+
+static void write_stack(struct tt_canvas *canvas, uint32_t pid, uint32_t tid, int64_t time,
+                        const struct tt_event *sample) {
+    tt_callstacks_write(&((struct perfetto *)canvas)->callstacks, canvas->output, pid, tid, time, sample);
 }
 
 int tt_export_perfetto(struct tt_cursor *cursor, struct tt_output *output, struct tt_flows *flows) {
-    struct perfetto perfetto = {
-        .canvas = {output, write_track, write_instant, write_slice, write_begin, write_end, write_sample},
-        .time = -1};
-    start_sequence(&perfetto.canvas, cursor->trace);
+    struct perfetto perfetto = {.canvas = {output, write_track, write_instant, write_slice, write_begin,
+                                           write_end, write_sample, write_stack},
+                                .time = -1};
+    start_sequence(output);
     int status = tt_timeline_draw(cursor, &perfetto.canvas, flows);
     free(perfetto.known_names.items);
     free(perfetto.sites.items);
+    tt_callstacks_free(&perfetto.callstacks);
     return status;
 }

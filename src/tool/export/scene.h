@@ -4,6 +4,7 @@
 
 #include "export/lanes.h"
 #include "export/spares.h"
+#include "export/turn.h"
 
 struct tt_drawn_thread {
     struct tt_pile pile; /* its own track */
@@ -13,6 +14,7 @@ struct tt_drawn_thread {
     int64_t floors[TT_LANE_COUNT];
     uint64_t request; /* the mark of the innermost request on its pile, or 0 */
     uint64_t gaps;
+    struct tt_turn turn;
 };
 
 struct tt_scene {
@@ -20,8 +22,9 @@ struct tt_scene {
     struct tt_drawn_thread *threads;
     tt_spares *spares; /* by process */
     struct tt_lanes lanes;
-    bool follows_ids;    /* arrows are those of --by-id, and not the requests' own */
-    struct tt_flow flow; /* if so, the current event's */
+    bool follows_ids;      /* arrows are those of --by-id, and not the requests' own */
+    struct tt_flow flow;   /* if so, the current event's */
+    struct tt_output text; /* for a remark */
 };
 
 static inline struct tt_pile *tt_scene_pile(struct tt_scene *scene, const struct tt_thread *thread) {

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "export/layers.h"
 #include "export/nesting.h"
 #include "export/runs.h"
 
-const char *const tt_category_names[TT_CATEGORY_COUNT] = {"point", "span", "step",    "off_cpu", "gap",
-                                                          "cut",   "note", "request", "run",     "queue"};
+const char *const tt_category_names[TT_CATEGORY_COUNT] = {"point",  "span", "step",    "off_cpu", "gap",
+                                                          "cut",    "note", "request", "run",     "queue",
+                                                          "sample", "wait", "idle",    "turn"};
 
 const char *const tt_argument_names[TT_MAX_ARGUMENTS] = {"arg1", "arg2", "arg3", "arg4",
                                                          "arg5", "arg6", "arg7", "arg8"};
@@ -52,17 +54,6 @@ static void draw_step(struct tt_scene *scene, struct tt_drawn_thread *state, con
         draw_counts(scene, event, mark.time);
 }
 
-static void draw_off_cpu(struct tt_scene *scene, struct tt_drawn_thread *state,
-                         const struct tt_event *event) {
-    bool is_preempted = event->flags & TT_EVENT_PREEMPTED;
-    struct tt_mark mark = tt_mark_on(&scene->drawing, event->thread, TT_LANE_OFF_CPU, TT_CATEGORY_OFF_CPU,
-                                     tt_drawn_time(event->time));
-    mark.name = is_preempted ? "preempted" : "blocked";
-    mark.name_id = is_preempted ? TT_NAME_PREEMPTED : TT_NAME_BLOCKED;
-    tt_scene_fill_lane(scene, &state->floors[TT_LANE_OFF_CPU], &mark,
-                       tt_drawn_time(event->time + event->duration));
-}
-
 static void draw_value(struct tt_scene *scene, const struct tt_event *event, int64_t time) {
     struct tt_argument values[TT_MAX_ARGUMENTS], *value = values;
     /* What no plot can show is still an event. */
@@ -89,8 +80,8 @@ static void draw_event(struct tt_scene *scene, const struct tt_event *event) {
         state->gaps++;
         draw_gap(scene, state, event, time);
     }
-    if (event->kind == TT_EVENT_OFF_CPU) {
-        draw_off_cpu(scene, state, event);
+    if (tt_event_is_layer(event)) {
+        tt_layers_draw(scene, event);
         return;
     }
     if (event->flags & TT_EVENT_HAS_STEP)
@@ -139,9 +130,12 @@ static void draw_unfinished(struct tt_scene *scene, struct tt_cursor *cursor) {
 static int draw_all(struct tt_scene *scene, struct tt_cursor *cursor, struct tt_flows *flows) {
     const struct tt_output *output = scene->drawing.canvas->output;
     for (const struct tt_event *event; !output->status && (event = tt_cursor_next(cursor));) {
-        if (flows && tt_flows_follow(flows, event, &scene->flow))
+        if (event->site->is_turn)
+            tt_layers_draw_turn(scene, event);
+        else if (flows && tt_flows_follow(flows, event, &scene->flow))
             return -ENOMEM;
-        draw_event(scene, event);
+        else
+            draw_event(scene, event);
     }
     if (output->status || tt_cursor_status(cursor))
         return tt_cursor_status(cursor);
@@ -158,6 +152,7 @@ static void free_scene(struct tt_scene *scene, const struct tt_trace *trace) {
         free(scene->spares[i].items);
     free(scene->threads);
     free(scene->spares);
+    tt_output_close(&scene->text);
     tt_lanes_free(&scene->lanes);
     tt_names_close(&scene->drawing.names);
     tt_tracks_close(&scene->drawing.tracks);
@@ -169,9 +164,9 @@ int tt_timeline_draw(struct tt_cursor *cursor, struct tt_canvas *canvas, struct 
                              .threads = calloc(trace->threads.count + 1, sizeof *scene.threads),
                              .spares = calloc(trace->processes.count + 1, sizeof *scene.spares),
                              .follows_ids = flows};
-    int status = scene.threads && scene.spares ? 0 : tt_error_no_memory();
+    int status = scene.threads && scene.spares ? tt_output_open_memory(&scene.text) : tt_error_no_memory();
     status = status ? status : tt_tracks_open(&scene.drawing.tracks, trace, canvas);
-    status = status ? status : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    status = status ? status : tt_cursor_start(cursor, TT_CURSOR_LAYERS | TT_CURSOR_BARE_TURNS);
     status = status ? status : tt_names_open(&scene.drawing.names, trace, NULL);
     status = status ? status : draw_all(&scene, cursor, flows);
     free_scene(&scene, trace);

@@ -5,7 +5,8 @@
 #include "base/error.h"
 
 static const char *const lane_names[TT_LANE_COUNT] = {
-    [TT_LANE_STEPS] = "steps", [TT_LANE_OFF_CPU] = "off CPU", [TT_LANE_CUT] = "cut spans"};
+    [TT_LANE_STEPS] = "steps",     [TT_LANE_OFF_CPU] = "off CPU", [TT_LANE_CUT] = "cut spans",
+    [TT_LANE_SAMPLES] = "samples", [TT_LANE_WAITS] = "waits",     [TT_LANE_TURNS] = "event loop"};
 
 int tt_tracks_open(struct tt_tracks *tracks, const struct tt_trace *trace, struct tt_canvas *canvas) {
     *tracks = (struct tt_tracks){.trace = trace, .canvas = canvas};
@@ -85,11 +86,12 @@ static uint32_t add_thread(struct tt_tracks *tracks, const struct tt_thread *thr
     struct tt_process_track *process = process_track(tracks, thread->process);
     bool is_main = thread->tid == thread->process->pid && !process->has_main_thread;
     process->has_main_thread |= is_main;
+    uint32_t tid = is_main ? process->pid : claim_id(tracks, thread->tid);
+    tracks->threads[thread->index].tid = tid;
     put_thread_name(&tracks->name, thread);
-    return declare(tracks, (struct tt_track){.kind = TT_TRACK_THREAD,
-                                             .parent = process->id,
-                                             .pid = process->pid,
-                                             .tid = is_main ? process->pid : claim_id(tracks, thread->tid)});
+    return declare(
+        tracks,
+        (struct tt_track){.kind = TT_TRACK_THREAD, .parent = process->id, .pid = process->pid, .tid = tid});
 }
 
 static uint32_t add_beside_thread(struct tt_tracks *tracks, const struct tt_thread *thread,

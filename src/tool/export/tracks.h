@@ -6,12 +6,22 @@
 #include "export/canvas.h"
 #include "read/trace.h"
 
-enum tt_lane { TT_LANE_THREAD, TT_LANE_STEPS, TT_LANE_OFF_CPU, TT_LANE_CUT, TT_LANE_COUNT };
+enum tt_lane {
+    TT_LANE_THREAD,
+    TT_LANE_STEPS,
+    TT_LANE_OFF_CPU,
+    TT_LANE_CUT,
+    TT_LANE_SAMPLES,
+    TT_LANE_WAITS,
+    TT_LANE_TURNS,
+    TT_LANE_COUNT
+};
 
 /* Made-up process and thread ids start here, above any of Linux's. */
 enum { TT_FIRST_SPARE_ID = 10000000 };
 
 struct tt_thread_tracks {
+    uint32_t tid; /* on the canvas, once it has a lane */
     uint32_t lanes[TT_LANE_COUNT];
     uint32_t counters[TT_EVENT_MAX_COUNTERS];
 };

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 
+import causes
 import harness
 import script
 
@@ -20,6 +21,9 @@ union all select hex(json_array('counter', counter_track.name, ts, value))
   from counter join counter_track on counter_track.id = track_id
 union all select hex(json_array('flow', a.name, a.ts, b.name, b.ts))
   from flow join slice a on a.id = slice_out join slice b on b.id = slice_in
+union all select hex(json_array('stack', ts, tid, depth, frame.name, mapping.name))
+  from perf_sample join thread using(utid) join stack_profile_callsite site on site.id = callsite_id
+  join stack_profile_frame frame on frame.id = frame_id join stack_profile_mapping mapping on mapping.id = frame.mapping
 union all select hex(json_array('problem', name, value)) from stats where severity != 'info' and value > 0
 """
 SAME_KEYS = {"source.file_name": "file", "source.line_number": "line"}
@@ -46,7 +50,7 @@ class Timelines:
         answer = self.execute([program, "-q", "query.sql", f"out.{self.FORMAT}"])
         rows = [json.loads(bytes.fromhex(row["row"])) for row in harness.csv_rows(answer.stdout.lstrip())]
         self.tables = {kind: [row[1:] for row in rows if row[0] == kind]
-                       for kind in ("slice", "counter", "flow", "problem")}
+                       for kind in ("slice", "counter", "flow", "stack", "problem")}
         self.assertEqual(self.tables["problem"], [])
 
     def slices(self, category):
@@ -252,6 +256,24 @@ class Timelines:
                               [arrow for start in (0, 100, 200)
                                for arrow in (["%d sent", start, "handle %d", start + 10],
                                              ["handle %d", start + 10, "%d answered", start + 30])])
+
+    def test_samples_waits_and_turns_have_lanes_of_their_own(self):
+        process, ms = causes.loop(), causes.MS
+        self.load(process.save(self.folder / "in.ttrace"))
+        self.assertEqual([len(self.slices(kind)) for kind in ("sample", "wait", "idle", "turn")], [618, 12, 600, 600])
+        self.assertEqual(self.shapes("turn")[50], ("turn of the event loop", 1000 * ms, 10 * ms, 0))
+        lock, disk = self.slices("wait")[:2]
+        self.assertEqual((lock.track, lock.name, lock.time, lock.duration),
+                         (f"thread {process.pid + 1}: waits", "pthread_mutex_lock", 1001 * ms, 8 * ms))
+        self.assertEqual(lock.arguments, {"object": "db;mutex", "held_by": str(process.pid + 2),
+                                          "stack": f"{causes.ODD} < serve < main"})
+        self.assertEqual(disk.arguments, {"object": "/data/log 1", "stack": "compact (c.c:3)"})
+        odd = next(sample for sample in self.slices("sample") if sample.name == causes.ODD)
+        self.assertEqual((odd.time, odd.arguments["cpu_ns"]), (1009.5 * ms, ms))
+        if self.FORMAT == "pftrace":
+            self.assertEqual(len(self.tables["stack"]), 618)
+            self.assertIn([odd.time, process.pid + 1, 2, causes.ODD, "/made-up"], self.tables["stack"])
+            self.assertIn([1002 * ms, process.pid + 2, 1, "memcpy", "/libc.so.6"], self.tables["stack"])
 
     def test_a_text_trace_keeps_its_messages(self):
         (self.folder / "in.txt").write_text("0.0 ns (+0.0 ns): start\n41.4 ns (+41.4 ns): read 0x10 of 99\n")

@@ -32,8 +32,9 @@ class Export(harness.Case):
         return self.timetrace("export", "-o", "-", "--format", kind, *options, trace.save(self.folder)).stdout
 
     def test_csv_has_a_row_for_each_event(self):
-        self.assertEqual(self.export("csv", sample()).splitlines(), [
-            COLUMNS + ",cycles,step_ns,recorder_ns,off_cpu_ns,duration_ns,depth,kept,gap,request",
+        self.assertEqual([line.removesuffix("," * 8) for line in self.export("csv", sample()).splitlines()], [
+            COLUMNS + ",cycles,step_ns,recorder_ns,off_cpu_ns,duration_ns,depth,kept,gap,request,"
+            "function,stack,wait,object,other_tid,other_thread,has_others,unfinished",
             '0.0,alpha,100,100,main,begin,handle %d,"handle 7",a.c,3,7,,,,,,,,,,,,,0,0,,',
             '10.0,alpha,100,100,main,point,%d %s %g %lu,"\'-1 a,b 0.1 18446744073709551615",,,'
             '-1,"a,b",0.1,18446744073709551615,,,,,25,10.0,2.0,0.0,,1,0,,',
