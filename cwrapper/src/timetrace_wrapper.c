@@ -76,8 +76,9 @@ static void prepare_tables(void) {
 void tt_perfutils_record_slowly(const char *format, uint32_t a, uint32_t b, uint32_t c, uint32_t d,
                                 struct TimeTraceDetail_site *site, uint64_t stamp) {
     struct TimeTraceDetail_site *by_count = tt_perfutils_sites[site->kind == TIMETRACE_STAMPED_];
+    const struct TimeTraceDetail_entry *known = tt_site_find_entry(site, format);
     int count = (int)(site - by_count),
-        needed = TimeTraceDetail_tag(site, 0, format) ? 0 : count_arguments(format);
+        needed = known && __atomic_load_n(&known->number, __ATOMIC_RELAXED) ? 0 : count_arguments(format);
     count = needed > count ? needed : count;
     if (site->kind != TIMETRACE_STAMPED_)
         prepare_tables();
@@ -114,8 +115,10 @@ static void forget_formats(struct TimeTraceDetail_site *site) {
     struct TimeTraceDetail_entry *entries = (struct TimeTraceDetail_entry *)(table + 1);
     for (size_t i = 0; table->mask && i <= table->mask / sizeof *entries + TT_OVERFLOW_SLOTS; i++) {
         const char *format = __atomic_load_n(&entries[i].format, __ATOMIC_RELAXED);
-        if (format && !is_constant(format))
-            __atomic_store_n(&entries[i].tag, 0, __ATOMIC_RELAXED);
+        if (!format || is_constant(format))
+            continue;
+        __atomic_store_n(&entries[i].number, 0, __ATOMIC_RELAXED);
+        __atomic_store_n(&entries[i].tag, 0, __ATOMIC_RELAXED);
     }
 }
 

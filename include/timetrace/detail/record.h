@@ -42,6 +42,9 @@ struct TimeTraceDetail_thread {
     uint64_t keepAbove;         /* ticks that an interval must exceed to be kept */
     uint64_t keepRequestsAbove; /* the same for a request; only the library uses it */
     const void *counts;         /* how the library stores counts, while the gate is a counting one */
+    uint32_t unshownSpans,
+        unshownRequest; /* whose begins were switched off; only the library uses these three */
+    uint64_t unshownId;
 };
 
 struct TimeTraceDetail_entry {

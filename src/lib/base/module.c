@@ -4,9 +4,13 @@
 #include <link.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* A static program has none. */
 extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak)); // NOLINT(readability-redundant-declaration)
+
+/* What glibc's loader tells debuggers. */
+extern struct r_debug _r_debug __attribute__((weak)); // NOLINT: the loader's name
 
 __attribute__((used, visibility("hidden"))) int tt_module_recording;
 
@@ -59,6 +63,53 @@ void tt_module_keep_loaded(void) {
     dl_iterate_phdr(find_own_name, &name);
     if (name && *name)
         tt_module_open(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+/* Of the last writable segment: where there are two, the first is only for what becomes read-only. */
+static struct tt_module_data data_of(const ElfW(Phdr) * segments, size_t count, uintptr_t bias) {
+    struct tt_module_data data = {0};
+    for (size_t i = 0; i < count; i++)
+        if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_W)
+            data = (struct tt_module_data){bias + segments[i].p_vaddr,
+                                           bias + segments[i].p_vaddr + segments[i].p_memsz};
+    return data;
+}
+
+/* `anchor` is where the first segment of this type is in memory. */
+static struct tt_module_data data_from(const ElfW(Phdr) * segments, size_t count, uint32_t type,
+                                       const void *anchor) {
+    for (size_t i = 0; i < count; i++)
+        if (segments[i].p_type == type)
+            return data_of(segments, count, (uintptr_t)anchor - segments[i].p_vaddr);
+    return (struct tt_module_data){0};
+}
+
+void tt_module_find_lasting_data(struct tt_module_data lasting[2]) {
+    extern const ElfW(Ehdr) __ehdr_start
+        __attribute__((weak, visibility("hidden"))); // NOLINT: the linker's name
+    const ElfW(Ehdr) *own = &__ehdr_start;
+    const ElfW(Phdr) *program = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    lasting[0] = data_from(program, getauxval(AT_PHNUM), PT_PHDR, program);
+    lasting[1] =
+        own ? data_from((const ElfW(Phdr) *)((uintptr_t)own + own->e_phoff), own->e_phnum, PT_LOAD, own)
+            : lasting[0];
+}
+
+static int visit_module(struct dl_phdr_info *module, size_t size, void *context) {
+    void (**visit)(struct tt_module_data data) = context;
+    (void)size;
+    for (int i = 0; i < module->dlpi_phnum; i++)
+        if (module->dlpi_phdr[i].p_type == PT_LOAD && module->dlpi_phdr[i].p_flags & PF_W)
+            (*visit)(data_of(&module->dlpi_phdr[i], 1, module->dlpi_addr));
+    return 0;
+}
+
+/* glibc unmaps a module only under the lock that dl_iterate_phdr() holds, and musl never does. */
+bool tt_module_visit_data(void (*visit)(struct tt_module_data data)) {
+    if (&_r_debug && _r_debug.r_state != RT_CONSISTENT)
+        return false;
+    dl_iterate_phdr(visit_module, &visit);
+    return true;
 }
 
 void tt_module_set_recording(bool recording) {

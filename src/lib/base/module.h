@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* As dlopen and dlsym, but NULL where there are none: in a static program. */
 void *tt_module_open(const char *name, int flags);
@@ -11,6 +12,18 @@ void *tt_module_symbol(void *library, const char *name);
 
 /* Makes dlclose leave the module in memory, since thread destructors point into it. */
 void tt_module_keep_loaded(void);
+
+/* The addresses of a module's variables. */
+struct tt_module_data {
+    uintptr_t start, end;
+};
+
+/* Those of the program and of this module, which are never unloaded. It takes no lock. */
+void tt_module_find_lasting_data(struct tt_module_data lasting[2]);
+
+/* Visits those of every module, none of which can be unloaded meanwhile. Returns false without a visit if the
+ * loader is in the middle of a change: the caller may be a signal handler that has interrupted it. */
+bool tt_module_visit_data(void (*visit)(struct tt_module_data data));
 
 /* Copies of the static library in several modules may each have a recorder. They find each other through an
  * ELF note, so that they do not write over each other's output. */

@@ -26,7 +26,7 @@ enum {
 /* "LIVE", "SAVE" and "RING" */
 enum tt_file_state { TT_FILE_LIVE = 0x4556494c, TT_FILE_SAVED = 0x45564153, TT_FILE_BOUNDED = 0x474e4952 };
 
-/* The first TT_BLOCK_SIZE bytes; the rest of them are zero. */
+/* The first TT_BLOCK_SIZE bytes. In a pool, board.h and published.h use some of the rest. */
 struct tt_file_header {
     uint64_t magic;
     uint32_t version;
@@ -152,6 +152,8 @@ enum tt_record_kind {
     TT_RECORD_MUTED,
     TT_RECORD_FUNCTION_NAME,
 
+    TT_RECORD_SELECTION = 52, /* call sites were switched: see patterns.h */
+
     /* pid, tid, whether it was preempted, and when it left the CPU and came back, in CLOCK_MONOTONIC_RAW */
     TT_RECORD_SWITCH = 64,
     /* pid, tid, a stack's number, the nanoseconds that it stands for, and when in CLOCK_MONOTONIC_RAW */
@@ -197,7 +199,21 @@ enum tt_site_kind {
     TT_SITE_RETURN,
     TT_SITE_STRAY_RETURN, /* from code that was split from its function, so that only its frame tells which */
     TT_SITE_FUNCTION,     /* in an exported file: a SCOPE that is a function, with its name as its format */
+    /* Markers for what was switched off, which readers follow and do not show: a BEGIN, and a REQUEST_END,
+     * REQUEST_ENTER and REQUEST_LEAVE. */
+    TT_SITE_UNSHOWN_BEGIN = 18,
+    TT_SITE_UNSHOWN_END,
+    TT_SITE_UNSHOWN_ENTER,
+    TT_SITE_UNSHOWN_LEAVE,
 };
+
+static inline bool tt_site_kind_changes_request(uint32_t kind) {
+    return kind >= TT_SITE_REQUEST_BEGIN && kind <= TT_SITE_REQUEST_LEAVE;
+}
+
+static inline bool tt_site_kind_is_unshown(uint32_t kind) {
+    return kind >= TT_SITE_UNSHOWN_BEGIN && kind <= TT_SITE_UNSHOWN_LEAVE;
+}
 
 /* What the end of a scope holds, to name its begin. */
 static inline uint32_t tt_span_key(uint32_t tag, uint64_t stamp) {

@@ -223,7 +223,7 @@ static inline bool take_event(struct cursor *cursor, struct thread *thread, stru
         tt_requests_describe(&cursor->requests, event);
     }
 
-    bool is_shown = is_wanted(cursor, event);
+    bool is_shown = !event->site->is_unshown && is_wanted(cursor, event);
     if (is_shown)
         finish_step(cursor, thread, where, event);
     else if (tt_steps_pass_over(&thread->steps, event))
@@ -242,7 +242,7 @@ static inline bool take_event(struct cursor *cursor, struct thread *thread, stru
         event->flags |= TT_EVENT_HAS_CUT;
         event->cut = tt_spans_hand_out(&cursor->spans, &where->cut);
     }
-    thread->is_plain = !cursor->outside.keep && !cursor->has_counters;
+    thread->is_plain = is_shown && !cursor->outside.keep && !cursor->has_counters;
     cursor->status = cursor->spans.status;
     return is_shown;
 }
@@ -298,7 +298,7 @@ __attribute__((noinline)) static const struct tt_event *next_of_plain_thread(str
     struct tt_span_stack *stack = tt_whereabouts_stack(where);
     if (cursor->spans.spent)
         tt_spans_recycle(&cursor->spans);
-    if (event->kind == TT_EVENT_BEGIN && stack->size < TT_EVENT_MAX_DEPTH)
+    if (event->kind == TT_EVENT_BEGIN && stack->size < TT_EVENT_MAX_DEPTH && !event->site->is_unshown)
         tt_spans_begin(&cursor->spans, stack, event, true, where->strand);
     else if (event->kind != TT_EVENT_END || !tt_spans_end_innermost(&cursor->spans, stack, event))
         return next_shown(cursor, event);

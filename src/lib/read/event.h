@@ -101,6 +101,11 @@ struct tt_process {
     bool has_samples, has_waits; /* those were recorded, so a step without any had none */
     struct tt_lapses lapses[TT_LAYER_SOURCES]; /* the exceptions to those three */
 
+    /* The patterns that switch its call sites (format/patterns.h), and since when; NULL if it never had any.
+     */
+    const char *site_patterns;
+    uint64_t site_patterns_ticks;
+
     /* Set by its source: the stamp of its earliest event, if it has any. */
     bool has_events;
     uint64_t first_ticks;
@@ -144,6 +149,7 @@ struct tt_site {
     bool is_scope;             /* a begin whose end comes when its block of code is left */
     bool is_turn;              /* begins or ends a turn of an event loop: see TT_CURSOR_TURNS */
     bool is_function;          /* the begin of a traced function, whose name is the span's */
+    bool is_unshown; /* a marker for what was switched off, or the end of one: no cursor hands it out */
 };
 
 /* Counts over a step, indexed as the trace's counter labels are. */

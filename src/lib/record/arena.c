@@ -31,3 +31,10 @@ void *tt_arena_take(size_t size) {
             munmap(fresh, sizeof *fresh);
     }
 }
+
+void *tt_arena_need(void **slot, size_t size) {
+    void *known = __atomic_load_n(slot, __ATOMIC_ACQUIRE), *fresh = known ? NULL : tt_arena_take(size);
+    if (fresh && __atomic_compare_exchange_n(slot, &known, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return fresh;
+    return known;
+}

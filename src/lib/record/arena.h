@@ -9,4 +9,7 @@
 /* Zeroed and aligned to a cache line, or NULL. */
 void *tt_arena_take(size_t size);
 
+/* What *slot points to, which is taken now if that is still NULL. Threads that race here get the same. */
+void *tt_arena_need(void **slot, size_t size);
+
 #endif

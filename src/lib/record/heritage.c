@@ -21,17 +21,8 @@ struct page {
 
 static struct page *pages[(TT_MAX_SITE + 1) / SITES_PER_PAGE];
 
-static struct page *need_page(uint32_t number) {
-    struct page **slot = &pages[number / SITES_PER_PAGE];
-    struct page *page = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
-    struct page *fresh = page ? NULL : tt_arena_take(sizeof *fresh);
-    if (fresh && __atomic_compare_exchange_n(slot, &page, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-        return fresh;
-    return page;
-}
-
 bool tt_heritage_keep(uint32_t number, const uint32_t *words, uint32_t count) {
-    struct page *page = need_page(number);
+    struct page *page = tt_arena_need((void **)&pages[number / SITES_PER_PAGE], sizeof *page);
     struct kept_site *site = page ? tt_arena_take(sizeof *site + count * sizeof *words) : NULL;
     if (!site)
         return false;
@@ -73,7 +64,8 @@ static bool adopt(struct tt_pool *pool, uint32_t number) {
 
 /* If the catalog fills, the child stays on the general path, which counts the events of the sites left out.
  */
-static void adopt_all(struct tt_pool *pool, uint32_t limit) {
+void tt_heritage_adopt_all(struct tt_pool *pool) {
+    uint32_t limit = __atomic_load_n(&pool->inherited, __ATOMIC_ACQUIRE);
     for (uint32_t number = TT_FIRST_SITE; number < limit; number++)
         if (!adopt(pool, number))
             return;
@@ -93,6 +85,6 @@ bool tt_heritage_adopt(struct tt_pool *pool, uint32_t number, uint64_t *work_sta
         *work_start = TimeTraceClock_now();
     bool is_there = !is_missing || adopt(pool, number);
     if (is_time_for_all)
-        adopt_all(pool, limit);
+        tt_heritage_adopt_all(pool);
     return is_there;
 }

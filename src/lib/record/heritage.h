@@ -16,11 +16,14 @@ bool tt_heritage_start(struct tt_pool *pool, uint32_t limit);
 
 /* While this holds, no gate may open, and each event must call tt_heritage_adopt(). */
 static inline bool tt_heritage_is_pending(const struct tt_pool *pool) {
-    /* Pairs with the release in adopt_all(): the sites are in the catalog before any quick event. */
+    /* Pairs with the release in tt_heritage_adopt_all(): the sites are in the catalog before any quick event.
+     */
     return __atomic_load_n(&pool->inherited, __ATOMIC_ACQUIRE);
 }
 
 /* Returns whether the site is in the catalog. If there was work to do, *work_start is when it began. */
 bool tt_heritage_adopt(struct tt_pool *pool, uint32_t number, uint64_t *work_start);
+
+void tt_heritage_adopt_all(struct tt_pool *pool);
 
 #endif

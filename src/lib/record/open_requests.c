@@ -77,6 +77,28 @@ void tt_open_requests_add(uint64_t id, uint64_t start) {
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 }
 
+void tt_open_requests_add_untimed(uint64_t id) {
+    uint64_t mark, *set = set_of(id, &mark);
+    /* First a free slot or its own, and then that of another with no start. */
+    for (int way = 0; set && way < 2 * WAYS; way++) {
+        uint64_t *slot = &set[way % WAYS], seen = __atomic_load_n(slot, __ATOMIC_RELAXED);
+        bool is_usable = way < WAYS ? !seen || (seen & MARK_MASK) == mark : seen <= MARK_MASK;
+        if (is_usable &&
+            __atomic_compare_exchange_n(slot, &seen, mark, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return;
+    }
+}
+
+bool tt_open_requests_is_untimed(uint64_t id) {
+    uint64_t mark, *set = set_of(id, &mark);
+    for (int way = 0; set && way < WAYS; way++) {
+        uint64_t value = __atomic_load_n(&set[way], __ATOMIC_RELAXED);
+        if ((value & MARK_MASK) == mark)
+            return value == mark;
+    }
+    return false;
+}
+
 uint64_t tt_open_requests_take(uint64_t id, uint64_t now) {
     uint64_t mark, *set = set_of(id, &mark);
     for (int way = 0; set && way < WAYS; way++) {

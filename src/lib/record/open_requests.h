@@ -17,6 +17,12 @@ void tt_open_requests_create(void);
 
 void tt_open_requests_add(uint64_t id, uint64_t start);
 
+/* For a request that is switched off, whose end must be left out too. It takes no clock read, and never takes
+ * the place of one that is timed. */
+void tt_open_requests_add_untimed(uint64_t id);
+
+bool tt_open_requests_is_untimed(uint64_t id);
+
 /* Returns when the request began, rounded down by less than 256 ticks, or 0 if it is not open. */
 uint64_t tt_open_requests_take(uint64_t id, uint64_t now);
 

@@ -251,8 +251,10 @@ bool tt_ring_write_event(struct tt_ring *ring, struct tt_new_event *event) {
         stamp = TimeTraceClock_now();
     }
     if (stamp >> 32 != block->stamp_high) {
+        /* The record does not copy the field, which a poster may spoil at any moment: see selection.h. */
         STORE(block->stamp_high, (uint32_t)(stamp >> 32));
-        to = tt_store_word(tt_store_word(to, tt_record_tag(TT_RECORD_BASE, BASE_WORDS)), block->stamp_high);
+        to = tt_store_word(tt_store_word(to, tt_record_tag(TT_RECORD_BASE, BASE_WORDS)),
+                           (uint32_t)(stamp >> 32));
     }
     /* recordAt's stamp predates the recorder's work, so that work is in no step that ends at the stamp. */
     if (ring->overhead && !is_stamped)

@@ -7,6 +7,8 @@
 #include "record/arena.h"
 #include "record/catalog.h"
 #include "record/heritage.h"
+#include "record/roster.h"
+#include "record/selection.h"
 
 _Static_assert((int)TIMETRACE_INT32_ == TT_TYPE_INT32 && (int)TIMETRACE_POINTER_ == TT_TYPE_POINTER &&
                    (int)TIMETRACE_BEGIN_ == TT_SITE_BEGIN && (int)TIMETRACE_VALUE_ == TT_SITE_VALUE &&
@@ -49,17 +51,11 @@ bool tt_site_begins_span(uint32_t number) {
 }
 
 static bool store_plan(uint32_t number, const struct tt_string_plan *plan) {
-    struct tt_string_plan **slot = &tt_site_plans[number / TT_PLANS_PER_PAGE],
-                          *page = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
-    if (!page) {
-        struct tt_string_plan *fresh = tt_arena_take(TT_PLANS_PER_PAGE * sizeof *fresh);
-        if (!fresh)
-            return false;
-        if (__atomic_compare_exchange_n(slot, &page, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-            page = fresh;
-    }
-    page[number % TT_PLANS_PER_PAGE] = *plan;
-    return true;
+    struct tt_string_plan *page =
+        tt_arena_need((void **)&tt_site_plans[number / TT_PLANS_PER_PAGE], TT_PLANS_PER_PAGE * sizeof *page);
+    if (page)
+        page[number % TT_PLANS_PER_PAGE] = *plan;
+    return page;
 }
 
 static uint32_t type_at(uint32_t types, int index) {
@@ -106,7 +102,8 @@ static void plan_quick_copy(uint32_t types, struct tt_string_plan *plan) {
 /* Changes the caller's types to those that events are stored with, and returns the site's tag. */
 static uint32_t settle_types(struct tt_site_record *site, struct tt_string_plan *plan) {
     bool has_id = site->kind == TT_SITE_REQUEST_BEGIN || site->kind == TT_SITE_REQUEST_SCOPE ||
-                  site->kind == TT_SITE_REQUEST_END || site->kind == TT_SITE_REQUEST_ENTER;
+                  site->kind == TT_SITE_REQUEST_END || site->kind == TT_SITE_REQUEST_ENTER ||
+                  site->kind == TT_SITE_UNSHOWN_ENTER || site->kind == TT_SITE_UNSHOWN_END;
     uint32_t id_words = has_id ? TT_ID_WORDS : 0, stored = 0;
     uint32_t tag = tt_event_tag(site->number, 2 + id_words + tt_site_packed_words(site->types));
     /* The two pointer types alone have both these bits. */
@@ -143,8 +140,9 @@ static entry *last_entry(table *formats) {
 /* The releases pair with the acquires in TimeTraceDetail_tag() and tt_site_read_entry(). Threads that race
  * here each bring a good number, so any mixture works. */
 static void write_entry(entry *known, struct tt_site_key key) {
+    bool has_strings = !key.tag && !(key.number & TT_SITE_IS_PARKED);
     __atomic_store_n(&known->tag, key.tag, __ATOMIC_RELEASE);
-    __atomic_store_n(&known->number, key.number | (key.tag ? 0 : TT_SITE_HAS_STRINGS), __ATOMIC_RELEASE);
+    __atomic_store_n(&known->number, key.number | (has_strings ? TT_SITE_HAS_STRINGS : 0), __ATOMIC_RELEASE);
 }
 
 static const char *hash_of(const struct TimeTraceDetail_site *site, const char *format) {
@@ -191,7 +189,9 @@ static bool grow(struct TimeTraceDetail_site *site, table *old) {
         return false;
     fresh->mask = (slots - 1) * sizeof(entry);
     for (entry *next = has_old ? (entry *)(old + 1) : NULL; has_old && next < last_entry(old); next++) {
-        struct tt_site_key key = tt_site_read_entry(next);
+        uint32_t number = __atomic_load_n(&next->number, __ATOMIC_ACQUIRE);
+        struct tt_site_key key =
+            number & TT_SITE_IS_PARKED ? (struct tt_site_key){0, number} : tt_site_read_entry(next);
         if (key.number)
             insert(fresh, __atomic_load_n(&next->format, __ATOMIC_RELAXED), key);
     }
@@ -211,14 +211,28 @@ static void remember(struct TimeTraceDetail_site *site, const char *format, stru
     }
 }
 
-struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail_site *site,
-                                    const char *format, uint32_t types) {
-    const char *hash = !site->isLiteral && tt_site_find_entry(site, format) ? hash_of(site, format) : NULL;
-    struct tt_site_key known = hash ? tt_site_find(&by_text, hash) : (struct tt_site_key){0};
-    if (known.number) {
-        remember(site, format, known);
-        return known;
-    }
+/* Writes the site's entry, on or off as the patterns have it, and returns whether it is off. */
+static bool judge(struct TimeTraceDetail_site *site, const char *format, struct tt_site_key key,
+                  bool starts_with_string) {
+    uint32_t version = tt_selection_version();
+    bool is_off = !tt_selection_allows(site, format);
+    bool has_end_to_leave_out = site->kind == TT_SITE_BEGIN || tt_site_kind_changes_request(site->kind);
+    key.number |= starts_with_string ? TT_SITE_STARTS_WITH_STRING : 0;
+    if (is_off)
+        key = (struct tt_site_key){0, tt_parked_number(key.tag, key.number) | TT_SITE_IS_OFF |
+                                          (has_end_to_leave_out ? 0 : TT_SITE_IS_SILENT)};
+    if (site->isLiteral)
+        write_entry(&site->literal, key);
+    else
+        remember(site, format, key);
+    if (tt_selection_is_stale(version))
+        tt_park_site(site);
+    return is_off;
+}
+
+/* The number is 0 if there is no room. */
+static struct tt_site_key add_site(struct tt_pool *pool, struct TimeTraceDetail_site *site,
+                                   const char *format, uint32_t types, bool *starts_with_string) {
     struct tt_site_record record = {.kind = site->kind == TIMETRACE_STAMPED_ ? TT_SITE_POINT : site->kind,
                                     .types = types,
                                     .line = site->line,
@@ -236,26 +250,37 @@ struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail
         return (struct tt_site_key){0};
     }
     tt_site_record_encode(&record, words);
-    if (!tt_heritage_keep(key.number, words, slot.words - 1)) {
+    if (!tt_heritage_keep(key.number, words, slot.words - 1) || !tt_roster_enrol(site, key.number)) {
         tt_pool_flag(pool, TT_PROCESS_SITES_FULL);
         return (struct tt_site_key){0};
     }
     tt_catalog_commit(slot, TT_RECORD_SITE);
     if (key.tag && site->kind == TIMETRACE_STAMPED_)
         key.tag |= TT_TAG_STAMPED;
-    if (site->kind == TT_SITE_BEGIN || site->kind == TT_SITE_SCOPE)
+    if (site->kind == TT_SITE_BEGIN || site->kind == TT_SITE_SCOPE || site->kind == TT_SITE_UNSHOWN_BEGIN)
         __atomic_fetch_or(&begin_bits[key.number / 32], UINT32_C(1) << key.number % 32, __ATOMIC_RELAXED);
-    if (site->isLiteral) {
+    if (site->isLiteral)
         __atomic_store_n(&site->literal.format, format, __ATOMIC_RELAXED);
-        if (!key.tag && plan.sole_limit == TT_WHOLE_STRING && !plan.words_before)
-            write_entry(&site->literal, (struct tt_site_key){0, key.number | TT_SITE_STARTS_WITH_STRING});
-        else
-            write_entry(&site->literal, key);
-    } else {
-        remember(site, format, key);
+    *starts_with_string =
+        site->isLiteral && !key.tag && plan.sole_limit == TT_WHOLE_STRING && !plan.words_before;
+    return key;
+}
+
+struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail_site *site,
+                                    const char *format, uint32_t types, bool *is_off) {
+    const entry *known = tt_site_find_entry(site, format);
+    uint32_t parked = known ? __atomic_load_n(&known->number, __ATOMIC_ACQUIRE) : 0;
+    if (parked & TT_SITE_IS_PARKED) {
+        struct tt_site_key key = {tt_parked_tag(parked), parked & TT_MAX_SITE};
+        *is_off = parked & TT_SITE_IS_OFF || judge(site, format, key, parked & TT_SITE_STARTED_WITH_STRING);
+        return key;
     }
-    if (hash)
+    const char *hash = known && !site->isLiteral ? hash_of(site, format) : NULL;
+    struct tt_site_key key = hash ? tt_site_find(&by_text, hash) : (struct tt_site_key){0};
+    bool starts_with_string = false;
+    if (!key.number && (key = add_site(pool, site, format, types, &starts_with_string)).number && hash)
         remember(&by_text, hash, key);
+    *is_off = key.number && judge(site, format, key, starts_with_string);
     return key;
 }
 
@@ -265,4 +290,5 @@ void tt_sites_warm_up(void) {
     settle_types(&record, &plan);
     store_plan(0, &plan);
     __atomic_fetch_or(&begin_bits[0], 0, __ATOMIC_RELAXED);
+    tt_roster_warm_up();
 }

@@ -6,11 +6,12 @@
 #define TT_RECORD_SITES_H
 
 #include "format/message.h"
+#include "record/parking.h"
 #include "record/pool.h"
-#include "timetrace/detail/calls.h"
 
-/* Probes of a table of formats do not wrap round; they run on into these, and one more that stays free. */
-enum { TT_OVERFLOW_SLOTS = 16 };
+/* A site of the library's own, which has no file or line. */
+#define TT_OWN_SITE(site_kind, site_types) \
+    { .site = {.file = "", .kind = (site_kind), .isLiteral = 1}, .types = (site_types) }
 
 /* What is known of a site with one format. */
 struct tt_site_key {
@@ -33,16 +34,13 @@ struct tt_string_plan {
     uint8_t words_before, words_after;
 };
 
-/* Marks above an entry's number: no tag is to be expected; the site's first argument is a whole string, and
- * no other is a string. */
-enum { TT_SITE_HAS_STRINGS = 1 << 30, TT_SITE_STARTS_WITH_STRING = 1 << 29 };
-
-/* An entry whose tag has been cleared is unknown again, whatever other threads are doing to it. */
+/* An entry that is parked, or whose tag has been cleared, is unknown, whatever other threads are doing to it.
+ */
 static inline struct tt_site_key tt_site_read_entry(const struct TimeTraceDetail_entry *known) {
     uint32_t number = __atomic_load_n(&known->number, __ATOMIC_ACQUIRE);
     uint32_t tag = __atomic_load_n(&known->tag, __ATOMIC_ACQUIRE);
     if (tag)
-        return (struct tt_site_key){tag, number};
+        return (struct tt_site_key){tag, number & TT_MAX_SITE};
     return (struct tt_site_key){0, number & TT_SITE_HAS_STRINGS ? number & TT_MAX_SITE : 0};
 }
 
@@ -66,6 +64,13 @@ static inline struct tt_site_key tt_site_find(struct TimeTraceDetail_site *site,
     return known ? tt_site_read_entry(known) : (struct tt_site_key){0};
 }
 
+/* The entry's number if the site is switched off with that format, and else 0. */
+static inline uint32_t tt_site_find_off(struct TimeTraceDetail_site *site, const char *format) {
+    const struct TimeTraceDetail_entry *known = tt_site_find_entry(site, format);
+    uint32_t number = known ? __atomic_load_n(&known->number, __ATOMIC_ACQUIRE) : 0;
+    return number & TT_SITE_IS_OFF ? number : 0;
+}
+
 /* The format of a literal site whose tag has been seen. */
 static inline const char *tt_site_literal(const struct TimeTraceDetail_site *site) {
     return __atomic_load_n(&site->literal.format, __ATOMIC_RELAXED);
@@ -84,9 +89,10 @@ static inline uint32_t tt_site_packed_words(uint32_t types) {
     return words;
 }
 
-/* Copies the site into the pool and remembers its number. The number is 0 if there is no room. */
+/* For a site that tt_site_find() does not know. Copies it into the pool unless it is only parked, and
+ * remembers its number and whether it is switched off. The number is 0 if there is no room. */
 struct tt_site_key tt_site_register(struct tt_pool *pool, struct TimeTraceDetail_site *site,
-                                    const char *format, uint32_t types);
+                                    const char *format, uint32_t types, bool *is_off);
 
 /* Takes the page faults that the first site with a string would otherwise take between two events. */
 void tt_sites_warm_up(void);

@@ -1,5 +1,6 @@
 #include "runtime/configure.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #include "base/shield.h"
 #include "base/warn.h"
 #include "record/ring.h"
+#include "record/selection.h"
 #include "record/traced.h"
 #include "runtime/control.h"
 #include "runtime/destination.h"
@@ -58,6 +60,8 @@ static int apply(enum tt_setting setting, union tt_setting_value *value) {
         if (!tt_clock_choose((enum tt_clock_choice)value->number))
             return tt_error(EBUSY, "another clock has been read already; set it before the first event");
         break;
+    case TT_SETTING_SITES:
+        return tt_selection_post(tt_process.pool, value->patterns) ? 0 : tt_error_no_memory();
     default:
         break; /* `enabled` has no state but the control word */
     }
@@ -89,6 +93,20 @@ void tt_configure_from_environment(void) {
     }
 }
 
+/* Outside the process's lock, since it may take the loader's. Another thread may be hearing an earlier list.
+ */
+static void put_patterns_in_force(void) {
+    const int most_tries = 10000;
+    tt_process_enter();
+    struct tt_pool *pool = tt_process_pool();
+    for (int tries = 0; pool && tries < most_tries && !tt_selection_has_answered(pool); tries++) {
+        if (tries)
+            sched_yield();
+        tt_selection_hear(pool);
+    }
+    tt_process_leave();
+}
+
 static int set(enum tt_setting setting, const char *text, union tt_setting_value *value) {
     sigset_t signals;
     int status = tt_setting_parse(setting, text, value);
@@ -102,6 +120,8 @@ static int set(enum tt_setting setting, const char *text, union tt_setting_value
     }
     if (applies && setting == TT_SETTING_ENABLED)
         (value->number ? tt_control_resume : tt_control_freeze)();
+    if (applies && setting == TT_SETTING_SITES)
+        put_patterns_in_force();
     if (has_plan && (!applies || status))
         free(value->plan);
     return status;

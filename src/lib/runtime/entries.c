@@ -7,14 +7,20 @@
 
 #include "record/sites.h"
 #include "runtime/counted_entries.h"
+#include "runtime/unshown.h"
 
 #define ENTRY __attribute__((noinline, aligned(64)))
 
 typedef struct TimeTraceDetail_typedSite typed_site;
 
+TT_QUICK uint32_t number_of(const typed_site *site) {
+    return __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE);
+}
+
 ENTRY uint64_t TimeTraceDetail_recordWords_v2(typed_site *site, const char *format, const uint32_t *words) {
+
     struct tt_written written = tt_quick_record(site, format, words);
-    return written.tag ? written.stamp << 32 | written.tag : 0;
+    return written.stamp << 32 | written.tag;
 }
 
 /* Takes its arguments in the registers where the entry points have them. */
@@ -22,7 +28,7 @@ __attribute__((noinline)) static uint64_t record_unusual(typed_site *site, const
                                                          uint32_t b, uint32_t c, uint32_t d) {
     const uint32_t words[] = {a, b, c, d};
     struct tt_written written = tt_quick_record(site, format, words);
-    return written.tag ? written.stamp << 32 | written.tag : 0;
+    return written.stamp << 32 | written.tag;
 }
 
 /* A lone string is so common that it has a path of its own. It is measured before the gate, so a bad pointer
@@ -33,7 +39,7 @@ __attribute__((noinline)) static uint64_t record_string(typed_site *site, const 
     uint32_t words = 2 + (uint32_t)tt_string_size(length) / 4;
     uint64_t control = TimeTraceDetail_control(), high, low;
     tt_signal_fence();
-    uint32_t number = __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE) & TT_MAX_SITE;
+    uint32_t number = number_of(site) & TT_MAX_SITE;
     intptr_t place = tt_gate_likely_place();
     if (TIMETRACE_LIKELY_(number && length <= TT_MAX_STRING) &&
         TIMETRACE_LIKELY_(tt_gate_equals(place, control)) &&
@@ -51,11 +57,25 @@ __attribute__((noinline)) static uint64_t record_string(typed_site *site, const 
                           0);
 }
 
-TT_QUICK uint64_t record_untagged_pair(typed_site *site, const char *format, uint32_t a, uint32_t b) {
+__attribute__((noinline)) static uint64_t record_off(typed_site *site, const char *format, uint32_t a,
+                                                     uint32_t b, uint32_t c, uint32_t d) {
+    if (TIMETRACE_LIKELY_(tt_unshown_is_silent(number_of(site))) || tt_unshown_skips_span(&site->site))
+        return 0;
+    return record_unusual(site, format, a, b, c, d);
+}
+
+/* With four words there is no register to spare, and the entry point would save one for every event. */
+TT_QUICK uint64_t record_untagged(typed_site *site, const char *format, uint32_t count, uint32_t a,
+                                  uint32_t b, uint32_t c, uint32_t d) {
     const char *text = (const char *)(uintptr_t)((uint64_t)b << 32 | a);
-    bool is_string =
-        __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE) & TT_SITE_STARTS_WITH_STRING;
-    return is_string && text ? record_string(site, text) : record_unusual(site, format, a, b, 0, 0);
+    uint32_t number = number_of(site);
+    if (count == 2 && number & TT_SITE_STARTS_WITH_STRING && text)
+        return record_string(site, text);
+    if (!TIMETRACE_LIKELY_(number & TT_SITE_IS_OFF))
+        return record_unusual(site, format, a, b, c, d);
+    return count < 4 && TIMETRACE_LIKELY_(tt_unshown_is_silent(number))
+               ? 0
+               : record_off(site, format, a, b, c, d);
 }
 
 /* For an event whose arguments are already in the block. Reading them back leaves their registers free for
@@ -82,8 +102,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
     if (count == 0)
         TT_STAY_SECOND_ARGUMENT(format);
     if (!TIMETRACE_LIKELY_(tag))
-        return count == 2 ? record_untagged_pair(site, format, a, b)
-                          : record_unusual(site, format, a, b, c, d);
+        return record_untagged(site, format, count, a, b, c, d);
     /* From here on the site has the format, which frees its register. */
     intptr_t place = tt_gate_likely_place();
     if (!TIMETRACE_LIKELY_(tt_gate_equals(place, control)))
@@ -146,9 +165,15 @@ TT_QUICK bool try_end(const uint32_t *key) {
     return TIMETRACE_LIKELY_(tt_passage_finish(&passage, tag, tt_tag_words(tag)).tag);
 }
 
+__attribute__((noinline)) static void end_unusual(void) {
+    intptr_t place = tt_gate_likely_place();
+    if (!place || !tt_unshown_end_span(tt_unshown_thread(place)))
+        tt_quick_end(NULL);
+}
+
 ENTRY void TimeTracePlain_end(void) {
     if (!try_end(NULL))
-        tt_quick_end(NULL);
+        end_unusual();
 }
 
 ENTRY void TimeTraceDetail_endScope_v2(uint64_t head) {

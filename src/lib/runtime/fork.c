@@ -6,6 +6,7 @@
 
 #include "base/module.h"
 #include "base/signals.h"
+#include "record/selection.h"
 #include "runtime/control.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
@@ -46,8 +47,9 @@ static void leave_parents_pool(bool may_return) {
     tt_module_set_recording(false);
     tt_control_touch();
     tt_threads_forget(may_return);
+    bool may_read_bell = tt_selection_leave_pool();
     if (pool)
-        (may_return ? tt_pool_disconnect : tt_pool_destroy)(pool);
+        (may_return || may_read_bell ? tt_pool_disconnect : tt_pool_destroy)(pool);
     /* Last, since another thread of a child may then make a new one. */
     __atomic_store_n(&tt_process.pool, NULL, __ATOMIC_SEQ_CST);
 }

@@ -48,7 +48,7 @@ TT_QUICK intptr_t tt_gate_place(void) {
     return TIMETRACE_LIKELY_(place) ? place : tt_gate_find_place();
 }
 
-/* What was recorded. The tag is 0 if nothing was. */
+/* What was recorded. Both are 0 if nothing was. */
 struct tt_written {
     uint64_t stamp;
     uint32_t tag;

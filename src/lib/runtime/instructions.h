@@ -92,6 +92,30 @@ TT_QUICK uint64_t tt_read_counter_halves(uint64_t *high) {
 
 #endif
 
+/* Changes to a word of this thread's, which its own signal handlers see whole. No other thread may use it. */
+#if defined(__x86_64__) && defined(__LP64__)
+TT_QUICK void tt_own_increment(uint32_t *word) {
+    __asm__ __volatile__("incl %0" : "+m"(*word) : : "memory");
+}
+
+TT_QUICK bool tt_own_replace(uint32_t *word, uint32_t expected, uint32_t wanted) {
+    bool is_replaced;
+    __asm__ __volatile__("cmpxchgl %3, %1"
+                         : "=@ccz"(is_replaced), "+m"(*word), "+a"(expected)
+                         : "r"(wanted)
+                         : "memory");
+    return is_replaced;
+}
+#else
+TT_QUICK void tt_own_increment(uint32_t *word) {
+    __atomic_fetch_add(word, 1, __ATOMIC_RELAXED);
+}
+
+TT_QUICK bool tt_own_replace(uint32_t *word, uint32_t expected, uint32_t wanted) {
+    return __atomic_compare_exchange_n(word, &expected, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+#endif
+
 /* Stores a uint32_t or a uint64_t at block->words[index + offset]. The offset is a constant. */
 #if defined(__x86_64__) && defined(__LP64__) && !defined(TT_THREAD_SANITIZER)
 #define tt_block_put(block, index, offset, value)                                                       \

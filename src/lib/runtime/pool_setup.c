@@ -18,6 +18,7 @@
 #include "clock/clock.h"
 #include "record/frequent.h"
 #include "record/heritage.h"
+#include "record/selection.h"
 #include "record/sites.h"
 #include "runtime/control.h"
 #include "runtime/machine_info.h"
@@ -150,6 +151,7 @@ static int build_pool(struct tt_pool **result) {
     tt_traced_inherit(pool);
     tt_frequent_forget_lock();
     tt_sites_warm_up();
+    tt_selection_start(pool);
     tt_pool_publish(pool);
     *result = pool;
     return 0;

@@ -4,6 +4,7 @@
 
 #include "record/strings.h"
 #include "runtime/counted.h"
+#include "runtime/unshown.h"
 
 /* Records nothing if the event needs the general path. */
 TT_QUICK struct tt_written try_tagged(intptr_t place, uint64_t control, uint32_t tag,
@@ -48,25 +49,78 @@ TT_QUICK struct tt_written try_one_string(intptr_t place, uint64_t control, uint
     return tt_passage_finish(&passage, tt_event_tag(number, words), words);
 }
 
-struct tt_written tt_quick_record(struct TimeTraceDetail_typedSite *typed, const char *format,
-                                  const uint32_t *packed) {
-    struct TimeTraceDetail_site *site = &typed->site;
+__attribute__((noinline)) static struct tt_written record_off(struct TimeTraceDetail_site *site,
+                                                              const char *format, uint32_t types,
+                                                              const uint32_t *packed, uint64_t stamp,
+                                                              uint32_t number) {
+    struct tt_written written = {0};
+    if (tt_unshown_takes_at_once(site, packed))
+        return written;
+    /* A watched site, for a request that is on. */
+    intptr_t place = tt_gate_place();
+    if (site->file == tt_selection_watched_file && !tt_selection_is_ringing() &&
+        !tt_unshown_needs_markers(tt_unshown_thread(place), site->kind))
+        written = try_tagged(place, TimeTraceDetail_control(), tt_parked_tag(number), packed);
+    return written.tag ? written : tt_record_anything(site, format, types, packed, stamp);
+}
+
+/* For a hit that no quick way has taken. If it is off, it seldom needs the general path. */
+__attribute__((noinline)) static struct tt_written record_slowly(struct TimeTraceDetail_site *site,
+                                                                 const char *format, uint32_t types,
+                                                                 const uint32_t *packed, uint64_t stamp) {
+    uint32_t number = tt_site_find_off(site, format);
+    if (tt_unshown_is_silent(number))
+        return (struct tt_written){0};
+    return number ? record_off(site, format, types, packed, stamp, number)
+                  : tt_record_anything(site, format, types, packed, stamp);
+}
+
+__attribute__((noinline)) static struct tt_written record_tagged(struct TimeTraceDetail_typedSite *typed,
+                                                                 const char *format, const uint32_t *packed,
+                                                                 const struct TimeTraceDetail_entry *known) {
+    intptr_t place = tt_gate_place();
+    uint64_t control = TimeTraceDetail_control();
+    tt_signal_fence();
+    uint32_t tag = __atomic_load_n(&known->tag, __ATOMIC_ACQUIRE);
+    struct tt_written written = tag ? try_tagged(place, control, tag, packed) : (struct tt_written){0};
+    return TIMETRACE_LIKELY_(written.tag)
+               ? written
+               : tt_record_anything(&typed->site, format, tt_site_types(typed), packed, 0);
+}
+
+__attribute__((noinline)) static struct tt_written record_strings(struct TimeTraceDetail_typedSite *typed,
+                                                                  const char *format, const uint32_t *packed,
+                                                                  const struct TimeTraceDetail_entry *known) {
     struct tt_written written = {0};
     intptr_t place = tt_gate_place();
     uint64_t control = TimeTraceDetail_control();
     tt_signal_fence();
-    struct tt_site_key key = tt_site_find(site, format);
-    if (key.tag) {
-        written = try_tagged(place, control, key.tag, packed);
-    } else if (key.number) {
-        const struct tt_string_plan *plan = tt_site_strings(key.number);
+    uint32_t number = __atomic_load_n(&known->number, __ATOMIC_ACQUIRE);
+    if (number & TT_SITE_HAS_STRINGS) {
+        const struct tt_string_plan *plan = tt_site_strings(number &= TT_MAX_SITE);
         if (plan->sole_limit)
-            written = try_one_string(place, control, key.number, plan, packed);
+            written = try_one_string(place, control, number, plan, packed);
         if (!written.tag && plan->are_all_characters)
-            written = try_strings(place, control, key.number, tt_site_types(typed), packed);
+            written = try_strings(place, control, number, tt_site_types(typed), packed);
     }
-    return TIMETRACE_LIKELY_(written.tag) ? written
-                                          : tt_record_anything(site, format, tt_site_types(typed), packed, 0);
+    return TIMETRACE_LIKELY_(written.tag)
+               ? written
+               : tt_record_anything(&typed->site, format, tt_site_types(typed), packed, 0);
+}
+
+/* It only chooses the way, so that none saves registers for another. Each reads the entry again, after the
+ * control word. */
+struct tt_written tt_quick_record(struct TimeTraceDetail_typedSite *typed, const char *format,
+                                  const uint32_t *packed) {
+    const struct TimeTraceDetail_entry *known = tt_site_find_entry(&typed->site, format);
+    uint32_t number = known ? __atomic_load_n(&known->number, __ATOMIC_RELAXED) : TT_SITE_IS_PARKED;
+    if (number & TT_SITE_HAS_STRINGS)
+        return record_strings(typed, format, packed, known);
+    if (!(number & TT_SITE_IS_PARKED))
+        return record_tagged(typed, format, packed, known);
+    return tt_unshown_is_silent(number)
+               ? (struct tt_written){0}
+               : record_slowly(&typed->site, format, tt_site_types(typed), packed, 0);
 }
 
 void tt_quick_end(const uint32_t *key) {
@@ -84,7 +138,10 @@ void TimeTraceDetail_record_v1(struct TimeTraceDetail_site *site, const char *fo
         if (tag && !(tag & TT_TAG_STAMPED) && tt_counted_record(place, gate, tag, packed).tag)
             return;
     }
-    tt_record_anything(site, format, types, packed, stamp);
+    if (site)
+        record_slowly(site, format, types, packed, stamp);
+    else
+        tt_record_anything(NULL, format, types, packed, stamp);
 }
 
 __attribute__((noinline)) void TimeTraceDetail_recordAt_v2(struct TimeTraceDetail_typedSite *site,
@@ -106,5 +163,5 @@ __attribute__((noinline)) void TimeTraceDetail_recordAt_v2(struct TimeTraceDetai
         if (has_same_base)
             return;
     }
-    tt_record_anything(&site->site, format, tt_site_types(site), words, ticks);
+    record_slowly(&site->site, format, tt_site_types(site), words, ticks);
 }

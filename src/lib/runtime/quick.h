@@ -2,6 +2,7 @@
 #ifndef TT_RUNTIME_QUICK_H
 #define TT_RUNTIME_QUICK_H
 
+#include "record/sites.h"
 #include "runtime/record.h"
 
 /* For any site but one of recordAt. */
@@ -10,9 +11,5 @@ struct tt_written tt_quick_record(struct TimeTraceDetail_typedSite *site, const 
 
 /* `key` is the begin's, or NULL. */
 void tt_quick_end(const uint32_t *key);
-
-/* A site of the library's own, which has no file or line. */
-#define TT_OWN_SITE(site_kind, site_types) \
-    { .site = {.file = "", .kind = (site_kind), .isLiteral = 1}, .types = (site_types) }
 
 #endif

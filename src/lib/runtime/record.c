@@ -9,6 +9,7 @@
 #include "runtime/control.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
+#include "runtime/unshown.h"
 #include "timetrace.h"
 
 _Static_assert(TIMETRACE_END_TAG_ == (2 << 20 | TT_END_SITE), "the end of a span is tagged as files have it");
@@ -96,7 +97,7 @@ static inline void write_event(const struct tt_call *call, struct tt_new_event *
         tt_signal_fence();
         bool is_settled = __atomic_load_n(&TimeTraceDetail_usesCounter_v1, __ATOMIC_RELAXED) &&
                           recorder->drops == recorder->drops_marked && !tt_fork_parent &&
-                          !tt_heritage_is_pending(recorder->thread.pool);
+                          !tt_heritage_is_pending(recorder->thread.pool) && !tt_unshown_is_due(self);
         tt_signal_fence();
         uint64_t open_gate = recorder->thread.counters ? tt_gate_counting(call->control) : call->control;
         self->gate = is_settled ? open_gate : TT_GATE_SHUT;
@@ -123,44 +124,90 @@ write_with_strings(const struct tt_call *call, struct tt_new_event *event, uint3
     event->arguments = NULL;
 }
 
-static struct tt_site_key register_site(struct tt_call *call, struct TimeTraceDetail_site *site,
-                                        const char *format, uint32_t types) {
+/* The number is 0 if the site is not in the pool's catalog. */
+static struct tt_site_key find_site(struct tt_call *call, struct TimeTraceDetail_site *site,
+                                    const char *format, uint32_t types, bool *is_off) {
     struct tt_pool *pool = call->recorder->thread.pool;
-    call->work_start = TimeTraceClock_now();
-    struct tt_site_key key = tt_site_register(pool, site, format, types);
+    struct tt_site_key key = tt_site_find(site, format);
+    if (key.number)
+        return key;
+    call->work_start = call->work_start ? call->work_start : TimeTraceClock_now();
+    key = tt_site_register(pool, site, format, types, is_off);
     /* A signal handler forked meanwhile, and this is the child, whose pool will not have the site. */
     if (pool != tt_process_pool())
         tt_site_forget(site, format);
     return key;
 }
 
+static inline struct tt_written write_keyed(struct tt_call *call, const struct TimeTraceDetail_site *site,
+                                            struct tt_site_key key, uint32_t types, const uint32_t *packed,
+                                            uint64_t stamp) {
+    struct tt_pool *pool = call->recorder->thread.pool;
+    struct tt_new_event event = {
+        .tag = key.tag, .arguments = packed, .stamp = stamp, .ready_blocks = site ? site->readyBlocks : 0};
+    if (!key.number ||
+        (tt_heritage_is_pending(pool) && !tt_heritage_adopt(pool, key.number, &call->work_start))) {
+        count_drop(call->recorder);
+        event.tag = 0;
+    } else if (key.tag) {
+        write_event(call, &event);
+    } else {
+        event.tag = site && site->kind == TIMETRACE_STAMPED_ ? TT_TAG_STAMPED : 0;
+        write_with_strings(call, &event, key.number, types);
+    }
+    return (struct tt_written){event.tag ? event.stamp : 0, event.tag};
+}
+
+__attribute__((noinline)) static void write_markers(struct tt_call *call) {
+    uint32_t id[TT_ID_WORDS];
+    for (struct TimeTraceDetail_site *marker;
+         (marker = tt_unshown_next_marker(&TimeTraceDetail_thread_v1, id));) {
+        bool is_off;
+        write_keyed(call, marker, find_site(call, marker, "", 0, &is_off), 0, id, 0);
+        call->work_start = 0;
+    }
+}
+
+/* Returns whether the hit of a site that is off has been left out. */
+__attribute__((noinline)) static bool leave_out(struct tt_call *call, uint32_t kind, const uint32_t *packed) {
+    tt_own_thread *self = &TimeTraceDetail_thread_v1;
+    if (tt_unshown_needs_markers(self, kind))
+        write_markers(call);
+    /* The reader takes the thread to be in that request, so its leaving cannot wait. */
+    bool was_entered = tt_unshown_needs_markers(self, kind);
+    bool is_left_out = tt_unshown_take_hit(self, kind, packed);
+    if (was_entered && self->unshownRequest != TT_UNSHOWN_ENTER_DUE)
+        write_markers(call);
+    return is_left_out;
+}
+
+static struct tt_written record_in(struct tt_call *call, struct TimeTraceDetail_site *site,
+                                   const char *format, uint32_t types, const uint32_t *packed,
+                                   uint64_t stamp) {
+    tt_own_thread *self = &TimeTraceDetail_thread_v1;
+    if (tt_selection_is_ringing()) {
+        call->work_start = TimeTraceClock_now();
+        tt_selection_hear(call->recorder->thread.pool);
+    }
+    bool is_off = false;
+    struct tt_site_key key = site ? find_site(call, site, format, types, &is_off)
+                                  : (struct tt_site_key){tt_end_tag(packed), TT_END_SITE};
+    if (site ? is_off && leave_out(call, site->kind, packed) : !packed && tt_unshown_end_span(self))
+        return (struct tt_written){0};
+    if (tt_unshown_is_due(self))
+        write_markers(call);
+    return write_keyed(call, site, key, types, packed, stamp);
+}
+
 struct tt_written tt_record_anything(struct TimeTraceDetail_site *site, const char *format, uint32_t types,
                                      const uint32_t *packed, uint64_t stamp) {
     struct tt_written written = {0};
     struct tt_call call;
-    if (tt_call_start(&call, TT_CALL_IF_ON)) {
-        struct tt_site_key key = {tt_end_tag(packed), TT_END_SITE};
-        format = format ? format : "(null)";
-        if (site && call.recorder && !(key = tt_site_find(site, format)).number)
-            key = register_site(&call, site, format, types);
-        else if (call.recorder && tt_heritage_is_pending(call.recorder->thread.pool) &&
-                 !tt_heritage_adopt(call.recorder->thread.pool, key.number, &call.work_start))
-            key.number = 0;
-        struct tt_new_event event = {.tag = key.tag,
-                                     .arguments = packed,
-                                     .stamp = stamp,
-                                     .ready_blocks = site ? site->readyBlocks : 0};
-        if (!call.recorder || !key.number) {
-            count_drop(call.recorder);
-            event.tag = 0;
-        } else if (key.tag) {
-            write_event(&call, &event);
-        } else {
-            event.tag = site && site->kind == TIMETRACE_STAMPED_ ? TT_TAG_STAMPED : 0;
-            write_with_strings(&call, &event, key.number, types);
-        }
-        written = (struct tt_written){event.stamp, event.tag};
-    }
+    bool is_on = tt_call_start(&call, TT_CALL_IF_ON);
+    if (is_on && call.recorder)
+        written = record_in(&call, site, format ? format : "(null)", types, packed, stamp);
+    else if (is_on)
+        count_drop(NULL);
     tt_call_end(&call);
     return written;
 }

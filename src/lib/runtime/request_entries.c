@@ -4,22 +4,36 @@
 #include "record/sites.h"
 #include "runtime/keeping.h"
 #include "runtime/quick.h"
+#include "runtime/unshown.h"
 
 #define ENTRY __attribute__((noinline, aligned(64)))
 
 typedef struct TimeTraceDetail_typedSite typed_site;
 
-static typed_site end_site = TT_OWN_SITE(TT_SITE_REQUEST_END, 0),
-                  enter_site = TT_OWN_SITE(TT_SITE_REQUEST_ENTER, 0),
-                  leave_site = TT_OWN_SITE(TT_SITE_REQUEST_LEAVE, 0);
+/* A scope that is switched off has no end to leave out, so this site is never watched: see unshown.h. */
+static typed_site scope_end_site = TT_OWN_SITE(TT_SITE_REQUEST_END, 0);
 
 /* Returns the event's stamp, or 0 if it recorded none. */
 __attribute__((noinline)) static uint64_t record_unusual(typed_site *site, const char *format,
                                                          const uint32_t *words, uint64_t id) {
     uint32_t packed[TT_ID_WORDS + 2 * TT_MAX_ARGUMENTS];
     tt_store_words(tt_put_wide(packed, id), words, words ? tt_site_packed_words(tt_site_types(site)) : 0);
-    struct tt_written written = tt_quick_record(site, format, packed);
-    return written.tag ? written.stamp : 0;
+    return tt_quick_record(site, format, packed).stamp;
+}
+
+__attribute__((noinline)) static uint64_t record_off(typed_site *site, const char *format,
+                                                     const uint32_t *words, uint64_t id) {
+    uint32_t packed[TT_ID_WORDS];
+    tt_put_wide(packed, id);
+    return tt_unshown_takes_at_once(&site->site, packed) ? 0 : record_unusual(site, format, words, id);
+}
+
+__attribute__((noinline)) static uint64_t record_otherwise(typed_site *site, const char *format,
+                                                           const uint32_t *words, uint64_t id) {
+    uint32_t number = __atomic_load_n(&site->site.literal.number, __ATOMIC_RELAXED);
+    if (!TIMETRACE_LIKELY_(number & TT_SITE_IS_OFF))
+        return record_unusual(site, format, words, id);
+    return tt_unshown_is_silent(number) ? 0 : record_off(site, format, words, id);
 }
 
 /* The usual case, as in entries.c. Returns false if it leaves the event to record_unusual(). */
@@ -49,7 +63,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, const uint32_t *w
     uint64_t stamp;
     return try_record(tt_gate_likely_place(), site, words, id, &stamp)
                ? stamp
-               : record_unusual(site, format, words, id);
+               : record_otherwise(site, format, words, id);
 }
 
 __attribute__((noinline)) static uint64_t begin_with_arguments(typed_site *site, const char *format,
@@ -73,7 +87,7 @@ TT_QUICK void keep_if_slow(intptr_t place, uint64_t start, uint64_t end) {
 }
 
 __attribute__((noinline)) static void end_unusual(uint64_t start, uint64_t id) {
-    uint64_t end = record_unusual(&end_site, "", NULL, id);
+    uint64_t end = record_unusual(&scope_end_site, "", NULL, id);
     if (end)
         keep_if_slow(tt_gate_place(), start, end);
 }
@@ -81,7 +95,7 @@ __attribute__((noinline)) static void end_unusual(uint64_t start, uint64_t id) {
 ENTRY void TimeTraceDetail_endRequestScope_v2(uint64_t start, uint64_t id) {
     intptr_t place = tt_gate_likely_place();
     uint64_t end;
-    if (try_record(place, &end_site, NULL, id, &end))
+    if (try_record(place, &scope_end_site, NULL, id, &end))
         keep_if_slow(place, start, end);
     else
         end_unusual(start, id);
@@ -97,7 +111,7 @@ ENTRY void TimeTraceDetail_beginRequest_v2(typed_site *site, const char *format,
 }
 
 ENTRY void TimeTracePlain_endRequest(uint64_t id) {
-    uint64_t end = record(&end_site, "", NULL, id);
+    uint64_t end = record(&tt_request_end_site, "", NULL, id);
     uint64_t start = tt_open_requests_take(id, end);
     if (TIMETRACE_LIKELY_(start && end))
         keep_if_slow(tt_gate_place(), start, end);
@@ -106,9 +120,9 @@ ENTRY void TimeTracePlain_endRequest(uint64_t id) {
 }
 
 ENTRY void TimeTracePlain_enterRequest(uint64_t id) {
-    record(&enter_site, "", NULL, id);
+    record(&tt_request_enter_site, "", NULL, id);
 }
 
 ENTRY void TimeTracePlain_leaveRequest(void) {
-    TimeTraceDetail_record0_v2(&leave_site, "");
+    TimeTraceDetail_record0_v2(&tt_request_leave_site, "");
 }

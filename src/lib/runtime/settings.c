@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
-#include "format/layout.h"
+#include "format/patterns.h"
 #include "pmu/builder.h"
 #include "runtime/path.h"
 
@@ -70,6 +70,12 @@ static int parse_enabled(const char *text, union tt_setting_value *value) {
     return 0;
 }
 
+static int parse_sites(const char *text, union tt_setting_value *value) {
+    const char *problem = tt_patterns_check(text);
+    value->patterns = text;
+    return problem ? tt_error(EINVAL, "%s", problem) : 0;
+}
+
 static const struct {
     const char *name, *variable;
     int (*parse)(const char *text, union tt_setting_value *value);
@@ -84,6 +90,7 @@ static const struct {
     [TT_SETTING_FUNCTIONS] = {"functions", "TIMETRACE_FUNCTIONS", parse_functions},
     [TT_SETTING_CLOCK] = {"clock", "TIMETRACE_CLOCK", parse_clock},
     [TT_SETTING_ENABLED] = {"enabled", "TIMETRACE_ENABLED", parse_enabled},
+    [TT_SETTING_SITES] = {"sites", "TIMETRACE_SITES", parse_sites},
 };
 
 const char *tt_setting_name(enum tt_setting setting) {
@@ -100,7 +107,7 @@ int tt_setting_find(const char *name) {
             return i;
     return tt_error(EINVAL,
                     "there is no setting \"%.100s\": use output, live, ring, memory, keep, keep_window, "
-                    "counters, functions, clock or enabled",
+                    "counters, functions, sites, clock or enabled",
                     name);
 }
 

@@ -20,12 +20,14 @@ enum tt_setting {
     TT_SETTING_FUNCTIONS,
     TT_SETTING_CLOCK,
     TT_SETTING_ENABLED,
+    TT_SETTING_SITES,
     TT_SETTING_COUNT,
 };
 
 union tt_setting_value {
     uint64_t number;
     char path[PATH_MAX];      /* from tt_path_prepare(); "" for none */
+    const char *patterns;     /* the caller's text */
     struct tt_pmu_plan *plan; /* the caller's to free; NULL for none */
 };
 

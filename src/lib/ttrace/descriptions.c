@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "format/site.h"
 #include "ttrace/kinds.h"
+#include "ttrace/selections.h"
 
 enum role { RECORDER, OBSERVER, OBSERVED };
 
@@ -81,8 +82,12 @@ static struct tt_site *add_site(struct tt_trace *trace, const struct tt_site_rec
     struct tt_site *site =
         meaning->name ? tt_trace_add_site(trace, meaning->kind, meaning->name, strlen(meaning->name), message)
                       : tt_trace_add_site(trace, meaning->kind, format, length, message);
-    if (site)
-        site->is_scope = meaning->is_scope;
+    if (!site)
+        return NULL;
+    site->is_scope = meaning->is_scope;
+    site->is_unshown = tt_site_kind_is_unshown(record->kind);
+    if (site->end)
+        trace->sites.items[site->end->index]->is_unshown = site->is_unshown;
     return site;
 }
 
@@ -143,6 +148,8 @@ static int read_record(struct tt_descriptions *descriptions, struct tt_described
         return tt_frames_read(&described->frames, trace, record);
     if (described && tt_record_is(record, TT_RECORD_TASK, 2) && words[1])
         return tt_map_set(&described->task_names, words[0], words[1]);
+    if (described && kind == TT_RECORD_SELECTION)
+        return tt_selections_read(trace, described->process, record);
     if (described && kind == TT_RECORD_SITE)
         return read_site(trace, described, record);
     if (described && kind == TT_RECORD_COUNTER && length)

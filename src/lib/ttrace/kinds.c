@@ -13,6 +13,10 @@ static const struct tt_site_meaning meanings[] = {
     [TT_SITE_REQUEST_LEAVE] = {TT_EVENT_REQUEST_LEAVE, .name = "leave request"},
     [TT_SITE_SCOPE] = {TT_EVENT_BEGIN, .is_scope = true},
     [TT_SITE_REQUEST_SCOPE] = {TT_EVENT_REQUEST_BEGIN, .is_scope = true},
+    [TT_SITE_UNSHOWN_BEGIN] = {TT_EVENT_BEGIN, .name = "(a span that is switched off)"},
+    [TT_SITE_UNSHOWN_END] = {TT_EVENT_REQUEST_END, .name = "end request"},
+    [TT_SITE_UNSHOWN_ENTER] = {TT_EVENT_REQUEST_ENTER, .name = "enter request"},
+    [TT_SITE_UNSHOWN_LEAVE] = {TT_EVENT_REQUEST_LEAVE, .name = "leave request"},
 };
 
 const struct tt_site_meaning *tt_site_meaning(uint32_t kind) {

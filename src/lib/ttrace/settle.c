@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "ttrace/companions.h"
 #include "ttrace/rate.h"
+#include "ttrace/selections.h"
 
 static int compare_sites(const void *left, const void *right) {
     uint32_t a = ((const struct tt_numbered_site *)left)->number,
@@ -143,6 +144,7 @@ int tt_settle_processes(struct tt_descriptions *descriptions) {
     for (size_t i = 0; i < descriptions->processes.count; i++) {
         struct tt_described_process *described = descriptions->processes.items[i];
         int status = tt_settle_process(descriptions, described);
+        status = status ? status : tt_selections_note_unmatched(descriptions->trace, described->process);
         if (status)
             return status;
         flags |= described->info.flags;

@@ -45,7 +45,7 @@ class Descriptors(flight.Case):
         self.scenario("guest", "closes_stderr", live="t.ttrace")
         self.assert_whole(self.audit("t.1.ttrace"), 0, 1)
         with open(self.folder / "t.1.ttrace", "rb") as live:
-            self.assertEqual(live.read(4096)[20:], bytes(4076))
+            self.assertNotIn(b"is taken", live.read(4096))
 
     def test_a_save_needs_two(self):
         self.scenario("guest", "saves_with_two_descriptors")

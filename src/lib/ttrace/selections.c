@@ -1,0 +1,59 @@
+#include "ttrace/selections.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#include "read/source.h"
+
+int tt_selections_read(struct tt_trace *trace, struct tt_process *process, const struct tt_record *record) {
+    struct tt_selection_record selection;
+    if (record->count * sizeof *record->words <= sizeof selection)
+        return 0;
+    memcpy(&selection, record->words, sizeof selection);
+    const char *text = (const char *)record->words + sizeof selection;
+    const char *patterns =
+        tt_trace_string(trace, text, strnlen(text, record->count * sizeof *record->words - sizeof selection));
+    if (!patterns)
+        return -ENOMEM;
+    if (!process->site_patterns || (int64_t)(selection.ticks - process->site_patterns_ticks) >= 0) {
+        process->site_patterns = patterns;
+        process->site_patterns_ticks = selection.ticks;
+    }
+    time_t seconds = selection.wall_ns / 1000000000;
+    struct tm parts = {0};
+    gmtime_r(&seconds, &parts);
+    return tt_trace_note(
+        trace, TT_NOTE_INFO, "at %04d-%02d-%02d %02d:%02d:%02d.%06d UTC, call sites were switched to %s",
+        parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec,
+        (int)(selection.wall_ns % 1000000000 / 1000), *patterns ? patterns : "+*");
+}
+
+bool tt_site_is_switchable(const struct tt_site *site) {
+    return !site->is_unshown && !site->is_function && !site->is_turn &&
+           (site->kind == TT_EVENT_POINT || site->kind == TT_EVENT_VALUE || site->kind == TT_EVENT_BEGIN ||
+            site->kind == TT_EVENT_REQUEST_BEGIN);
+}
+
+bool tt_pattern_matches_any_site(struct tt_pattern pattern, const struct tt_trace *trace) {
+    for (size_t i = 0; i < trace->sites.count; i++) {
+        const struct tt_site *site = trace->sites.items[i];
+        if (tt_site_is_switchable(site) &&
+            tt_pattern_matches(pattern, &(struct tt_site_names){site->format, site->file, site->line}))
+            return true;
+    }
+    return false;
+}
+
+int tt_selections_note_unmatched(struct tt_trace *trace, const struct tt_process *process) {
+    const char *list = process->site_patterns ? process->site_patterns : "";
+    int status = 0;
+    for (struct tt_pattern pattern; !status && tt_patterns_next(&list, &pattern);) {
+        int length = (int)(pattern.end - pattern.text);
+        if ((length != 1 || *pattern.text != '*') && !tt_pattern_matches_any_site(pattern, trace))
+            status = tt_trace_note(trace, TT_NOTE_INFO,
+                                   "the pattern \"%.*s\" matches no call site that has been reached", length,
+                                   pattern.text);
+    }
+    return status;
+}
