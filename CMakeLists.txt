@@ -101,6 +101,7 @@ if(TIMETRACE_COMMAND)
     else()
         message(STATUS "timetrace: without libdw, `run` takes no samples and names no callers")
     endif()
+    include(packaging/cmake/waits.cmake)
 endif()
 
 include(packaging/cmake/export.cmake)

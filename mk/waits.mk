@@ -23,3 +23,9 @@ $(WAIT_COMPANION): $(SHARED_OBJECTS)
 $(WAIT_HOOKS): $(WAIT_HOOK_OBJECTS) $(WAIT_COMPANION) $(WAIT_VERSIONS)
 	$(call show,LD) $(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-z,nodelete,-z,now,--gc-sections,--exclude-libs,ALL \
 		$(WAIT_VERSIONS:%=-Wl,--version-script=%) $(WAIT_HOOK_OBJECTS) $(WAIT_COMPANION) -ldl -o $@
+
+$(BUILD)/tests/hooks/test_wait_parts: EXTRA_FLAGS += -Isrc/hooks
+
+$(BUILD)/bench/bench_waits: | $(BUILD)/bench/locks
+$(BUILD)/bench/locks: bench/programs/locks.c
+	$(build_helper)

@@ -115,6 +115,10 @@ archive libPerfUtils
 copy 755 "$lib" "$BUILD/libtimetrace.so.$VERSION"
 link "libtimetrace.so.$VERSION" "$lib/libtimetrace.so.$major"
 link "libtimetrace.so.$major" "$lib/libtimetrace.so"
+# The command finds it from its own folder, whatever LIBDIR is. A build for musl has none.
+if [ -f "$BUILD/libtimetrace-waits.so" ] || [ "$action" = uninstall ]; then
+    copy 755 libexec/timetrace "$BUILD/libtimetrace-waits.so"
+fi
 
 fill packaging/cmake/timetrace.pc.in "$lib/pkgconfig/timetrace.pc"
 fill packaging/cmake/timetraceConfig.cmake.in "$lib/cmake/timetrace/timetraceConfig.cmake"
@@ -151,7 +155,7 @@ copy 644 share/doc/timetrace LICENSE docs/*.md docs/*.png
 if [ "$action" = uninstall ]; then
     # Only folders with our names, and only if they are empty.
     for folder in include/timetrace/detail include/timetrace include/PerfUtils "$lib/cmake/timetrace" \
-        "$lib/cmake/PerfUtils" share/timetrace/scripts share/timetrace share/doc/timetrace; do
+        "$lib/cmake/PerfUtils" libexec/timetrace share/timetrace/scripts share/timetrace share/doc/timetrace; do
         rmdir "$root/$folder" 2>/dev/null || true
     done
 fi

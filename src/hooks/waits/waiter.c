@@ -13,7 +13,7 @@ static pthread_key_t exit_key;
 
 static __thread struct {
     uint64_t pool_id; /* that the next two are for */
-    struct tt_ledger *ledger;
+    struct tt_registry *registry;
     struct tt_waiting_record *post;
     uint64_t introduced_in; /* the id of a pool */
     uint32_t library_depth; /* inside any copy of it */
@@ -33,14 +33,12 @@ static void give_post_back(void *unused) {
     tt_process_leave();
 }
 
-/* Before the library's own constructor, which lets the environment choose another size. */
-__attribute__((constructor(101))) static void set_defaults(void) {
-    tt_ring_set_size(DEFAULT_RING_BLOCKS);
-}
-
-__attribute__((constructor(103))) static void start(void) {
+__attribute__((constructor)) static void start(void) {
     int saved_errno = errno;
     tt_next_look_up_all();
+    tt_lifetime_start();
+    if (!tt_process.has_ring_size)
+        tt_ring_set_size(DEFAULT_RING_BLOCKS);
     /* Without a live file nobody could read what is recorded. */
     if (tt_process.live[0]) {
         tt_modules_start();
@@ -56,11 +54,11 @@ static bool may_record(void) {
 
 __attribute__((noinline)) static void join_pool(struct tt_pool *pool, const struct tt_thread_info *thread) {
     self.post = NULL;
-    self.ledger = tt_ledger_of(pool);
-    if (!self.ledger)
+    self.registry = tt_registry_of(pool);
+    if (!self.registry)
         return;
     self.pool_id = pool->id;
-    if (has_exit_key && (self.post = tt_ledger_take_post(self.ledger, thread->tid))) {
+    if (has_exit_key && (self.post = tt_registry_take_post(self.registry, thread->tid))) {
         __atomic_store_n(&self.post->thread, thread->number, __ATOMIC_RELAXED);
         pthread_setspecific(exit_key, &self);
     }
@@ -73,12 +71,12 @@ bool tt_waiter_enter(struct tt_waiter *waiter) {
     const struct tt_recorder *recorder = waiter->call.recorder;
     if (recorder && recorder->thread.pool->id != self.pool_id)
         join_pool(recorder->thread.pool, &recorder->thread);
-    if (!recorder || !self.ledger) {
+    if (!recorder || !self.registry) {
         tt_call_end(&waiter->call);
         return false;
     }
     waiter->pool = recorder->thread.pool;
-    waiter->ledger = self.ledger;
+    waiter->registry = self.registry;
     waiter->post = self.post;
     return true;
 }
@@ -111,9 +109,9 @@ void tt_waiter_hand_off(const void *object) {
     uint32_t tid = tt_waiter_tid_of(pthread_self());
     tt_process_enter();
     struct tt_pool *pool = tt_process_pool();
-    if (pool && pool->id != self.introduced_in && tt_pool_is_ours(pool) && tt_ledger_of(pool)) {
+    if (pool && pool->id != self.introduced_in && tt_pool_is_ours(pool) && tt_registry_of(pool)) {
         self.introduced_in = pool->id;
-        tt_ledger_introduce(tt_ledger_of(pool), tid);
+        tt_registry_introduce(tt_registry_of(pool), tid);
     }
     tt_process_leave();
     tt_handoff_note(object, tid, TimeTraceClock_now());

@@ -6,12 +6,12 @@
 #define TT_WAITS_WAITER_H
 
 #include "runtime/call.h"
-#include "waits/ledger.h"
+#include "waits/registry.h"
 
 struct tt_waiter {
     struct tt_call call;
     struct tt_pool *pool;
-    struct tt_ledger *ledger;
+    struct tt_registry *registry;
     struct tt_waiting_record *post; /* or NULL */
 };
 

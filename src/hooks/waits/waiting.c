@@ -16,7 +16,7 @@ static enum tt_wait_kind kind_of(const struct tt_waiting *waiting) {
 static uint32_t find_site(const struct tt_waiter *waiter, const struct tt_waiting *waiting, bool with_stack) {
     struct tt_callers callers;
     (with_stack ? tt_unwind : tt_callers_set)(&callers, waiting->caller);
-    return tt_ledger_site(waiter->ledger, waiting->call, kind_of(waiting), &callers);
+    return tt_registry_site(waiter->registry, waiting->call, kind_of(waiting), &callers);
 }
 
 static uint64_t identify_object(const struct tt_waiter *waiter, const struct tt_waiting *waiting) {
@@ -47,7 +47,7 @@ void tt_waiting_begin(struct tt_waiting *waiting) {
     if (waiting->object)
         tt_handoff_count_waiters(waiting->object, 1);
     if (waiting->other)
-        tt_ledger_mention(waiter.ledger, waiting->other);
+        tt_registry_mention(waiter.registry, waiting->other);
     waiting->pool_id = waiter.pool->id;
     waiting->site = find_site(&waiter, waiting, waiting->options & TT_WAITING_BLOCKS);
     waiting->identity = identify_object(&waiter, waiting);
@@ -99,7 +99,7 @@ void tt_waiting_end(struct tt_waiting *waiting, bool was_woken) {
         STORE(waiter.post->from, 0);
     /* In the child of a signal handler's fork, the site is the parent's. */
     bool is_long = (int64_t)(waiting->to - waiting->from) >=
-                   (int64_t)tt_ledger_shortest(waiter.ledger, kind_of(waiting));
+                   (int64_t)tt_registry_shortest(waiter.registry, kind_of(waiting));
     if (is_long && waiter.pool->id == waiting->pool_id)
         record(&waiter, waiting, waiting->to, was_woken);
     tt_waiter_leave(&waiter);

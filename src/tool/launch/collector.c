@@ -72,9 +72,17 @@ void tt_collector_discover(struct tt_collector *collector) {
     discover(collector, false);
 }
 
+static bool is_uncounted(struct tt_collector *collector, uint32_t pid) {
+    if (!collector->has_companions || pid >= TT_PID_LIMIT)
+        return true;
+    bool is_counted = collector->counted_pids[pid / 8] >> pid % 8 & 1;
+    collector->counted_pids[pid / 8] |= 1 << pid % 8;
+    return !is_counted;
+}
+
 static void finish_file(struct tt_collector *collector, struct tt_live *live) {
     tt_live_finish(live);
-    collector->processes += live->has_events;
+    collector->processes += live->has_events && is_uncounted(collector, live->pid);
     collector->cut_files += live->mapping.is_cut;
     collector->missed_blocks += tt_live_missed_blocks(live);
 }

@@ -9,17 +9,18 @@
 /* Linux's PID_MAX_LIMIT. */
 enum { TT_PID_LIMIT = 1 << 22 };
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct tt_collector {
     struct tt_folder *folder;
     struct tt_result *result;
+    bool has_companions; /* a process may have a second file, for its waits */
 
     TT_ARRAY(struct tt_live *) files; /* by name */
     size_t in_use;                    /* how many were certainly being written at the last scan */
     size_t processes;                 /* that had events */
     size_t cut_files, unreadable_files;
     uint64_t missed_blocks;
-    uint8_t recording_pids[TT_PID_LIMIT / 8];
+    uint8_t recording_pids[TT_PID_LIMIT / 8], counted_pids[TT_PID_LIMIT / 8];
 };
 
 /* Looks for new files. */

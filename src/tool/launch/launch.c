@@ -14,6 +14,7 @@
 #include "launch/child.h"
 #include "launch/environment.h"
 #include "launch/orphans.h"
+#include "launch/preload.h"
 #include "launch/sampler.h"
 #include "launch/sched.h"
 
@@ -63,11 +64,14 @@ static int prepare(struct run *run) {
     const struct tt_launch_options *options = run->options;
     uint64_t ring_bytes = 0;
     int status = tt_environment_set(options, &run->folder, &ring_bytes);
+    if (!status && options->records_waits)
+        status = tt_preload_set(options->command[0], &run->folder, &run->result);
     if (status)
         return status;
     run->pause_ms = choose_pause_ms(options->streams, ring_bytes);
     run->collector.folder = &run->folder;
     run->collector.result = &run->result;
+    run->collector.has_companions = options->records_waits;
     if (options->records_switches)
         tt_sched_start(&run->sched, &run->result, options->streams, options->sample_hertz);
     if (options->sample_hertz)
@@ -170,6 +174,8 @@ static void summarize(const struct run *run) {
         if (run->sampler.result)
             tt_warn("nothing was recorded, and no sample was taken: no thread ran for long enough outside "
                     "the kernel, or the command is setuid");
+        else if (run->options->records_waits)
+            tt_warn("nothing was recorded, and no wait was seen");
         else if (!collector->unreadable_files && !collector->cut_files)
             explain_silence();
         return;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "clock/clock.h"
+#include "launch/unfinished.h"
 
 enum { MOST_COUNTED_THREADS = 1 << 20 };
 
@@ -30,6 +31,8 @@ static int put_block(struct tt_block_sink *sink, struct tt_block *block) {
     struct tt_live *live = (struct tt_live *)sink;
     if (block->kind == TT_BLOCK_EVENTS)
         count_block(live, block);
+    if (live->is_companion)
+        tt_wait_names_see(&live->wait_names, block);
     if (live->result->bounded)
         tt_sifter_put(&live->sifter, block);
     else
@@ -85,6 +88,8 @@ int tt_live_open(struct tt_live **opened, int folder, const char *name, struct t
     live->has_fallback_clock = __atomic_load_n(&info->flags, __ATOMIC_RELAXED) & TT_PROCESS_FALLBACK_CLOCK;
     live->sifter = (struct tt_sifter){result->bounded, &live->drain.copier, live->id,
                                       .has_fallback_clock = live->has_fallback_clock};
+    live->is_companion = __atomic_load_n(&info->flags, __ATOMIC_RELAXED) & TT_PROCESS_WAITS_ONLY;
+    tt_wait_names_start(&live->wait_names, result, live->id);
     *opened = live;
     return 0;
 }
@@ -109,7 +114,14 @@ int tt_live_stream(struct tt_live *live, uint64_t now_ns) {
     int status = tt_drain_poll(&live->drain, now_ns);
     if (!status && live->sifter.bounded)
         tt_sifter_flush(&live->sifter, now_ns);
-    return status;
+    return status ? status : tt_wait_names_write(&live->wait_names);
+}
+
+static void finish_waits(struct tt_live *live, uint64_t now) {
+    tt_unfinished_put(live->mapping.pool, tt_copier_blocks_in_use(&live->drain.copier), now, &live->sink);
+    int status = tt_wait_names_write(&live->wait_names);
+    if (!live->result->status)
+        live->result->status = status;
 }
 
 void tt_live_finish(struct tt_live *live) {
@@ -123,6 +135,8 @@ void tt_live_finish(struct tt_live *live) {
         live->finished_blocks = 0;
     /* A process that was killed early left only anchors that are a millisecond apart. */
     struct tt_anchor anchor = tt_clock_anchor_of(!live->has_fallback_clock);
+    if (live->is_companion)
+        finish_waits(live, anchor.ticks);
     struct tt_block block;
     tt_block_start(&block, TT_BLOCK_CATALOG, live->id);
     memcpy(tt_block_add_record(&block, TT_RECORD_ANCHOR, tt_words_for(sizeof anchor)), &anchor,
@@ -138,6 +152,7 @@ uint64_t tt_live_missed_blocks(const struct tt_live *live) {
 void tt_live_close(struct tt_live *live) {
     if (live->sifter.bounded)
         tt_sifter_close(&live->sifter);
+    tt_wait_names_free(&live->wait_names);
     tt_mapping_close(&live->mapping);
     tt_drain_free(&live->drain);
     free(live->finished.items);

@@ -4,6 +4,7 @@
 
 #include "launch/result.h"
 #include "launch/sifter.h"
+#include "launch/wait_names.h"
 #include "live/drain.h"
 #include "live/mapping.h"
 
@@ -16,6 +17,8 @@ struct tt_live {
     uint64_t id;
     uint32_t pid;
     bool has_fallback_clock, has_events;
+    bool is_companion; /* it holds the process's waits */
+    struct tt_wait_names wait_names;
     /* Of each thread's main ring: how many blocks it has finished, and how many of them all were copied. */
     TT_ARRAY(uint64_t) finished;
     uint64_t finished_blocks, copied_blocks;

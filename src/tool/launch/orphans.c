@@ -45,7 +45,8 @@ bool tt_orphans_may_record(void) {
         int pid = (int)strtol(entry->d_name, NULL, 10);
         may_record =
             pid > 0 && is_our_child(pid) &&
-            (file_holds(pid, "maps", "/libtimetrace.so") || file_holds(pid, "exe", "TIMETRACE_LIVE"));
+            (file_holds(pid, "maps", "/libtimetrace.so") ||
+             file_holds(pid, "maps", "/libtimetrace-waits.so") || file_holds(pid, "exe", "TIMETRACE_LIVE"));
     }
     closedir(processes);
     return may_record;

@@ -5,6 +5,7 @@
 
 #include "format/records.h"
 #include "format/site.h"
+#include "format/waits.h"
 #include "launch/machine_time.h"
 #include "live/drain.h"
 #include "ttrace/kinds.h"
@@ -31,11 +32,19 @@ static void learn_sites(struct tt_sifter *sifter, const struct tt_block *catalog
 
 static struct tt_extent measure(const struct tt_sifter *sifter, const struct tt_block *block) {
     struct tt_extent extent = {0};
-    uint64_t high = block->opened >> 32, last = block->opened;
+    uint64_t high = block->opened >> 32, first = block->opened, last = block->opened;
     for (struct tt_record record = {0}; tt_block_next_record(block, &record);) {
         uint32_t site = tt_tag_number(record.tag);
         if (tt_record_is(&record, TT_RECORD_BASE, 1))
             high = record.words[0];
+        if (tt_record_is(&record, TT_RECORD_TURN, TT_WORDS_OF(struct tt_turn_record)))
+            last = tt_get_wide(record.words);
+        if (tt_record_is(&record, TT_RECORD_WAIT, TT_WORDS_OF(struct tt_wait_record))) {
+            struct tt_wait_record wait;
+            memcpy(&wait, record.words, sizeof wait);
+            first = (int64_t)(wait.from - first) < 0 ? wait.from : first;
+            last = wait.to;
+        }
         if (record.tag & (TT_TAG_RECORD | TT_TAG_STAMPED) || !record.count)
             continue;
         last = high << 32 | record.words[0];
@@ -47,7 +56,7 @@ static struct tt_extent measure(const struct tt_sifter *sifter, const struct tt_
             extent.ends++;
     }
     extent.to_ns = to_ns(sifter, last);
-    extent.from_ns = to_ns(sifter, block->opened);
+    extent.from_ns = to_ns(sifter, first);
     if (extent.from_ns > extent.to_ns)
         extent.from_ns = extent.to_ns;
     return extent;

@@ -1,13 +1,9 @@
-#ifdef TT_HAS_LIBDW
 #include "symbols/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-
-/* The Itanium C++ ABI's, from libstdc++. */
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status); // NOLINT
 
 static bool starts_with_any(const char *text, const char *const *starts, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -29,6 +25,11 @@ bool tt_spelling_is_system_function(const char *name) {
     static const char *const starts[] = {"std::", "__gnu_cxx::", "__gthread_", "__libc_", "TimeTrace_"};
     return starts_with_any(name, starts, TT_COUNT(starts)) || strcmp(name, "_start") == 0;
 }
+
+#ifdef TT_HAS_LIBDW
+
+/* The Itanium C++ ABI's, from libstdc++. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status); // NOLINT
 
 /* Other dots stay, as in Go's "main.serve". */
 static void drop_suffixes(char *symbol) {
