@@ -54,12 +54,14 @@ static int make_report(struct tt_cursor *cursor, const struct tt_request_words *
         return tt_command_fail();
     struct tt_slow slow = {0};
     struct tt_summary summary = {0};
-    struct tt_report report = {.trace = cursor->trace, .summary = &summary};
+    struct tt_episode episode = {0};
+    struct tt_report report = {.trace = cursor->trace, .summary = &summary, .episode = &episode};
     struct tt_latencies found;
     int status = tt_latencies_find(&found, cursor, words, NULL);
     if (!status) {
         report.slow = &slow;
         status = tt_slow_make(&slow, cursor, &found, TT_ALL_GROUPS, requests);
+        status = status ? status : tt_episode_make(&episode, cursor, &found, &slow);
     } else if (status == -ENOENT && !tt_requests_are_asked_for()) {
         status = 0;
     }
@@ -71,6 +73,7 @@ static int make_report(struct tt_cursor *cursor, const struct tt_request_words *
     tt_input_report_notes(cursor);
     if (!status && report.slow)
         tt_slow_report_notes(&slow, 1, true);
+    tt_episode_free(&episode);
     tt_slow_free(&slow);
     tt_latencies_free(&found);
     tt_summary_free(&summary);
@@ -86,7 +89,7 @@ static int run(int count, char **operands) {
         return tt_command_misused("\"%s\" is no name for an HTML page: give -o FILE.html", path);
     if (tt_results_are_among(count, operands))
         return tt_command_report_benchmarks(path, count, operands, tt_requests_are_asked_for());
-    struct tt_slow_options requests = {.worst = DEFAULT_WORST, .lists_requests = true};
+    struct tt_slow_options requests = {.worst = DEFAULT_WORST, .lists_requests = true, .wants_profile = true};
     struct tt_request_words words;
     if (tt_requests_parse(&words) || tt_requests_parse_analysis(&requests))
         return TT_EXIT_ERROR;

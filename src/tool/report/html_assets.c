@@ -12,9 +12,11 @@ const char tt_html_start[] =
  * differ in shape. */
 const char tt_html_style[] =
     ":root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1b2028;--soft:#596373;--rule:#e1e5ea;"
-    "--calm:#0b6cb0;--hot:#bf4b00;--tint:#fdf1e7;--warn:#fff6d9}\n"
+    "--calm:#0b6cb0;--hot:#bf4b00;--tint:#fdf1e7;--warn:#fff6d9;"
+"--extra:#f9c9a3;--same:#bfddf3;--call:#c3e8d5;--off:#e4e7ec}\n"
     "@media(prefers-color-scheme:dark){:root{--page:#101318;--card:#191d24;--ink:#e7eaee;--soft:#9ba5b4;"
-    "--rule:#2d343f;--calm:#62b5ef;--hot:#ff9c54;--tint:#33251b;--warn:#332c14}}\n"
+    "--rule:#2d343f;--calm:#62b5ef;--hot:#ff9c54;--tint:#33251b;--warn:#332c14;"
+"--extra:#7a4013;--same:#1f4b6e;--call:#1d5540;--off:#343b47}}\n"
     "body{margin:0 auto;padding:28px 24px;max-width:1200px;background:var(--page);color:var(--ink);"
     "font:15px/1.45 system-ui,sans-serif}\n"
     "h1{margin:0;font-size:26px}h2{margin:0 0 2px;font-size:16px}h1,p,dd,li,code{overflow-wrap:anywhere}\n"
@@ -56,7 +58,23 @@ const char tt_html_style[] =
     "font-size:12px;font-weight:600;text-align:center}\n"
     ".part{fill:var(--c);stroke:var(--card)}.number{fill:#000;font-weight:600;text-anchor:middle}\n"
     ".c1{--c:#f08a3c}.c2{--c:#56b4e9}.c3{--c:#2fb890}.c4{--c:#f0e442}.c5{--c:#cc79a7}.c6{--c:#7f9fd8}"
-    ".c7{--c:#b5bcc6}\n";
+    ".c7{--c:#b5bcc6}\n"
+    /* A box's --x and --w are parts of the whole width, of which its flame graph shows --span from --from. */
+    ".rows{position:relative;height:calc(var(--rows)*21px)}.flame,.lanes{min-width:640px;--from:0;--span:1}\n"
+    ".box{--left:max(0,(var(--x) - var(--from))/var(--span));position:absolute;top:calc(var(--y)*21px);"
+    "left:calc(var(--left)*100%);width:calc((min(1,(var(--x) + var(--w) - var(--from))/var(--span)) - "
+    "var(--left))*100%);height:20px;padding:0;border:0;border-radius:3px;box-shadow:inset -1px 0 var(--card);"
+    "overflow:hidden;white-space:nowrap;text-overflow:ellipsis;text-indent:4px;text-align:left;color:var(--ink);"
+    "font:12px/20px ui-monospace,Menlo,Consolas,monospace;unicode-bidi:isolate}\n"
+    ".box,.swatch{background:linear-gradient(90deg,var(--same) var(--usual,0%),var(--extra) 0)}\n"
+    ".usual{--usual:100%}.call{background:var(--call)}.off{background:var(--off)}\n"
+    ".state{font-style:italic}.holder{font-weight:700;box-shadow:inset 0 2px var(--ink)}\n"
+    "button.box{cursor:pointer}.box:hover{outline:1px solid var(--ink);z-index:1}.flame{overflow:clip}\n"
+    ".swatch{padding:0 4px;border-radius:3px;color:var(--ink)}.flame+p{margin-top:6px}\n"
+    ".lanes{display:grid;grid-template-columns:170px 1fr;font-size:13px;overflow-wrap:anywhere}\n"
+    ".lanes>div:nth-child(n+3){padding:5px 0;border-top:1px solid var(--rule)}.lanes p{margin:0 8px 0 0}\n"
+    ".lane,.ticks{position:relative}.lane .box{margin-top:5px}.ticks{height:20px;color:var(--soft)}\n"
+    ".ticks span{position:absolute;padding-left:4px;border-left:1px solid;white-space:nowrap}\n";
 
 /* Empty cells go last in either direction. */
 const char tt_html_script[] =
@@ -72,4 +90,8 @@ const char tt_html_script[] =
     "  };\n"
     "  const order = (a, b) => Number.isNaN(a) - Number.isNaN(b) || ((a > b) - (a < b)) * (up ? 1 : -1);\n"
     "  body.append(...[...body.rows].sort((a, b) => order(key(a), key(b))));\n"
+    "};\n"
+    "for (const flame of document.querySelectorAll('.flame')) flame.onclick = ({target}) => {\n"
+    "  flame.style.setProperty('--from', target === flame ? 0 : target.style.getPropertyValue('--x'));\n"
+    "  flame.style.setProperty('--span', target === flame ? 1 : target.style.getPropertyValue('--w'));\n"
     "};\n";

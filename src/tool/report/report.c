@@ -127,11 +127,15 @@ static void write_footer(const struct tt_report *report, struct tt_output *html)
     tt_output_printf(html, "</code></footer>\n<script>\n%s</script>\n</html>\n", tt_html_script);
 }
 
-static int write_requests(const struct tt_slow *slow, struct tt_output *html) {
+static int write_requests(const struct tt_report *report, struct tt_output *html) {
+    const struct tt_slow *slow = report->slow;
     tt_report_finding(slow, html);
     int status = slow->requests.count ? tt_report_latency(slow, html) : 0;
-    if (slow->requests.count && slow->verdict != TT_SLOW_TANGLED)
+    if (slow->requests.count && slow->verdict != TT_SLOW_TANGLED) {
+        tt_report_flames(slow, html);
         tt_report_comparison(slow, html);
+    }
+    tt_report_episode(report->episode, html);
     if (slow->worst.count)
         tt_report_worst(slow, html);
     return status;
@@ -140,7 +144,7 @@ static int write_requests(const struct tt_slow *slow, struct tt_output *html) {
 int tt_report_write(const struct tt_report *report, struct tt_output *html) {
     write_header(report, html);
     write_losses(report->trace, html);
-    int status = report->slow ? write_requests(report->slow, html) : 0;
+    int status = report->slow ? write_requests(report, html) : 0;
     if (!status)
         status = tt_report_summary(report, html);
     write_recording(report, html);
