@@ -37,15 +37,17 @@ static int see_step(void *context, const struct tt_request_step *step) {
         episode->to = step->event->time;
     if (!step->before)
         return 0;
-    struct tt_stretch stretch = {step->kind == TT_STEP_QUEUE ? TT_STRETCH_QUEUE : TT_STRETCH_STEP, step->time_before,
-                                 step->event->time, .thread = step->event->thread};
+    struct tt_stretch stretch = {step->kind == TT_STEP_QUEUE ? TT_STRETCH_QUEUE : TT_STRETCH_STEP,
+                                 step->time_before, step->event->time, .thread = step->event->thread};
     struct tt_stretch *last = episode->steps.count ? &episode->steps.items[episode->steps.count - 1] : NULL;
     bool is_short = stretch.to - stretch.from < job->grain;
     if (is_short && last && !last->name) {
         last->to = stretch.to;
         return 0;
     }
-    if (!is_short && !(stretch.name = name_of(job, step->event->site, step->event)))
+    const struct tt_site *site = step->event->site;
+    bool is_only_step = !last && step->is_last && site->begin;
+    if (!is_short && !(stretch.name = name_of(job, is_only_step ? site->begin : site, step->event)))
         return -ENOMEM;
     return add(&episode->steps, stretch);
 }
@@ -65,14 +67,16 @@ static int see_event(struct job *job, const struct tt_event *event) {
     struct tt_episode *episode = job->episode;
     struct tt_stretch stretch = {.from = event->time, .to = tt_time_add(event->time, event->duration)};
     if (tt_event_closes_span(event)) {
-        stretch = (struct tt_stretch){TT_STRETCH_SPAN, tt_time_subtract(event->time, event->duration), event->time,
-                                      .depth = event->depth};
+        stretch = (struct tt_stretch){TT_STRETCH_SPAN, tt_time_subtract(event->time, event->duration),
+                                      event->time, .depth = event->depth};
     } else if (event->kind == TT_EVENT_SAMPLE) {
         stretch = (struct tt_stretch){TT_STRETCH_SAMPLE, .stack = event->stack};
-        return place_sample(job, event, &stretch) ? add(&episode->threads.items[event->thread->index], stretch) : 0;
+        return place_sample(job, event, &stretch)
+                   ? add(&episode->threads.items[event->thread->index], stretch)
+                   : 0;
     } else if (event->kind == TT_EVENT_WAIT) {
-        stretch = (struct tt_stretch){TT_STRETCH_WAIT,       stretch.from,        stretch.to, event->wait->call,
-                                      .stack = event->stack, .wait = *event->wait};
+        stretch = (struct tt_stretch){TT_STRETCH_WAIT,   stretch.from,          stretch.to,
+                                      event->wait->call, .stack = event->stack, .wait = *event->wait};
     } else if (event->kind == TT_EVENT_OFF_CPU) {
         bool is_preempted = event->flags & TT_EVENT_PREEMPTED;
         stretch.kind = is_preempted ? TT_STRETCH_PREEMPTED : TT_STRETCH_BLOCKED;
@@ -118,11 +122,12 @@ static void add_actor(struct tt_episode *episode, struct tt_actor actor, bool *i
 static tt_time time_held_up(const struct tt_episode *episode, const struct tt_actor *actor,
                             const struct tt_stretch *wait) {
     if (actor->role == TT_ROLE_AWAITED)
-        return overlap(wait->from, wait->to, actor->wait->from > episode->from ? actor->wait->from : episode->from,
+        return overlap(wait->from, wait->to,
+                       actor->wait->from > episode->from ? actor->wait->from : episode->from,
                        actor->wait->to < episode->to ? actor->wait->to : episode->to);
     tt_time sum = 0;
-    for (const struct tt_stretch *step = episode->steps.items; step < episode->steps.items + episode->steps.count;
-         step++) {
+    for (const struct tt_stretch *step = episode->steps.items;
+         step < episode->steps.items + episode->steps.count; step++) {
         tt_time part = overlap(wait->from, wait->to, step->from, step->to);
         /* A thread that waits for work while the request is queued is idle, and holds nothing up. */
         bool counts = step->kind == TT_STRETCH_STEP || wait->wait.kind == TT_WAIT_LOCK;
@@ -132,20 +137,23 @@ static tt_time time_held_up(const struct tt_episode *episode, const struct tt_ac
 }
 
 /* Adds the threads that the actor waited for, the longest wait first. */
-static void follow_waits(struct tt_episode *episode, const struct tt_actor *actor, tt_time grain, bool *is_listed) {
+static void follow_waits(struct tt_episode *episode, const struct tt_actor *actor, tt_time grain,
+                         bool *is_listed) {
     for (;;) {
         const struct tt_stretch *longest = NULL;
         tt_time most = grain - 1;
         for (size_t i = 0; i < actor->stretches->count; i++) {
             const struct tt_stretch *wait = &actor->stretches->items[i];
-            tt_time time =
-                wait->wait.other && !is_listed[wait->wait.other->index] ? time_held_up(episode, actor, wait) : 0;
+            tt_time time = wait->wait.other && !is_listed[wait->wait.other->index]
+                               ? time_held_up(episode, actor, wait)
+                               : 0;
             longest = time > most ? wait : longest;
             most = time > most ? time : most;
         }
         if (!longest)
             return;
-        add_actor(episode, (struct tt_actor){longest->wait.other, TT_ROLE_AWAITED, actor->thread, .wait = longest},
+        add_actor(episode,
+                  (struct tt_actor){longest->wait.other, TT_ROLE_AWAITED, actor->thread, .wait = longest},
                   is_listed);
     }
 }
@@ -156,9 +164,11 @@ static int cast(struct tt_episode *episode, const struct tt_slow *slow, tt_time 
         return -ENOMEM;
     for (size_t i = 0; i < episode->steps.count; i++)
         if (episode->steps.items[i].name)
-            add_actor(episode, (struct tt_actor){episode->steps.items[i].thread, .role = TT_ROLE_RUNS_IT}, is_listed);
+            add_actor(episode, (struct tt_actor){episode->steps.items[i].thread, .role = TT_ROLE_RUNS_IT},
+                      is_listed);
     if (!episode->actor_count && episode->steps.count)
-        add_actor(episode, (struct tt_actor){episode->steps.items[0].thread, .role = TT_ROLE_RUNS_IT}, is_listed);
+        add_actor(episode, (struct tt_actor){episode->steps.items[0].thread, .role = TT_ROLE_RUNS_IT},
+                  is_listed);
     for (size_t i = 0; i < episode->actor_count; i++)
         follow_waits(episode, &episode->actors[i], grain, is_listed);
     const struct tt_thread *other = slow->overlap.name ? slow->overlap.thread : NULL;
@@ -175,7 +185,8 @@ int tt_episode_make(struct tt_episode *episode, struct tt_cursor *cursor, struct
         return 0;
     const struct tt_latency *worst = &slow->worst.items[0].request;
     struct job job = {episode, .grain = worst->latency / TT_EPISODE_GRAINS + 1};
-    while (found->all.items[job.number].start != worst->start || found->all.items[job.number].latency != worst->latency)
+    while (found->all.items[job.number].start != worst->start ||
+           found->all.items[job.number].latency != worst->latency)
         job.number++;
     episode->from = worst->start;
     episode->to = TT_TIME_LIMIT; /* until its last event shows */

@@ -34,7 +34,8 @@ static void write_role(const struct tt_actor *actor, struct tt_output *html) {
 }
 
 /* An empty stretch of a lane must not pass for an idle thread. */
-static void write_lacks(const struct tt_episode *episode, const struct tt_thread *thread, struct tt_output *html) {
+static void write_lacks(const struct tt_episode *episode, const struct tt_thread *thread,
+                        struct tt_output *html) {
     static const char *const sources[TT_LAYER_SOURCES] = {
         [TT_LAYER_SWITCHES] = "switches", [TT_LAYER_SAMPLES] = "samples", [TT_LAYER_WAITS] = "waits"};
     for (enum tt_layer_source source = 0; source < TT_LAYER_SOURCES; source++)
@@ -56,15 +57,17 @@ static bool has_something_to_show(const struct tt_episode *episode) {
 void tt_report_episode(const struct tt_episode *episode, struct tt_output *html) {
     if (!has_something_to_show(episode))
         return;
-    tt_output_string(html, "<section id=timeline><h2>The worst request, and the threads around it</h2>"
-                           "<p class=hint>A thread has its <span class=\"swatch usual\">spans</span>, the "
-                           "<span class=\"swatch call\">calls</span> that samples and waits found it in, its "
-                           "<span class=swatch>waits</span>, and its time <span class=\"swatch off\">blocked</span>. "
-                           "Point at a box for its length.</p><div class=lanes>");
+    tt_output_string(
+        html, "<section id=timeline><h2>The worst request, and the threads around it</h2>"
+              "<p class=hint>A thread has its <span class=\"swatch usual\">spans</span>, the "
+              "<span class=\"swatch call\">calls</span> that samples and waits found it in, its "
+              "<span class=swatch>waits</span>, and its time <span class=\"swatch off\">blocked</span>. "
+              "Point at a box for its length.</p><div class=lanes>");
     write_axis(episode, html);
     tt_output_string(html, "<div><b>The request</b></div><div class=lane>\n");
     tt_lane_write_steps(episode, html);
-    for (const struct tt_actor *actor = episode->actors; actor < episode->actors + episode->actor_count; actor++) {
+    for (const struct tt_actor *actor = episode->actors; actor < episode->actors + episode->actor_count;
+         actor++) {
         tt_output_string(html, "</div><div><b>");
         tt_html_text(html, actor->thread->label);
         tt_output_string(html, "</b><p class=hint>");

@@ -1,11 +1,12 @@
-/* The flame graphs: where slow requests spend their time, with the part that typical ones spend there too; and
- * the same for typical requests, on a scale of their own. Callers are above their callees. */
+/* The flame graphs: where slow requests spend their time, with the part that typical ones spend there too;
+ * and the same for typical requests, on a scale of their own. Callers are above their callees. */
 #include <math.h>
 
 #include "report/html.h"
 #include "report/report.h"
 
-/* A chain is a run of frames that each hand nearly all their time to one callee. A long one loses its middle. */
+/* A chain is a run of frames that each hand nearly all their time to one callee. A long one loses its middle.
+ */
 enum { CHAIN_HEAD = 4, CHAIN_TAIL = 8, LONGEST_CHAIN = CHAIN_HEAD + CHAIN_TAIL + 3 };
 #define CHAIN_SHARE 0.99
 #define NARROWEST_SHARE 0.002
@@ -42,8 +43,8 @@ static void write_figures(const struct tt_frame_times *times, struct tt_output *
     tt_output_string(html, ", typical ");
     tt_html_time(html, times->typical);
     if (times->slow_samples + times->typical_samples > 0)
-        tt_output_printf(html, "&#10;samples: %.0f in slow requests, %.0f in typical ones", times->slow_samples,
-                         times->typical_samples);
+        tt_output_printf(html, "&#10;samples: %.0f in slow requests, %.0f in typical ones",
+                         times->slow_samples, times->typical_samples);
 }
 
 static const char *class_of(const struct tt_frame *frame) {
@@ -61,9 +62,9 @@ static void write_box(struct flame *flame, const struct tt_frame *frame, int lef
     if (!html)
         return;
     double time = time_of(flame, frame), usual = fmin(frame->times.typical / time, 1);
-    tt_output_printf(html, "<button class=\"box%s\" style=\"--x:%.5f;--w:%.5f;--y:%d;--usual:%.0f%%\" title=\"",
-                     left_out ? " state" : class_of(frame), left / flame->whole, time / flame->whole, row,
-                     100 * usual);
+    tt_output_printf(
+        html, "<button class=\"box%s\" style=\"--x:%.5f;--w:%.5f;--y:%d;--usual:%.0f%%\" title=\"",
+        left_out ? " state" : class_of(frame), left / flame->whole, time / flame->whole, row, 100 * usual);
     for (int copy = 0; copy < 2; copy++) {
         if (left_out)
             tt_output_printf(html, "(%d more calls)", left_out);
@@ -129,8 +130,8 @@ static void write_flame(const struct tt_profile *profile, bool is_of_slow, struc
     draw(&flame, flame.frames, 0, 0, 0);
     tt_output_string(html, "</div><p class=hint>The whole width is ");
     tt_html_time(html, flame.whole);
-    tt_output_printf(html, ". Frames under %.1f%% of that%s are left out.</p>", 100 * flame.narrowest / flame.whole,
-                     flame.is_too_deep ? ", and the deepest," : "");
+    tt_output_printf(html, ". Frames under %.1f%% of that%s are left out.</p>",
+                     100 * flame.narrowest / flame.whole, flame.is_too_deep ? ", and the deepest," : "");
 }
 
 static void write_suspects(const struct tt_slow *slow, struct tt_output *html) {
@@ -151,7 +152,10 @@ static void write_suspects(const struct tt_slow *slow, struct tt_output *html) {
         tt_html_time_cell(html, suspect->times.slow);
         tt_html_time_cell(html, tt_suspect_excess(suspect));
         tt_html_time_cell(html, own);
-        tt_html_number_cell(html, suspect->times.slow_samples > 0 ? suspect->times.slow_samples : NAN);
+        if (suspect->times.slow_samples >= 0.5)
+            tt_html_count_cell(html, (uint64_t)llround(suspect->times.slow_samples));
+        else
+            tt_html_number_cell(html, NAN);
     }
     tt_output_string(html, shown ? "</table>" : "");
 }
@@ -160,10 +164,11 @@ void tt_report_flames(const struct tt_slow *slow, struct tt_output *html) {
     const struct tt_profile *profile = &slow->profile;
     if (profile->frames.count < 2 || !(profile->frames.items[0].times.slow > 0))
         return;
-    tt_output_string(html, "<section id=flames><h2>Where slow requests spend their time</h2><p class=hint>"
-                           "A box is as wide as its mean time in a slow request, and lies under its caller. Its "
-                           "<span class=\"swatch usual\">left part</span> is what a typical request spends there "
-                           "too, and <span class=swatch>the rest</span> is extra. Click one to zoom.");
+    tt_output_string(html,
+                     "<section id=flames><h2>Where slow requests spend their time</h2><p class=hint>"
+                     "A box is as wide as its mean time in a slow request, and lies under its caller. Its "
+                     "<span class=\"swatch usual\">left part</span> is what a typical request spends there "
+                     "too, and <span class=swatch>the rest</span> is extra. Click one to zoom.");
     if (profile->has_samples)
         tt_output_string(html, " Time on the CPU is estimated from samples.");
     tt_output_string(html, "</p>");

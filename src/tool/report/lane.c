@@ -35,19 +35,19 @@ static void write_label(const struct tt_stretch *stretch, struct tt_output *html
     const struct tt_thread *other = stretch->name && stretch->thread ? stretch->thread : stretch->wait.other;
     if (!other)
         return;
-    tt_output_string(html, stretch->kind == TT_STRETCH_STEP       ? ", on "
-                           : stretch->kind == TT_STRETCH_QUEUE    ? ", for "
-                           : stretch->wait.kind == TT_WAIT_LOCK   ? ", held by "
+    tt_output_string(html, stretch->kind == TT_STRETCH_STEP     ? ", on "
+                           : stretch->kind == TT_STRETCH_QUEUE  ? ", for "
+                           : stretch->wait.kind == TT_WAIT_LOCK ? ", held by "
                            : stretch->wait.kind == TT_WAIT_JOIN ? ", for "
-                                                                  : ", woken by ");
+                                                                : ", woken by ");
     tt_html_text(html, other->label);
     tt_output_string(html, stretch->wait.has_others ? " among others" : "");
 }
 
 static void write_box(struct lane *lane, const struct tt_stretch *stretch) {
     static const char *const classes[] = {
-        [TT_STRETCH_STEP] = "usual",  [TT_STRETCH_QUEUE] = "state",       [TT_STRETCH_SPAN] = "usual",
-        [TT_STRETCH_SAMPLE] = "call", [TT_STRETCH_WAIT] = "state",        [TT_STRETCH_BLOCKED] = "state off",
+        [TT_STRETCH_STEP] = "usual",     [TT_STRETCH_QUEUE] = "state", [TT_STRETCH_SPAN] = "usual",
+        [TT_STRETCH_SAMPLE] = "call",    [TT_STRETCH_WAIT] = "state",  [TT_STRETCH_BLOCKED] = "state off",
         [TT_STRETCH_PREEMPTED] = "state"};
     const struct tt_episode *episode = lane->episode;
     double whole = (double)(episode->to - episode->from);
@@ -74,7 +74,8 @@ static void end_lane(const struct lane *lane) {
     tt_output_printf(lane->html, "<div class=rows style=--rows:%d></div>", lane->row);
 }
 
-static void write_row(struct lane *lane, enum tt_stretch_kind kind, enum tt_stretch_kind other_kind, uint32_t depth) {
+static void write_row(struct lane *lane, enum tt_stretch_kind kind, enum tt_stretch_kind other_kind,
+                      uint32_t depth) {
     for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++)
         if ((stretch->kind == kind || stretch->kind == other_kind) && stretch->depth == depth)
             write_box(lane, stretch);
@@ -82,7 +83,8 @@ static void write_row(struct lane *lane, enum tt_stretch_kind kind, enum tt_stre
 }
 
 static uint32_t first_level_shown(uint32_t busiest, uint32_t outermost, uint32_t deepest) {
-    uint32_t first = busiest > outermost + ROWS_ABOVE_THE_BUSIEST ? busiest - ROWS_ABOVE_THE_BUSIEST : outermost;
+    uint32_t first =
+        busiest > outermost + ROWS_ABOVE_THE_BUSIEST ? busiest - ROWS_ABOVE_THE_BUSIEST : outermost;
     while (first > outermost && first + MOST_ROWS > deepest + 1)
         first--;
     return first;
@@ -107,8 +109,8 @@ static const struct tt_function *function_at(const struct tt_stack *stack, uint3
     return stack && stack->depth == depth ? stack->function : NULL;
 }
 
-/* Whether one function of the program at that depth has over half the time that has a stack. The first loop is
- * Boyer and Moore's vote, by weight. */
+/* Whether one function of the program at that depth has over half the time that has a stack. The first loop
+ * is Boyer and Moore's vote, by weight. */
 static bool is_busy_at(const struct lane *lane, uint32_t depth) {
     const struct tt_function *leader = NULL;
     tt_time lead = 0, balance = 0;
@@ -126,8 +128,8 @@ static bool is_busy_at(const struct lane *lane, uint32_t depth) {
     return leader && !leader->is_system && balance > 0;
 }
 
-/* Neighbours in one function become one box. With `takes_shallower`, a stack that ends above the row shows its
- * innermost call there, so that no sample is left out. */
+/* Neighbours in one function become one box. With `takes_shallower`, a stack that ends above the row shows
+ * its innermost call there, so that no sample is left out. */
 static void write_calls_at(struct lane *lane, uint32_t depth, bool takes_shallower) {
     struct tt_stretch box = {TT_STRETCH_SAMPLE, .name = NULL};
     for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
@@ -144,7 +146,8 @@ static void write_calls_at(struct lane *lane, uint32_t depth, bool takes_shallow
             box.to = box.to > stretch->from && stretch->kind == TT_STRETCH_WAIT ? stretch->from : box.to;
             if (box.name && box.to > box.from)
                 write_box(lane, &box);
-            box = (struct tt_stretch){TT_STRETCH_SAMPLE, box.to > stretch->from ? box.to : stretch->from, .name = name};
+            box = (struct tt_stretch){TT_STRETCH_SAMPLE, box.to > stretch->from ? box.to : stretch->from,
+                                      .name = name};
         }
         box.to = stretch->to > box.to ? stretch->to : box.to;
     }
@@ -166,12 +169,14 @@ static void write_calls(struct lane *lane) {
 }
 
 void tt_lane_write_steps(const struct tt_episode *episode, struct tt_output *html) {
-    struct lane lane = {episode, episode->steps.items, episode->steps.items + episode->steps.count, .html = html};
+    struct lane lane = {episode, episode->steps.items, episode->steps.items + episode->steps.count,
+                        .html = html};
     write_row(&lane, TT_STRETCH_STEP, TT_STRETCH_QUEUE, 0);
     end_lane(&lane);
 }
 
-void tt_lane_write_thread(const struct tt_episode *episode, const tt_stretches *stretches, struct tt_output *html) {
+void tt_lane_write_thread(const struct tt_episode *episode, const tt_stretches *stretches,
+                          struct tt_output *html) {
     struct lane lane = {episode, stretches->items, stretches->items + stretches->count, .html = html};
     write_spans(&lane);
     write_calls(&lane);

@@ -30,8 +30,9 @@ static void write_header(const struct tt_report *report, struct tt_output *html)
     tt_output_printf(html, "</title>\n<style>\n%s</style>\n<header><h1>", tt_html_style);
     write_title(trace, html);
     tt_output_string(html, "</h1><p>");
-    write_amount(html, report->summary->events, "event", "events");
-    tt_output_string(html, " from a trace of ");
+    if (report->summary->events)
+        write_amount(html, report->summary->events, "event", "events");
+    tt_output_string(html, report->summary->events ? " from a trace of " : "A trace of ");
     write_amount(html, trace->threads.count, "thread", "threads");
     if (trace->processes.count > 1) {
         tt_output_string(html, " in ");
@@ -131,10 +132,12 @@ static int write_requests(const struct tt_report *report, struct tt_output *html
     const struct tt_slow *slow = report->slow;
     tt_report_finding(slow, html);
     int status = slow->requests.count ? tt_report_latency(slow, html) : 0;
-    if (slow->requests.count && slow->verdict != TT_SLOW_TANGLED) {
-        tt_report_flames(slow, html);
+    bool is_comparable = slow->requests.count && slow->verdict != TT_SLOW_TANGLED;
+    bool are_bare_turns = slow->found->rule.is_turns && slow->steps.count == 1;
+    if (is_comparable && !are_bare_turns)
         tt_report_comparison(slow, html);
-    }
+    if (is_comparable)
+        tt_report_flames(slow, html);
     tt_report_episode(report->episode, html);
     if (slow->worst.count)
         tt_report_worst(slow, html);
@@ -145,7 +148,7 @@ int tt_report_write(const struct tt_report *report, struct tt_output *html) {
     write_header(report, html);
     write_losses(report->trace, html);
     int status = report->slow ? write_requests(report, html) : 0;
-    if (!status)
+    if (!status && (report->summary->events || !report->slow))
         status = tt_report_summary(report, html);
     write_recording(report, html);
     write_footer(report, html);

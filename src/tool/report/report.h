@@ -20,9 +20,9 @@ enum {
 struct tt_report {
     const struct tt_trace *trace;
     const struct tt_summary *summary;
-    const struct tt_slow *slow; /* or NULL */
+    const struct tt_slow *slow;       /* or NULL */
     const struct tt_episode *episode; /* with `slow` */
-    const char *arguments;      /* of the command: they tell the files and the filters */
+    const char *arguments;            /* of the command: they tell the files and the filters */
 };
 
 /* Returns 0 or -ENOMEM. A failure to write is left in html->status. */

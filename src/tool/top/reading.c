@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "clock/clock.h"
+#include "top/scorer.h"
 #include "ttrace/forget.h"
 #include "ttrace/source.h"
 
@@ -76,7 +77,8 @@ int tt_reading_take(struct tt_reading *reading) {
     if (!reading->trace->threads.count)
         return 0;
     reading->cursor = tt_cursor_create(reading->trace);
-    return reading->cursor ? tt_cursor_start(reading->cursor, 0) : -ENOMEM;
+    reading->cursor_options = tt_scorer_cursor_options(reading->trace);
+    return reading->cursor ? tt_cursor_start(reading->cursor, reading->cursor_options) : -ENOMEM;
 }
 
 tt_time tt_reading_time(const struct tt_reading *reading, uint64_t ticks) {

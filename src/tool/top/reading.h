@@ -17,6 +17,7 @@ struct tt_reading {
     struct tt_copies *copies;
     struct tt_trace *trace;
     struct tt_cursor *cursor; /* NULL until a take finds an event */
+    unsigned cursor_options;
 
     /* As of the last take. */
     bool has_ended;

@@ -6,6 +6,13 @@
 
 #include "read/source.h"
 
+unsigned tt_scorer_cursor_options(const struct tt_trace *trace) {
+    for (size_t i = 0; trace->has_turns && i < trace->sites.count; i++)
+        if (trace->sites.items[i]->kind == TT_EVENT_BEGIN)
+            return 0;
+    return trace->has_turns && !tt_trace_has_requests(trace) ? TT_CURSOR_TURNS : 0;
+}
+
 int tt_scorer_open(struct tt_scorer *scorer, struct tt_board *board, struct tt_cursor *cursor) {
     *scorer = (struct tt_scorer){board, cursor, .counted_until = -1};
     return tt_names_open(&scorer->names, cursor->trace, NULL);
@@ -147,7 +154,7 @@ static int see(struct tt_scorer *scorer, const struct tt_event *event) {
 int tt_scorer_read(struct tt_scorer *scorer) {
     struct tt_board *board = scorer->board;
     const struct tt_trace *trace = scorer->cursor->trace;
-    board->has_requests = board->has_requests || tt_trace_has_requests(trace);
+    board->has_requests = tt_trace_has_requests(trace) || tt_scorer_cursor_options(trace);
     int status = 0;
     for (const struct tt_event *event; !status && (event = tt_cursor_next(scorer->cursor));) {
         tt_time time = on_board(scorer, event->time);

@@ -21,6 +21,10 @@ struct tt_scorer {
     TT_ARRAY(size_t) free_trails;
 };
 
+/* What to start a cursor with. The turns of event loops stand in where there are neither requests nor spans.
+ */
+unsigned tt_scorer_cursor_options(const struct tt_trace *trace);
+
 /* These return 0, or -errno with the message set. Close it either way; a zeroed one may be closed too. */
 int tt_scorer_open(struct tt_scorer *scorer, struct tt_board *board, struct tt_cursor *cursor);
 

@@ -77,6 +77,11 @@ static int renew(struct tt_watch *watch) {
     return read_taken(watch);
 }
 
+static bool needs_renewal(const struct tt_watch *watch) {
+    return tt_scorer_burden(&watch->scorer) > 2 * watch->first_burden + watch->slack ||
+           tt_scorer_cursor_options(watch->reading->trace) != watch->reading->cursor_options;
+}
+
 int tt_watch_update(struct tt_watch *watch) {
     if (watch->board.state != TT_BOARD_LIVE)
         return 0;
@@ -88,10 +93,9 @@ int tt_watch_update(struct tt_watch *watch) {
         status = status ? status : read_taken(watch);
     }
     if (!status && cursor && !watch->reading->has_ended) {
-        bool is_overgrown =
-            !is_first && tt_scorer_burden(&watch->scorer) > 2 * watch->first_burden + watch->slack;
-        status = is_overgrown ? renew(watch) : 0;
-        if (!status && (is_first || is_overgrown))
+        bool is_due = !is_first && needs_renewal(watch);
+        status = is_due ? renew(watch) : 0;
+        if (!status && (is_first || is_due))
             watch->first_burden = tt_scorer_burden(&watch->scorer);
     }
     if (watch->reading->has_ended)
@@ -128,7 +132,7 @@ int tt_watch_open(struct tt_watch *watch, pid_t pid, const char *path) {
 int tt_watch_open_saved(struct tt_watch *watch, struct tt_cursor *cursor, const char *name) {
     *watch = (struct tt_watch){.board.state = TT_BOARD_SAVED};
     snprintf(watch->board.title, sizeof watch->board.title, "%s", name);
-    int status = tt_cursor_start(cursor, 0);
+    int status = tt_cursor_start(cursor, tt_scorer_cursor_options(cursor->trace));
     status = status ? status : start_scoring(watch, cursor);
     status = status ? status : tt_scorer_read(&watch->scorer);
     tt_scorer_close(&watch->scorer);

@@ -1,5 +1,7 @@
 """`make test-browser`: opens reports in headless Chromium."""
+import re
 
+import causes
 import harness
 import script
 from tests.tool.report import chromium
@@ -97,6 +99,30 @@ class Report(harness.Case):
     def test_a_narrow_window_does_not_scroll_sideways(self):
         self.show(*REQUESTS, self.demo(), width=400)
         self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 400)
+
+    def widths(self, selector):
+        """Of the boxes by their text, as parts of what holds them."""
+        return dict(self.each(f"{selector} .box", "[e.textContent, e.offsetWidth / e.offsetParent.offsetWidth]"))
+
+    def test_a_flame_graph_is_to_scale_and_zooms(self):
+        self.show(causes.loop().save(self.folder / "in.ttrace"))
+        lock = "pthread_mutex_lock on db;mutex"
+        self.assertAlmostEqual(self.widths("#flames > .flame")[lock], 8 / 12.5, delta=0.002)
+        for name, share, parse in (causes.ODD, 8 / 9, 0), ("(request)", 8 / 12.5, 1 / 12.5):
+            self.browser.click(f"[...document.querySelectorAll('.box')].find(box => box.textContent === {name!r})")
+            widths = self.widths("#flames > .flame")
+            self.assertAlmostEqual(widths[lock], share, delta=0.002)
+            self.assertAlmostEqual(widths["parse"], parse, delta=0.002)
+        self.assertAlmostEqual(self.widths("#timeline")["fsync on /data/log 1"], 6 / 15, delta=0.002)
+
+    def test_boxes_are_readable_and_fit_a_narrow_window(self):
+        for scheme in ("light", "dark"):
+            self.show(causes.loop().save(self.folder / "in.ttrace"), scheme=scheme, width=400)
+            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 400)
+            for ink, ground in self.each(".box", "[getComputedStyle(e).color, getComputedStyle(e).background]"):
+                for colour in re.findall(r"rgb\(.*?\)", ground):
+                    low, high = sorted([luminance(ink), luminance(colour)])
+                    self.assertGreater((high + 0.05) / (low + 0.05), 4.5, colour)
 
     def test_hostile_text_is_inert(self):
         path = script.hostile().save(self.folder).rename(self.folder / "<img src=x>.ttrace")

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import unittest
 
+import causes
 import harness
 import made_up
 from pseudo_terminal import Terminal
@@ -81,6 +82,10 @@ class Snapshots(Case):
         text = self.timetrace("top", path).stdout
         self.assertEqual(re.findall(r"\d\d:\d\d\.\d+ +\S+ +(\w+)", text), ["main"] + ["turn"] * 4)
         self.assertRegex(text, r"event \(the first \d+ are left out\)")
+
+    def test_turns_stand_in_for_requests(self):
+        text = self.timetrace("top", causes.loop().save(self.folder / "made.ttrace")).stdout
+        self.assertRegex(text, r"15\.0 ms .* request  turn of the event loop\n")
 
     def test_it_follows_a_process_until_that_ends(self):
         for way in "path", "pid":
