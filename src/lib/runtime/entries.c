@@ -18,7 +18,8 @@ TT_QUICK uint32_t number_of(const typed_site *site) {
 }
 
 ENTRY uint64_t TimeTraceDetail_recordWords_v2(typed_site *site, const char *format, const uint32_t *words) {
-
+    if (tt_unshown_is_silent(number_of(site)))
+        return 0;
     struct tt_written written = tt_quick_record(site, format, words);
     return written.stamp << 32 | written.tag;
 }

@@ -158,6 +158,8 @@ int tt_poster_switch(struct tt_attachment *attachment, const char *patterns) {
     for (size_t i = 0; !status && i < attachment->pools.count; i++) {
         struct target *target = &targets[count];
         target->pool = attachment->pools.items[i];
+        if (target->pool->info.flags & TT_PROCESS_WAITS_ONLY)
+            continue;
         if ((status = open_for_writing(target, attachment)))
             break;
         count++;
