@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "ttrace/sampled.h"
+#include "ttrace/selections.h"
 #include "ttrace/settle.h"
 #include "ttrace/switches.h"
 #include "ttrace/wait_events.h"
@@ -15,7 +16,7 @@ static const struct tt_site *add_site(struct tt_trace *trace, enum tt_event_kind
 }
 
 int tt_built_in_sites_add(struct tt_trace *trace, struct tt_built_in_sites *sites) {
-    static const char unknown[] = "(a call site that the file does not describe)";
+    static const char unknown[] = TT_UNDESCRIBED_SITE;
     bool has_all = (sites->unknown = add_site(trace, TT_EVENT_POINT, unknown, unknown)) &&
                    (sites->blocked = add_site(trace, TT_EVENT_OFF_CPU, "blocked", "blocked")) &&
                    (sites->preempted = add_site(trace, TT_EVENT_OFF_CPU, "preempted", "preempted")) &&

@@ -6,6 +6,9 @@
 
 #include "read/source.h"
 
+/* A trace has room for only so many notes, and those of losses come later. */
+enum { NOTES_TO_FILL = 64 };
+
 int tt_selections_read(struct tt_trace *trace, struct tt_process *process, const struct tt_record *record) {
     struct tt_selection_record selection;
     if (record->count * sizeof *record->words <= sizeof selection)
@@ -20,6 +23,8 @@ int tt_selections_read(struct tt_trace *trace, struct tt_process *process, const
         process->site_patterns = patterns;
         process->site_patterns_ticks = selection.ticks;
     }
+    if (trace->notes.count >= NOTES_TO_FILL)
+        return tt_trace_note(trace, TT_NOTE_INFO, "call sites were switched more often than is noted here");
     time_t seconds = selection.wall_ns / 1000000000;
     struct tm parts = {0};
     gmtime_r(&seconds, &parts);
@@ -30,7 +35,8 @@ int tt_selections_read(struct tt_trace *trace, struct tt_process *process, const
 }
 
 bool tt_site_is_switchable(const struct tt_site *site) {
-    return !site->is_unshown && !site->is_function && !site->is_turn &&
+    return strcmp(site->format, TT_UNDESCRIBED_SITE) != 0 && !site->is_unshown && !site->is_function &&
+           !site->is_turn &&
            (site->kind == TT_EVENT_POINT || site->kind == TT_EVENT_VALUE || site->kind == TT_EVENT_BEGIN ||
             site->kind == TT_EVENT_REQUEST_BEGIN);
 }
@@ -48,6 +54,8 @@ bool tt_pattern_matches_any_site(struct tt_pattern pattern, const struct tt_trac
 int tt_selections_note_unmatched(struct tt_trace *trace, const struct tt_process *process) {
     const char *list = process->site_patterns ? process->site_patterns : "";
     int status = 0;
+    if (*list && trace->notes.count >= NOTES_TO_FILL)
+        status = tt_trace_note(trace, TT_NOTE_INFO, "call sites were last switched to %s", list);
     for (struct tt_pattern pattern; !status && tt_patterns_next(&list, &pattern);) {
         int length = (int)(pattern.end - pattern.text);
         if ((length != 1 || *pattern.text != '*') && !tt_pattern_matches_any_site(pattern, trace))

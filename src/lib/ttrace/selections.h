@@ -7,6 +7,9 @@
 #include "format/records.h"
 #include "read/trace.h"
 
+/* The format of the stand-in for a site that no catalog has. */
+#define TT_UNDESCRIBED_SITE "(a call site that the file does not describe)"
+
 /* Takes in a TT_RECORD_SELECTION. The latest gives the process its `site_patterns`. */
 int tt_selections_read(struct tt_trace *trace, struct tt_process *process, const struct tt_record *record);
 

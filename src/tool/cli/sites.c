@@ -46,7 +46,7 @@ static int list_switches(char *list) {
 static int post(struct tt_attachment *attachment, const char *patterns) {
     int is_in_force = tt_poster_switch(attachment, patterns);
     if (!is_in_force)
-        tt_warn("%s has recorded nothing for half a second; if it is running, it makes the switch before its "
+        tt_warn("%s is not recording just now; if it is running, it makes the switch before its "
                 "next event",
                 attachment->name);
     tt_attach_close(attachment);

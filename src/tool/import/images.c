@@ -26,6 +26,10 @@ int tt_import_add_attachment(struct tt_index *index, struct tt_attachment *attac
     if (has_cut_pool(&attachment->pools))
         status = tt_trace_note(trace, TT_NOTE_DAMAGE,
                                "%s: its pool is cut short; whatever came after the cut is missing", name);
+    for (size_t i = 0; !status && i < attachment->pools.count; i++)
+        if (tt_foreign_pool_owes_answer(attachment->pools.items[i]))
+            status = tt_trace_note(trace, TT_NOTE_INFO,
+                                   "%s has a switch of call sites to make before its next event", name);
     if (!status && attachment->proc.own_pid != attachment->proc.pid)
         status = tt_trace_note(trace, TT_NOTE_INFO,
                                "%s knows itself as process %d; the trace has its own process and thread ids",

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "clock/clock.h"
+#include "format/board.h"
 
 /* Above the 64 GiB of rings that TIMETRACE_MEMORY allows, with their catalogs. */
 enum { MOST_BLOCKS = (1 << 24) + (1 << 16) };
@@ -90,6 +91,16 @@ void tt_foreign_pool_select(struct tt_foreign_pool *pool, struct tt_block_sink *
 
 bool tt_foreign_pool_is_cut(const struct tt_foreign_pool *pool) {
     return pool->mapping.is_cut || pool->remote.is_cut;
+}
+
+bool tt_foreign_pool_owes_answer(struct tt_foreign_pool *pool) {
+    _Static_assert(TT_BOARD_OFFSET + offsetof(struct tt_board, checksum) <=
+                       TT_BLOCK_HEADER_SIZE + 4 * TT_LOOK_WORDS,
+                   "a look covers the counts");
+    tt_foreign_pool_select(pool, NULL);
+    const struct tt_board *board = tt_board_of((struct tt_block *)tt_copier_look(&pool->drain.copier, 0));
+    return __atomic_load_n(&board->posts, __ATOMIC_RELAXED) !=
+           __atomic_load_n(&board->answered, __ATOMIC_RELAXED);
 }
 
 int tt_foreign_pool_put_anchor(const struct tt_foreign_pool *pool, struct tt_block_sink *sink) {

@@ -29,6 +29,9 @@ void tt_foreign_pool_select(struct tt_foreign_pool *pool, struct tt_block_sink *
 /* Whether some blocks could not be read. */
 bool tt_foreign_pool_is_cut(const struct tt_foreign_pool *pool);
 
+/* Whether its process has yet to put in force the patterns that were last posted. */
+bool tt_foreign_pool_owes_answer(struct tt_foreign_pool *pool);
+
 /* Hands over an anchor of this moment, if the pool's clock is this machine's. A process that has recorded
  * little may have anchors only microseconds apart, which would give a poor rate. */
 int tt_foreign_pool_put_anchor(const struct tt_foreign_pool *pool, struct tt_block_sink *sink);

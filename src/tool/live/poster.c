@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "format/board.h"
 
-enum { PAUSE_US = 5000, ANSWER_PAUSES = 100, LOCK_PAUSES = 1000 };
+enum { PAUSE_US = 5000, ANSWER_PAUSES = 32, LOCK_PAUSES = 1000 };
 
 /* A pool that is open for writing. It is reached by system calls alone, which fail where a store would fault.
  */

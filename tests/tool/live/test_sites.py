@@ -29,6 +29,7 @@ class Sites(patients.Case):
         self.assertIn("before its next event", result.stderr)
         self.assertIn('"mistyped" matches no call site', result.stderr)
         self.assertNotIn('"item*"', result.stderr)
+        self.assertIn("has a switch of call sites to make", self.timetrace("sites", "--pid", patient.pid).stderr)
         patient.order("items 3", "mark after")
         self.assertEqual((self.items("live.ttrace"), self.marks("live.ttrace")), ([0, 1, 2], ["after"]))
 
