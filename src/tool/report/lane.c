@@ -4,6 +4,7 @@
 
 /* Of spans, and of calls. Where there are more levels, those around the one that holds most of the time. */
 enum { MOST_ROWS = 5, ROWS_ABOVE_THE_BUSIEST = 2 };
+#define NARROWEST_LABELLED 0.025
 
 struct lane {
     const struct tt_episode *episode;
@@ -59,7 +60,8 @@ static void write_box(struct lane *lane, const struct tt_stretch *stretch) {
     tt_output_string(lane->html, stretch->kind == TT_STRETCH_SAMPLE ? "&#10;about " : "&#10;");
     tt_html_time(lane->html, (double)tt_time_subtract(stretch->to, stretch->from));
     tt_output_string(lane->html, "\">");
-    write_label(stretch, lane->html);
+    if ((double)shown_length(lane, stretch) >= NARROWEST_LABELLED * whole)
+        write_label(stretch, lane->html);
     tt_output_string(lane->html, "</div>\n");
     lane->is_row_used = true;
 }
@@ -128,42 +130,59 @@ static bool is_busy_at(const struct lane *lane, uint32_t depth) {
     return leader && !leader->is_system && balance > 0;
 }
 
-/* Neighbours in one function become one box. With `takes_shallower`, a stack that ends above the row shows
- * its innermost call there, so that no sample is left out. */
+/* With `takes_shallower`, a stack that ends above the row gives its innermost call, so that it is not left
+ * out.
+ */
+static const char *call_at(const struct tt_stack *stack, uint32_t depth, bool takes_shallower) {
+    const struct tt_function *function = function_at(stack, depth);
+    return function ? function->name : takes_shallower && stack ? stack->function->name : NULL;
+}
+
+static void write_call(struct lane *lane, const struct tt_stretch *box) {
+    if (box->name && box->to > box->from)
+        write_box(lane, box);
+}
+
+/* Neighbours in one function become one box, also across the time that the thread was preempted. */
 static void write_calls_at(struct lane *lane, uint32_t depth, bool takes_shallower) {
     struct tt_stretch box = {TT_STRETCH_SAMPLE, .name = NULL};
+    tt_time preempted = 0; /* since the box's last sample */
     for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
+        if (stretch->kind == TT_STRETCH_PREEMPTED)
+            preempted = tt_time_add(preempted, shown_length(lane, stretch));
         if (stretch->kind != TT_STRETCH_SAMPLE && stretch->kind != TT_STRETCH_WAIT)
             continue;
-        const struct tt_function *function = function_at(stretch->stack, depth);
-        function = !function && takes_shallower && stretch->stack ? stretch->stack->function : function;
-        const char *name = function ? function->name : NULL;
-        /* Samples are not evenly spaced, so a small hole between two means nothing. */
-        bool goes_on = name == box.name && stretch->from - box.to <= shown_length(lane, stretch) / 2 &&
-                       (stretch->kind == TT_STRETCH_SAMPLE || stretch->from <= box.to);
-        if (!goes_on) {
-            /* A wait is measured, and a sample only stands for the time around it. */
-            box.to = box.to > stretch->from && stretch->kind == TT_STRETCH_WAIT ? stretch->from : box.to;
-            if (box.name && box.to > box.from)
-                write_box(lane, &box);
+        /* A wait is measured. A sample only stands for the time around it, and samples are not evenly spaced.
+         */
+        bool is_wait = stretch->kind == TT_STRETCH_WAIT;
+        tt_time hole = tt_time_subtract(stretch->from, tt_time_add(box.to, preempted));
+        const char *name = call_at(stretch->stack, depth, takes_shallower);
+        if (name != box.name || hole > (is_wait ? 0 : shown_length(lane, stretch))) {
+            box.to = is_wait && box.to > stretch->from ? stretch->from : box.to;
+            write_call(lane, &box);
             box = (struct tt_stretch){TT_STRETCH_SAMPLE, box.to > stretch->from ? box.to : stretch->from,
                                       .name = name};
         }
         box.to = stretch->to > box.to ? stretch->to : box.to;
+        preempted = 0;
     }
-    if (box.name && box.to > box.from)
-        write_box(lane, &box);
+    write_call(lane, &box);
     end_row(lane);
 }
 
 static void write_calls(struct lane *lane) {
-    uint32_t deepest = 0;
-    for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++)
-        deepest = stretch->stack && stretch->stack->depth > deepest ? stretch->stack->depth : deepest;
+    uint32_t outermost = UINT32_MAX,
+             deepest = 0; /* the first is the program's, and not the thread's start-up */
+    for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
+        for (const struct tt_stack *frame = stretch->stack; frame; frame = frame->caller) {
+            deepest = frame->depth > deepest ? frame->depth : deepest;
+            outermost = !frame->function->is_system && frame->depth < outermost ? frame->depth : outermost;
+        }
+    }
     uint32_t busiest = deepest;
     while (busiest > 1 && !is_busy_at(lane, busiest))
         busiest--;
-    uint32_t first = first_level_shown(busiest, 1, deepest);
+    uint32_t first = first_level_shown(busiest, outermost <= deepest ? outermost : 1, deepest);
     for (uint32_t depth = first; depth < first + MOST_ROWS; depth++)
         write_calls_at(lane, depth, depth == first);
 }

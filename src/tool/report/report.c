@@ -23,6 +23,18 @@ static void write_amount(struct tt_output *html, uint64_t count, const char *one
     tt_output_printf(html, " %s", count == 1 ? one : several);
 }
 
+/* One that recorded nothing is listed only if all are so. The hooks of `run --waits` leave such a one. */
+static bool is_listed(const struct tt_trace *trace, const struct tt_process *process) {
+    return process->has_events || !trace->threads.count;
+}
+
+static size_t count_processes(const struct tt_trace *trace) {
+    size_t count = 0;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        count += is_listed(trace, trace->processes.items[i]);
+    return count;
+}
+
 static void write_header(const struct tt_report *report, struct tt_output *html) {
     const struct tt_trace *trace = report->trace;
     tt_output_printf(html, "%s<title>", tt_html_start);
@@ -34,9 +46,9 @@ static void write_header(const struct tt_report *report, struct tt_output *html)
         write_amount(html, report->summary->events, "event", "events");
     tt_output_string(html, report->summary->events ? " from a trace of " : "A trace of ");
     write_amount(html, trace->threads.count, "thread", "threads");
-    if (trace->processes.count > 1) {
+    if (count_processes(trace) > 1) {
         tt_output_string(html, " in ");
-        write_amount(html, trace->processes.count, "process", "processes");
+        write_amount(html, count_processes(trace), "process", "processes");
     }
     time_t seconds = (time_t)(trace->start_wall_ns / 1000000000);
     struct tm date;
@@ -106,11 +118,13 @@ static void write_recording(const struct tt_report *report, struct tt_output *ht
     tt_output_string(html, "<section id=recording><h2>Machine and clock</h2><table><thead><tr>"
                            "<th class=text>Process<th class=text>Host<th class=text>CPU<th class=text>Kernel"
                            "<th class=text>Clock<tbody>");
-    for (size_t i = 0; i < trace->processes.count && i < TT_REPORT_MAX_LISTED; i++)
-        write_process(trace->processes.items[i], html);
+    size_t count = 0;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        if (is_listed(trace, trace->processes.items[i]) && count++ < TT_REPORT_MAX_LISTED)
+            write_process(trace->processes.items[i], html);
     tt_output_string(html, "</table><ul class=hint>");
-    if (trace->processes.count > TT_REPORT_MAX_LISTED)
-        tt_output_printf(html, "<li>and %zu more processes", trace->processes.count - TT_REPORT_MAX_LISTED);
+    if (count > TT_REPORT_MAX_LISTED)
+        tt_output_printf(html, "<li>and %zu more processes", count - TT_REPORT_MAX_LISTED);
     write_notes(trace, TT_NOTE_INFO, html);
     if (report->summary->overhead > 0) {
         tt_output_string(html, "<li>The recorder spent ");
