@@ -72,10 +72,21 @@ struct tt_muted_record {
     uint64_t location, ticks;
 };
 
-/* TT_RECORD_FUNCTION_NAME: what a location was found to be. The name and the file follow, as texts. */
-struct __attribute__((packed, aligned(4))) tt_function_name_record {
+/* TT_RECORD_FUNCTION_NAME: what a location was found to be. Its words are the location and the line, and
+ * then the name and the file as one text with a zero between. */
+struct tt_function_name {
     uint64_t location;
     uint32_t line;
+    const char *name, *file;
 };
+
+/* The words that it needs after its tag. The texts are cut as a site's are. */
+uint32_t tt_function_name_words(const struct tt_function_name *name);
+
+/* Into zeroed words. */
+void tt_function_name_encode(const struct tt_function_name *name, uint32_t *words);
+
+/* Returns false if the record is no sound name. The texts point into it. */
+bool tt_function_name_decode(struct tt_function_name *name, const struct tt_record *record);
 
 #endif

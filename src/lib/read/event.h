@@ -131,6 +131,9 @@ struct tt_thread {
     uint64_t history_ticks;
 };
 
+/* Which hook recorded a function's event, with its frame. */
+enum tt_hook_kind { TT_HOOK_NONE, TT_HOOK_OF_CALL, TT_HOOK_OF_RETURN, TT_HOOK_OF_STRAY_RETURN };
+
 /* Where events come from: a call site, or all the lines of a text trace that have one masked message. */
 struct tt_site {
     uint32_t index;
@@ -150,6 +153,8 @@ struct tt_site {
     bool is_turn;              /* begins or ends a turn of an event loop: see TT_CURSOR_TURNS */
     bool is_function;          /* the begin of a traced function, whose name is the span's */
     bool is_unshown; /* a marker for what was switched off, or the end of one: no cursor hands it out */
+    bool is_muted;   /* such a begin, which is among the trace's `muted` */
+    uint8_t hook;    /* enum tt_hook_kind; only its source needs it */
 };
 
 /* Counts over a step, indexed as the trace's counter labels are. */

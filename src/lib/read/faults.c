@@ -18,6 +18,9 @@ int tt_faults_note(struct tt_trace *trace, const struct tt_span_faults *spans, u
             trace, spans->late_scopes, spans->late_site,
             "did not nest, as coroutines do not: each has its own time, but holds the steps of others; "
             "TimeTrace_beginRequest() and enterRequest() keep them apart") ||
+        note_spans(trace, spans->outliving, spans->outliving_site,
+                   "outlived the function that began them: each has its own time, but what followed that "
+                   "function's return is not shown inside it") ||
         note_spans(trace, spans->stranded, spans->stranded_site,
                    "never ended, and TimeTrace_end() closes the innermost span, so others may have the wrong "
                    "times; a TimeTrace_scope(), built with this release, names its own end"))

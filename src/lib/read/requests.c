@@ -307,7 +307,7 @@ bool tt_requests_find_span(struct tt_requests *requests, const struct tt_event *
         return false;
     }
     /* A program may end a scope early and begin another span, which the scope's own end then closes. */
-    if (has_key && !thread->scopes_ended_early)
+    if (has_key && (!thread->scopes_ended_early || end->site->begin))
         return false;
     thread->scopes_ended_early -= has_key;
     if (find_plain(thread, ending))

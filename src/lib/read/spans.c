@@ -92,7 +92,7 @@ void tt_spans_begin(struct tt_spans *spans, struct tt_span_stack *stack, struct 
 }
 
 static bool found(struct tt_ending *ending, struct tt_open_span *span, struct tt_span_stack *stack) {
-    *ending = (struct tt_ending){span, stack};
+    *ending = (struct tt_ending){span, stack, NULL};
     return span;
 }
 
@@ -107,11 +107,18 @@ bool tt_spans_find_plain(struct tt_span_stack *stack, struct tt_ending *ending) 
     struct tt_open_span *span = stack->innermost;
     while (span && span->span.site->is_scope)
         span = span->outer;
-    return found(ending, span, stack);
+    struct tt_open_span *outliving = stack->outliving;
+    if (!outliving || (span && span->span.begin >= outliving->span.begin))
+        return found(ending, span, stack);
+    *ending = (struct tt_ending){outliving, .outlived = stack};
+    return true;
 }
 
 bool tt_spans_find_innermost(struct tt_span_stack *stack, struct tt_ending *ending) {
-    return found(ending, stack->innermost, stack);
+    struct tt_open_span *span = stack->innermost;
+    while (span && span->span.site->is_function)
+        span = span->outer;
+    return found(ending, span, stack);
 }
 
 bool tt_spans_find_aside(const struct tt_spans *spans, const struct tt_event *end, struct tt_ending *ending) {
@@ -228,6 +235,34 @@ static void cut_innermost(struct tt_spans *spans, struct tt_span_stack *stack, e
     add_to_cut(spans, span, cut);
 }
 
+/* The function that called TimeTrace_begin() returns. Without the hooks, the span would still be open. */
+static void let_outlive(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
+    struct tt_open_span *span = pop(spans, stack, false, 0), **place = &stack->outliving;
+    while (*place && (*place)->span.begin >= span->span.begin)
+        place = &(*place)->outer;
+    span->outer = *place;
+    *place = span;
+    stack->outliving_count++;
+    span->is_aside = true;
+    span->span.cut_by = TT_CUT_BY_OUTER;
+    span->span.counts = NULL; /* its later steps are charged elsewhere */
+    add_to_cut(spans, span, cut);
+}
+
+static void take_outliving(struct tt_spans *spans, struct tt_span_stack *stack) {
+    struct tt_open_span *span = stack->outliving;
+    stack->outliving = span->outer;
+    stack->outliving_count--;
+    span->is_aside = false;
+    spend(spans, span);
+}
+
+static void empty_rest(struct tt_spans *spans, struct tt_span_stack *stack) {
+    while (stack->outliving)
+        take_outliving(spans, stack);
+    stack->too_deep = 0;
+}
+
 void tt_spans_make_room(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
     while (!stack->too_deep && stack->innermost && stack->innermost->span.site->is_scope)
         cut_innermost(spans, stack, TT_CUT_BY_DEPTH, cut);
@@ -236,6 +271,12 @@ void tt_spans_make_room(struct tt_spans *spans, struct tt_span_stack *stack, str
 void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown, tt_time duration,
                   struct tt_cut_spans *cut) {
     struct tt_open_span *span = ending.span;
+    if (ending.outlived) {
+        spans->faults.outliving++;
+        spans->faults.outliving_site = span->span.site;
+        take_outliving(spans, ending.outlived);
+        return;
+    }
     if (!ending.stack) {
         spans->faults.cut_scopes--;
         spans->faults.late_scopes++;
@@ -243,8 +284,13 @@ void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown
         take_from_aside(spans, span);
         return;
     }
-    while (ending.stack->innermost != span)
-        cut_innermost(spans, ending.stack, TT_CUT_BY_OUTER, cut);
+    for (struct tt_span_stack *stack = ending.stack; stack->innermost != span;) {
+        if (span->span.site->is_function && !stack->innermost->span.site->is_scope &&
+            stack->outliving_count < TT_EVENT_MAX_DEPTH)
+            let_outlive(spans, stack, cut);
+        else
+            cut_innermost(spans, stack, TT_CUT_BY_OUTER, cut);
+    }
     bool has_finished = is_shown && span->is_shown;
     pop(spans, ending.stack, has_finished, (double)tt_time_subtract(duration, span->span.overhead));
     span->span.end_is_hidden = !is_shown;
@@ -259,9 +305,10 @@ __attribute__((flatten)) bool tt_spans_end_innermost(struct tt_spans *spans, str
     struct tt_open_span *span = stack->innermost;
     if (!span || !span->is_shown || stack->too_deep)
         return false;
-    if (event->flags & TT_EVENT_HAS_KEY ? (uint32_t)span->key != event->key : span->span.site->is_scope)
+    if (event->flags & TT_EVENT_HAS_KEY ? (uint32_t)span->key != event->key
+                                        : span->span.site->is_scope || stack->outliving)
         return false;
-    tt_spans_describe_end((struct tt_ending){span, stack}, event);
+    tt_spans_describe_end((struct tt_ending){span, stack, NULL}, event);
     pop(spans, stack, true, (double)tt_time_subtract(event->duration, span->span.overhead));
     spend(spans, span);
     return true;
@@ -270,7 +317,7 @@ __attribute__((flatten)) bool tt_spans_end_innermost(struct tt_spans *spans, str
 void tt_spans_leave_behind(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
     while (stack->innermost)
         cut_innermost(spans, stack, TT_CUT_BY_REQUEST, cut);
-    stack->too_deep = 0;
+    empty_rest(spans, stack);
 }
 
 /* Some spans are open wherever history ends, and that is no fault. One whose name began again inside it was
@@ -278,11 +325,11 @@ void tt_spans_leave_behind(struct tt_spans *spans, struct tt_span_stack *stack, 
 void tt_spans_break_off(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
     while (stack->innermost) {
         struct tt_open_span *span = pop(spans, stack, false, 0);
-        if (span->has_namesake)
+        if (span->has_namesake && !span->span.site->is_function)
             count_fault(&spans->faults, span->span.site);
         add_to_cut(spans, span, cut);
     }
-    stack->too_deep = 0;
+    empty_rest(spans, stack);
 }
 
 const struct tt_span *tt_spans_hand_out(struct tt_spans *spans, struct tt_cut_spans *cut) {

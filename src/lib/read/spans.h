@@ -7,7 +7,7 @@
  *
  * An end may find its span below others. Those are *cut*: a longjmp has left them, or they belong to a
  * coroutine that is suspended. Nothing tells the two apart yet, so a scope is *set aside* in case its end
- * comes. */
+ * comes. A span that TimeTrace_begin() opened may also *outlive* the function that called it. */
 #ifndef TT_READ_SPANS_H
 #define TT_READ_SPANS_H
 
@@ -23,9 +23,11 @@ struct tt_open_span;
 /* Zeroed, each of these is empty. */
 struct tt_span_stack {
     struct tt_open_span *innermost;
-    uint32_t size;     /* at most TT_EVENT_MAX_DEPTH */
-    uint32_t depth;    /* how many of them are shown */
-    uint64_t too_deep; /* begins that found it full, and have not ended */
+    uint32_t size;                  /* at most TT_EVENT_MAX_DEPTH */
+    uint32_t depth;                 /* how many of them are shown */
+    uint64_t too_deep;              /* begins that found it full, and have not ended */
+    struct tt_open_span *outliving; /* the latest to begin first; they are no longer on the stack */
+    uint32_t outliving_count;
 };
 
 /* Shown spans that were cut, and wait for their thread's next event. */
@@ -37,7 +39,8 @@ struct tt_cut_spans {
 struct tt_span_faults {
     uint64_t cut_scopes, late_scopes;
     uint64_t stranded; /* opened by TimeTrace_begin(), and left open where that shifts other spans' ends */
-    const struct tt_site *cut_site, *late_site, *stranded_site;
+    uint64_t outliving;
+    const struct tt_site *cut_site, *late_site, *stranded_site, *outliving_site;
 };
 
 /* What a cursor's stacks share. */
@@ -51,13 +54,15 @@ struct tt_spans {
     int status; /* 0, or -ENOMEM if any call below ran out of memory */
 };
 
-/* What an END closes. `stack` is NULL for a span that was set aside. */
+/* What an END closes. `stack` is NULL for a span that was set aside, or that has outlived its function. */
 struct tt_ending {
     struct tt_open_span *span;
     struct tt_span_stack *stack;
+    struct tt_span_stack *outlived; /* where the second kind is listed */
 };
 
-/* Each returns whether it found one: the span with the key; the innermost that is no scope; the innermost. */
+/* Each returns whether it found one: the span with the key; the innermost that is no scope; the innermost
+ * that is no function. */
 bool tt_spans_find_key(struct tt_span_stack *stack, uint32_t key, struct tt_ending *ending);
 bool tt_spans_find_plain(struct tt_span_stack *stack, struct tt_ending *ending);
 bool tt_spans_find_innermost(struct tt_span_stack *stack, struct tt_ending *ending);

@@ -52,6 +52,7 @@ void tt_trace_close(struct tt_trace *trace) {
     free(trace->functions.items);
     free(trace->stacks.items);
     free(trace->notes.items);
+    free(trace->muted.items);
     tt_intern_free(&trace->names);
     tt_intern_free(&trace->counters);
     tt_intern_free(&trace->strings);

@@ -20,6 +20,21 @@ struct tt_note {
 
 typedef void tt_progress_call(void *context, const char *activity, uint64_t done, uint64_t total);
 
+/* A function whose calls were not recorded from these ticks of its process on. */
+struct tt_muted {
+    const struct tt_site *site;
+    const struct tt_process *process;
+    uint64_t ticks;
+};
+
+struct tt_trace;
+struct tt_module_record;
+
+/* Finds the function that starts at an address in a module's file. Returns 1, or 0 with a note in the trace
+ * that says why not, or -ENOMEM. The frame's texts last until the next call. */
+typedef int tt_code_namer(struct tt_trace *trace, const struct tt_module_record *module, const char *path,
+                          uint64_t address, struct tt_named_frame *frame);
+
 /* Read these freely. All is known once a cursor has started, except that reading may add notes, and that a
  * text source adds sites, and so names, as it meets them. */
 struct tt_trace {
@@ -29,6 +44,7 @@ struct tt_trace {
     TT_ARRAY(struct tt_function *) functions;
     TT_ARRAY(struct tt_stack *) stacks;
     TT_ARRAY(struct tt_note) notes;
+    TT_ARRAY(struct tt_muted) muted;
     struct tt_intern names;                   /* by name_index */
     struct tt_intern counters;                /* labels */
     int cycles_counter, instructions_counter; /* which of them give IPC, or -1 */
@@ -42,10 +58,12 @@ struct tt_trace {
     /* If set, it is called now and then while sources are added. */
     tt_progress_call *progress;
     void *progress_context;
+    tt_code_namer *name_code; /* if set, it names the functions that sources have only addresses for */
 
     struct tt_intern strings, function_keys, stack_keys;
     TT_ARRAY(struct tt_source *) sources;
-    bool is_laid_out;           /* every process has its place in time, and every thread its label */
+    bool is_laid_out; /* every process has its place in time, and every thread its label */
+    bool has_noted_muted;
     pthread_mutex_t notes_lock; /* also over `read_strings` */
     struct tt_intern read_strings;
 };

@@ -32,11 +32,7 @@ struct tt_traced_function *tt_traced_find(uint32_t number) {
 }
 
 static bool list(struct tt_traced_function *function, uint32_t number) {
-    struct page **place = &pages[number / NUMBERS_PER_PAGE];
-    struct page *page = __atomic_load_n(place, __ATOMIC_ACQUIRE);
-    struct page *fresh = page ? NULL : tt_arena_take(sizeof *fresh);
-    if (fresh && __atomic_compare_exchange_n(place, &page, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-        page = fresh;
+    struct page *page = tt_arena_need((void **)&pages[number / NUMBERS_PER_PAGE], sizeof *page);
     if (page)
         __atomic_store_n(&page->functions[number % NUMBERS_PER_PAGE], function, __ATOMIC_RELEASE);
     return page;

@@ -104,6 +104,8 @@ static void record(struct TimeTraceDetail_hooks *hooks, uintptr_t hook, uint32_t
                    enum tt_hook_role role) {
     struct tt_call call;
     const uint32_t *slot = tt_traced_slot(hooks->module, hook);
+    /* The hooks only read the gate's place. In a program with no trace points, nothing else would find it. */
+    (void)tt_gate_place();
     if (tt_call_start(&call, TT_CALL_IF_ON)) {
         uint32_t tag = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
         if (call.recorder && !tag) {

@@ -50,6 +50,7 @@ void tt_descriptions_free(struct tt_descriptions *descriptions) {
         free(described->sites.items);
         free(described->anchors.items);
         tt_frames_free(&described->frames);
+        tt_function_tables_free(&described->functions);
         tt_lapses_free(&described->lapses);
         tt_map_free(&described->task_names);
         tt_wait_tables_free(&described->waits);
@@ -76,6 +77,7 @@ static struct tt_site *add_site(struct tt_trace *trace, const struct tt_site_rec
     size_t length = record->format_length;
     const struct tt_site_meaning *meaning = tt_site_meaning(record->kind);
     struct tt_message *message = record->kind == TT_SITE_TEXT_LINE ? tt_message_verbatim()
+                                 : meaning->is_function            ? tt_function_message(format, length)
                                  : record->kind == TT_SITE_VALUE
                                      ? tt_message_value(format, length, record->types)
                                      : tt_message_compile(format, length, record->types);
@@ -85,6 +87,7 @@ static struct tt_site *add_site(struct tt_trace *trace, const struct tt_site_rec
     if (!site)
         return NULL;
     site->is_scope = meaning->is_scope;
+    site->is_function = meaning->is_function;
     site->is_unshown = tt_site_kind_is_unshown(record->kind);
     if (site->end)
         trace->sites.items[site->end->index]->is_unshown = site->is_unshown;
@@ -150,6 +153,9 @@ static int read_record(struct tt_descriptions *descriptions, struct tt_described
         return tt_map_set(&described->task_names, words[0], words[1]);
     if (described && kind == TT_RECORD_SELECTION)
         return tt_selections_read(trace, described->process, record);
+    int is_of_functions = described ? tt_function_tables_read(&described->functions, trace, record) : 0;
+    if (is_of_functions)
+        return is_of_functions < 0 ? is_of_functions : 0;
     if (described && kind == TT_RECORD_SITE)
         return read_site(trace, described, record);
     if (described && kind == TT_RECORD_COUNTER && length)

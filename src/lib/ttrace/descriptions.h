@@ -4,6 +4,7 @@
 #define TT_TTRACE_DESCRIPTIONS_H
 
 #include "ttrace/frames.h"
+#include "ttrace/functions.h"
 #include "ttrace/lapses.h"
 #include "ttrace/wait_tables.h"
 
@@ -27,6 +28,7 @@ struct tt_described_process {
     struct tt_wait_tables waits;
     struct tt_described_process *host; /* whose `process` this shares (companions.h), or NULL */
     struct tt_frames frames;
+    struct tt_function_tables functions;
     struct tt_lapse_lists lapses;
     bool is_observer;         /* then `process` is its own, not the trace's */
     struct tt_map task_names; /* an observer's: a thread's id -> the number of its name */

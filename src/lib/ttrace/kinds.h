@@ -7,7 +7,7 @@
 
 struct tt_site_meaning {
     enum tt_event_kind kind;
-    bool is_scope;
+    bool is_scope, is_function;
     const char *name; /* for a kind whose format is empty; else NULL */
 };
 

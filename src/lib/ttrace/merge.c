@@ -5,6 +5,8 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/heap.h"
+#include "read/muted.h"
+#include "ttrace/ahead.h"
 #include "ttrace/sampled.h"
 #include "ttrace/switches.h"
 #include "ttrace/tournament.h"
@@ -28,6 +30,10 @@ struct merge {
     size_t started;                          /* of the schedule */
     size_t entries_scheduled;                /* of the index, in this schedule and earlier ones */
     struct run *spent_run;                   /* the last event may still point into it */
+
+    /* Only for a trace with function hooks. */
+    struct tt_calls calls;
+    const struct run *last_run; /* that gave an event */
 };
 
 static int compare_items(const void *left, const void *right) {
@@ -156,6 +162,7 @@ __attribute__((noinline)) static int next_of_any_kind(struct merge *merge, struc
             return status;
         struct run *run = tt_tournament_winner(&merge->runs);
         const struct tt_item *item = run->next++;
+        merge->last_run = run;
         bool is_last = run->next == run->end;
         status = tt_event_make(&merge->maker, run->entry, run->block, item, is_last, merge->runs.tree[1].time,
                                event);
@@ -214,10 +221,51 @@ static int next(struct tt_feed *feed, struct tt_event *event) {
     return 1;
 }
 
+static struct tt_hook_event look_ahead(const struct merge *merge) {
+    const struct run *run = merge->last_run;
+    if (run->next == run->end)
+        return tt_ahead_in_next_block(&merge->maker, run->entry);
+    if (run->next->gap || run->next->flags & TT_ITEM_HIDDEN)
+        return (struct tt_hook_event){0};
+    return tt_ahead_in_block(&merge->maker, run->entry, run->block->words + run->next->at);
+}
+
+static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
+    struct merge *merge = (struct merge *)feed;
+    for (;;) {
+        int got;
+        if (tt_calls_are_waiting(&merge->calls)) {
+            if ((got = tt_calls_give(&merge->calls, event)))
+                return got;
+            continue;
+        }
+        merge->last_run = merge->runs.count ? tt_tournament_winner(&merge->runs) : NULL;
+        if ((got = next(feed, event)) <= 0 || tt_event_is_layer(event) || event->site->is_turn)
+            return got;
+        if ((got = tt_calls_take(&merge->calls, event)) > 0) {
+            struct tt_hook_event ahead = look_ahead(merge);
+            return ahead.site && tt_calls_foresee(&merge->calls, event->thread, ahead) ? -ENOMEM : 1;
+        }
+        if (got)
+            return got;
+    }
+}
+
+/* A trace without hooks pays nothing for the repair of their stacks. */
+static int resume(struct tt_feed *feed) {
+    struct merge *merge = (struct merge *)feed;
+    const struct tt_descriptions *descriptions = &merge->maker.index->descriptions;
+    for (size_t i = 0; i < descriptions->processes.count; i++)
+        if (descriptions->processes.items[i]->functions.sites.count)
+            feed->next = next_with_calls;
+    return schedule_new_entries(feed);
+}
+
 static void close_merge(struct tt_feed *feed) {
     struct merge *merge = (struct merge *)feed;
     tt_tournament_free(&merge->runs);
     tt_event_maker_free(&merge->maker);
+    tt_calls_free(&merge->calls);
     free(merge->schedule.items);
     free(merge->spent_run);
     free(merge);
@@ -228,10 +276,12 @@ int tt_merge_open(const struct tt_index *index, const struct tt_built_in_sites *
     struct merge *merge = calloc(1, sizeof *merge);
     if (!merge)
         return tt_error_no_memory();
-    merge->feed = (struct tt_feed){next, schedule_new_entries, close_merge};
+    merge->feed = (struct tt_feed){next, resume, close_merge};
     merge->maker.index = index;
     merge->maker.sites = *sites;
-    int status = schedule_new_entries(&merge->feed);
+    merge->calls.trace = index->descriptions.trace;
+    int status = tt_muted_note(index->descriptions.trace);
+    status = status ? status : resume(&merge->feed);
     if (status)
         close_merge(&merge->feed);
     else

@@ -39,6 +39,17 @@ static void sort_sites(struct tt_descriptions *descriptions, struct tt_described
     described->sites.count = kept;
 }
 
+static int settle_functions(struct tt_trace *trace, struct tt_described_process *described) {
+    struct tt_numbered_site site = {.least_words = TT_FUNCTION_EVENT_WORDS};
+    int got;
+    while ((got = tt_function_tables_take(&described->functions, trace, &site.number, &site.site)) > 0) {
+        if (!tt_array_push(&described->sites))
+            return -ENOMEM;
+        described->sites.items[described->sites.count - 1] = site;
+    }
+    return got ? got : tt_function_tables_settle_muted(&described->functions, trace, described->process);
+}
+
 static bool is_believable(double rate) {
     return rate >= 1 && rate <= 1e12;
 }
@@ -83,6 +94,8 @@ int tt_settle_process(struct tt_descriptions *descriptions, struct tt_described_
     const struct tt_process_info *info = &described->info;
     if (described->host)
         return tt_frames_settle(&described->frames);
+    if (settle_functions(descriptions->trace, described))
+        return -ENOMEM;
     sort_sites(descriptions, described);
     process->has_waits |= info->flags & TT_PROCESS_HAS_WAITS;
     process->pid = info->pid;

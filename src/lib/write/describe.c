@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "format/code.h"
 #include "format/site.h"
 #include "ttrace/kinds.h"
 #include "write/encoder.h"
@@ -42,6 +43,21 @@ static void add_lapses(struct tt_encoder *encoder, const struct tt_process *proc
             tt_put_wide(tt_put_wide(words + 1, new_raw_ns(process, lapse.from_ns)),
                         new_raw_ns(process, lapse.to_ns));
         }
+    }
+}
+
+/* The new file's functions have names and no locations, so each muted one is given a number in place of one.
+ */
+static void add_muted(struct tt_encoder *encoder, const struct tt_process *process) {
+    for (size_t i = 0; i < encoder->trace->muted.count; i++) {
+        const struct tt_muted *muted = &encoder->trace->muted.items[i];
+        if (muted->process != process)
+            continue;
+        struct tt_function_name name = {i + 1, muted->site->line, muted->site->name, muted->site->file};
+        tt_function_name_encode(&name,
+                                add_record(encoder, TT_RECORD_FUNCTION_NAME, tt_function_name_words(&name)));
+        tt_put_wide(tt_put_wide(add_record(encoder, TT_RECORD_MUTED, 4), name.location),
+                    tt_encoder_ticks(encoder, process, tt_process_time(process, muted->ticks)));
     }
 }
 
@@ -88,6 +104,7 @@ void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_pro
         add_text(encoder, TT_RECORD_COUNTER, i | role << 16, trace->counters.keys.items[i].bytes);
     }
     add_lapses(encoder, process);
+    add_muted(encoder, process);
     tt_encoder_put(encoder, block);
 }
 

@@ -148,6 +148,17 @@ static void write_trace_notes(struct printer *printer) {
     }
 }
 
+static void write_muted(struct tt_output *output, const struct tt_muted *muted, bool has_pid) {
+    char time[TT_NUMBER_ROOM];
+    *tt_put_tenths(time, tt_process_time(muted->process, muted->ticks)) = '\0';
+    tt_output_printf(output, "# muted from %s ns", time);
+    if (has_pid)
+        tt_output_printf(output, " in pid %u", muted->process->pid);
+    tt_output_string(output, ": ");
+    write_escaped(output, muted->site->name);
+    tt_output_char(output, '\n');
+}
+
 static void write_thread_note(struct tt_output *output, const struct tt_thread *thread) {
     const char *separator = ": ";
     tt_output_printf(output, "# thread [%s]", thread->label);
@@ -179,6 +190,8 @@ static void write_preamble(struct printer *printer, uint64_t start_ticks) {
         tt_output_string(output, "# counters: after each message, the counts since its thread's last event; "
                                  "~ marks one that is scaled\n");
     write_trace_notes(printer);
+    for (size_t i = 0; i < trace->muted.count && !printer->is_bare; i++)
+        write_muted(output, &trace->muted.items[i], trace->processes.count > 1);
 }
 
 static void start_thread_note(struct printer *printer, const char *word, const struct tt_event *event) {

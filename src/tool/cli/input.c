@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/terminal.h"
 #include "base/warn.h"
+#include "symbols/binaries.h"
 
 enum { MOST_PIDS = 64 };
 
@@ -58,6 +59,7 @@ static struct tt_cursor *load(struct tt_trace *trace, struct input *input, const
     allow_many_files();
     trace->progress = show_progress;
     trace->progress_context = input;
+    trace->name_code = tt_binaries_name_for_trace;
     if (tt_filter_open(&input->filter, &tt_input_filters) || tt_import_add_inputs(trace, inputs))
         return NULL;
     struct tt_cursor *cursor = tt_cursor_create(trace);

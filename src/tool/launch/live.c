@@ -33,6 +33,8 @@ static int put_block(struct tt_block_sink *sink, struct tt_block *block) {
         count_block(live, block);
     if (live->is_companion)
         tt_wait_names_see(&live->wait_names, block);
+    if (block->kind == TT_BLOCK_CATALOG)
+        tt_function_names_see(&live->function_names, block);
     if (live->result->bounded)
         tt_sifter_put(&live->sifter, block);
     else
@@ -130,6 +132,7 @@ void tt_live_finish(struct tt_live *live) {
     live->mapping.is_cut |=
         __atomic_load_n(&header->blocks_in_use, __ATOMIC_RELAXED) > live->mapping.capacity;
     tt_drain_finish(&live->drain);
+    tt_function_names_write(&live->function_names, live->result, live->id);
     /* What was overwritten before a reset was not wanted. */
     if (__atomic_load_n(&tt_pool_info(live->mapping.pool)->resets, __ATOMIC_RELAXED))
         live->finished_blocks = 0;
@@ -155,6 +158,7 @@ void tt_live_close(struct tt_live *live) {
     tt_wait_names_free(&live->wait_names);
     tt_mapping_close(&live->mapping);
     tt_drain_free(&live->drain);
+    tt_function_names_free(&live->function_names);
     free(live->finished.items);
     free(live);
 }

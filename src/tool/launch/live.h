@@ -2,6 +2,7 @@
 #ifndef TT_LAUNCH_LIVE_H
 #define TT_LAUNCH_LIVE_H
 
+#include "launch/function_names.h"
 #include "launch/result.h"
 #include "launch/sifter.h"
 #include "launch/wait_names.h"
@@ -14,6 +15,7 @@ struct tt_live {
     struct tt_mapping mapping;
     struct tt_drain drain;
     struct tt_sifter sifter; /* used if the result is bounded */
+    struct tt_function_names function_names;
     uint64_t id;
     uint32_t pid;
     bool has_fallback_clock, has_events;

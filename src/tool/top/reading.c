@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "clock/clock.h"
+#include "symbols/binaries.h"
 #include "top/scorer.h"
 #include "ttrace/forget.h"
 #include "ttrace/source.h"
@@ -41,6 +42,7 @@ int tt_reading_open(struct tt_reading *reading, pid_t pid, const char *path) {
         (reading->trace = tt_trace_create()) ? tt_ttrace_add_index(reading->trace) : NULL;
     if (!index || !(reading->copies = tt_copies_create(index, reading->attachment->name)))
         return -ENOMEM;
+    reading->trace->name_code = tt_binaries_name_for_trace;
     tt_horizon_open(&reading->horizon, &reading->copies->sink);
     reading->has_ended = path && !is_of_this_boot(&reading->attachment->pools.items[0]->info);
     return 0;

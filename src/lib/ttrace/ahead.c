@@ -1,0 +1,32 @@
+#include "ttrace/ahead.h"
+
+#include <stdlib.h>
+
+/* The entries of one update are in order of thread, ring and sequence. */
+static const struct tt_entry *successor(const struct tt_index *index, const struct tt_entry *entry) {
+    const struct tt_entry *next = entry + 1;
+    bool follows = next < index->entries.items + index->entries_ready && next->kind == TT_ENTRY_EVENTS &&
+                   next->thread == entry->thread && next->ring == entry->ring &&
+                   next->sequence == entry->sequence + 1;
+    return follows && next->item_count && !next->gap_before && !((entry->flags ^ next->flags) & TT_BLOCK_KEPT)
+               ? next
+               : NULL;
+}
+
+/* A failure is left for the merge to meet, when it loads the block. */
+struct tt_hook_event tt_ahead_in_next_block(const struct tt_event_maker *maker,
+                                            const struct tt_entry *entry) {
+    struct tt_hook_event event = {0};
+    const struct tt_entry *next = successor(maker->index, entry);
+    struct tt_block *block = next ? malloc(tt_block_size(next->place.used)) : NULL;
+    if (block && !tt_entry_fetch(next, block)) {
+        struct tt_record record = {0};
+        while (tt_block_next_record(block, &record) && record.tag & TT_TAG_RECORD &&
+               !tt_record_is(&record, TT_RECORD_GAP, 0))
+            continue;
+        if (record.count)
+            event = tt_ahead_in_block(maker, next, block->words + record.at);
+    }
+    free(block);
+    return event;
+}
