@@ -66,6 +66,16 @@ set_target_properties(timetrace_static PROPERTIES EXPORT_NAME static)
 add_library(timetrace::timetrace ALIAS timetrace)
 add_library(timetrace::static ALIAS timetrace_static)
 
+timetrace_objects(timetrace_function_objects src/hooks/functions)
+target_include_directories(timetrace_function_objects BEFORE PRIVATE src/hooks)
+target_compile_options(timetrace_function_objects PRIVATE -fno-lto)
+add_library(timetrace_functions STATIC $<TARGET_OBJECTS:timetrace_function_objects>)
+set_target_properties(timetrace_functions PROPERTIES OUTPUT_NAME timetrace-functions EXPORT_NAME functions)
+target_link_libraries(timetrace_functions INTERFACE timetrace)
+include(packaging/cmake/timetraceFunctions.cmake)
+timetrace_add_function_flags(timetrace_functions)
+add_library(timetrace::functions ALIAS timetrace_functions)
+
 timetrace_objects(timetrace_cwrapper_objects cwrapper/src)
 timetrace_library(PerfUtils STATIC $<TARGET_OBJECTS:timetrace_cwrapper_objects>)
 target_include_directories(PerfUtils SYSTEM INTERFACE

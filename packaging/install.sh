@@ -112,6 +112,7 @@ copy 644 include/timetrace/detail include/timetrace/detail/*.h
 copy 644 include/PerfUtils cwrapper/include/PerfUtils/*.h
 archive libtimetrace
 archive libPerfUtils
+copy 644 "$lib" "$BUILD/libtimetrace-functions.a"
 copy 755 "$lib" "$BUILD/libtimetrace.so.$VERSION"
 link "libtimetrace.so.$VERSION" "$lib/libtimetrace.so.$major"
 link "libtimetrace.so.$major" "$lib/libtimetrace.so"
@@ -123,6 +124,7 @@ fi
 fill packaging/cmake/timetrace.pc.in "$lib/pkgconfig/timetrace.pc"
 fill packaging/cmake/timetraceConfig.cmake.in "$lib/cmake/timetrace/timetraceConfig.cmake"
 fill packaging/cmake/version.cmake.in "$lib/cmake/timetrace/timetraceConfigVersion.cmake"
+copy 644 "$lib/cmake/timetrace" packaging/cmake/timetraceFunctions.cmake
 fill packaging/cmake/PerfUtilsTargets.cmake.in "$lib/cmake/PerfUtils/PerfUtilsTargets.cmake"
 copy 644 "$lib/cmake/PerfUtils" packaging/cmake/PerfUtilsConfig*.cmake
 

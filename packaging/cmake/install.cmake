@@ -1,6 +1,6 @@
 set(packages ${CMAKE_INSTALL_LIBDIR}/cmake)
 
-install(TARGETS timetrace timetrace_static EXPORT timetrace)
+install(TARGETS timetrace timetrace_static timetrace_functions EXPORT timetrace)
 install(EXPORT timetrace NAMESPACE timetrace:: FILE timetraceConfig.cmake DESTINATION ${packages}/timetrace)
 install(FILES ${PROJECT_BINARY_DIR}/timetraceConfigVersion.cmake DESTINATION ${packages}/timetrace)
 

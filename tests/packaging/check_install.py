@@ -55,6 +55,16 @@ class Install(installing.Case):
         self.make("uninstall", *settings)
         self.assertEqual(files_in(stage), [])
 
+    def test_flags_and_the_cmake_target_trace_functions(self):
+        prefix = self.install(self.folder / "prefix", "LIBDIR=lib/some-triplet")
+        flags = self.execute([prefix / "bin/timetrace", "flags", "--link"]).stdout.split()
+        self.build_hello(*flags)
+        self.has_traced_main("./hello")
+        self.cmake(["find_package(timetrace REQUIRED)", "set(CMAKE_EXPORT_COMPILE_COMMANDS ON)"],
+                   {"traced": "timetrace::functions"}, f"-Dtimetrace_DIR={prefix}/lib/some-triplet/cmake/timetrace")
+        self.has_traced_main("out/traced")
+        self.assertIn(self.timetrace("flags").stdout.strip(), (self.folder / "out/compile_commands.json").read_text())
+
     def test_after_make_installing_builds_nothing(self):
         build = f"BUILD={self.folder}/build"
         self.assertEqual(self.make("-n", "install", build).stdout.count("mkdir -p"),

@@ -43,6 +43,10 @@ class Case(harness.Case):
     def says_hi(self, program, **options):
         self.assertIn("ns): hi 7\n", self.execute([program], **options).stdout)
 
+    def has_traced_main(self, program):
+        self.execute([program], env={"TIMETRACE_OUTPUT": "traced.ttrace"})
+        self.assertRegex(self.timetrace("print", "traced.ttrace").stdout, r"(?s)begin main\n.*hi 7\n.*end main")
+
     def build_hello(self, *flags, compiler=harness.CC):
         (self.folder / "hello.c").write_text(HELLO)
         self.assertEqual(self.execute(compiler + ["hello.c", *STRICT, *flags, "-o", "hello"]).stderr, "")
@@ -64,7 +68,9 @@ class Case(harness.Case):
 
     def cmake_all_targets(self, lines, *options):
         self.cmake(lines, {"usual": "timetrace::timetrace", "archive": "timetrace::static",
-                           "bare": "PerfUtils", "spaced": "PerfUtils::PerfUtils"}, *options)
+                           "bare": "PerfUtils", "spaced": "PerfUtils::PerfUtils",
+                           "traced": "timetrace::functions"}, *options)
+        self.has_traced_main("out/traced")
 
     def check_perfutils_target(self, lines, *options, build_types=("Debug", "Release")):
         """In a project of C++ alone, and of an older C++ than the headers need."""
