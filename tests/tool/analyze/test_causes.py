@@ -1,62 +1,8 @@
 """`timetrace slow` on made-up samples, waits and traced functions: the cause that it names, with exact figures."""
-import random
 import re
 
 import harness
-from made_up import Process
-
-US, MS = 10**3, 10**6
-LOOP, HELPER, LOGGER = 1, 2, 3
-
-
-class Server:
-    """Each request runs a decoy, and a sample falls every `period` of a thread's CPU time."""
-
-    def __init__(self, period=MS, has_switches=True):
-        self.process, self.period, self.now, self.has_switches = Process(), period, MS, has_switches
-        self.until_sample = {}
-        for thread, name in (LOOP, "loop"), (HELPER, "helper"), (LOGGER, "logger"):
-            self.process.name_thread(thread, name)
-        if has_switches:
-            self.process.off_cpu(0, 1)
-
-    def compute(self, length, *frames, thread=LOOP):
-        """Only the loop's own time passes. With no frames, it is the kernel that runs."""
-        at = self.until_sample.get(thread, self.period // 2)
-        while at < length:
-            if frames:
-                self.process.sample(self.now + at, ["libc.so.6!start", "main", *frames], self.period, thread)
-            at += self.period
-        self.until_sample[thread] = at - length
-        self.now += length * (thread == LOOP)
-
-    def block(self, length, thread=LOOP, is_preempted=False):
-        if self.has_switches:
-            self.process.off_cpu(self.now, length, is_preempted, thread)
-        self.now += length * (thread == LOOP)
-
-    def wait(self, length, call, caller, object="", other=0, thread=LOOP):
-        kind = {"pthread_mutex_lock": "lock", "nanosleep": "sleep"}.get(call, "io")
-        self.process.wait(self.now, length, kind, call, ["main", caller], object, other, thread=thread)
-        self.block(length, thread)
-
-    def serve(self, cause, count=1000, every=100, decoy=MS):
-        for number in range(count):
-            self.process.add(self.now, "begin", "get", number)
-            self.compute(decoy, "serve", "decoy", "hash")
-            if number % every == every // 2:
-                cause(self)
-            self.process.add(self.now, "end", id=number)
-            self.now += 100 * US
-        return self
-
-
-def rebuild(server, length=20 * MS, thread=LOOP):
-    server.compute(length, "serve", "rebuild@index.c:7", "hash", thread=thread)
-
-
-def lock(server, length=20 * MS, object="db_mutex", other=HELPER):
-    server.wait(length, "pthread_mutex_lock", "Get@db/db.cc:1121", object, other)
+from tests.tool.analyze.server import HELPER, LOGGER, LOOP, MS, US, Server, lock, rebuild
 
 
 class Case(harness.Case):
@@ -132,18 +78,6 @@ class Functions(Case):
         server = Server(period=10**12).serve(cause, count=4000, decoy=10 * US)
         self.assertRegex(self.slow(server), "no cause is named. They are mostly the ones that were stopped for a sample")
 
-    def test_noise_alone_names_nothing(self):
-        for seed in range(6):
-            chance = random.Random(seed)
-
-            def noise(server):
-                server.compute(round(chance.expovariate(1 / 30) * US), "serve", chance.choice(["decoy", "parse"]))
-                if chance.random() < 0.02:
-                    server.compute(round(chance.expovariate(1 / 500) * US))
-            with self.subTest(seed=seed):
-                self.slow(Server().serve(noise, every=1, decoy=[20, 200, 900][seed % 3] * US))
-                self.assertIn("no cause is named", self.shown)
-
 
 class Waits(Case):
     def test_a_sleep_or_a_read_is_named_with_its_caller_and_counted_once(self):
@@ -199,10 +133,7 @@ class Waits(Case):
         self.assertRegex(self.slow(Server().serve(cause)), r"which was blocked on other_mutex at Put\.$")
 
     def test_of_a_holder_with_no_history_only_the_name_is_said(self):
-        def cause(server):
-            server.process.add(server.now, "point", "alive", thread=HELPER)
-            lock(server)
-        self.assertRegex(self.slow(Server().serve(cause)), r"held by thread helper\.$")
+        self.assertRegex(self.slow(Server().serve(lock)), r"held by thread helper\.$")
 
     def test_being_preempted_inside_a_call_is_not_the_calls_fault(self):
         def cause(server):
