@@ -6,6 +6,7 @@
 #include "analyze/match.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "read/layer.h"
 
 enum { TYPICAL, SLOW, MOST_WATCHED_STEPS = 64, MOST_HOPS = 8 };
 
@@ -23,6 +24,7 @@ struct step_sums {
     struct class_sums classes[2];
     struct counter_sum (*counters)[2]; /* by counter and class, or NULL */
     bool has_switches;
+    double unwatched; /* of the slow requests' time: its switches were dropped */
     uint32_t last_way; /* its place plus one */
 };
 
@@ -166,7 +168,10 @@ static int add_step(void *context, const struct tt_request_step *step) {
         return -ENOMEM;
     way->excess += class & TT_SLOW ? (double)step->step / (double)slow->slow_count : 0;
     way->excess -= class & TT_TYPICAL ? (double)step->step / (double)slow->typical_count : 0;
-    sums->has_switches |= step->event->thread->process->has_switches;
+    const struct tt_process *process = step->event->thread->process;
+    sums->has_switches |= process->has_switches;
+    if (class & TT_SLOW && tt_process_lacks(process, TT_LAYER_SWITCHES, step->time_before, step->event->time))
+        sums->unwatched += (double)step->step;
     return 0;
 }
 
@@ -206,7 +211,8 @@ static int describe_step(struct job *job, struct tt_slow_step *step, const struc
     const struct class_sums *typical = &sums->classes[TYPICAL], *slower = &sums->classes[SLOW];
     double typicals = (double)slow->typical_count, slows = (double)slow->slow_count,
            whole = slow->slow - slow->typical;
-    double excess = slower->time / slows - typical->time / typicals, unknown = sums->has_switches ? 0 : NAN;
+    double excess = slower->time / slows - typical->time / typicals;
+    double unknown = sums->has_switches && sums->unwatched <= fabs(slower->time) / 10 ? 0 : NAN;
     *step = (struct tt_slow_step){.name = name_of(slow, way),
                                   .key = way->key,
                                   .kind = way->key % TT_STEP_KINDS,

@@ -156,6 +156,13 @@ class WithTracePoints(Case):
         self.assertIn("All of that is in `stored`, on the CPU in rebuild", self.slow(Server().serve(cause)))
         self.assertEqual(self.causes(), {"stored": "step, on the CPU in rebuild, under serve"})
 
+    def test_a_step_whose_switches_were_dropped_is_not_said_to_be_on_the_cpu(self):
+        def cause(server):
+            server.process.lapse("switches", server.now + 1, server.now + 8 * MS)
+            server.now += 9 * MS
+            server.process.add(server.now, "point", "stored")
+        self.assertIn("All of that is in `stored`, a step that", self.slow(Server().serve(cause)))
+
     def pool(self, cause):
         """The helper begins requests in pairs, and the loop takes them up in turn."""
         server = Server()
