@@ -24,7 +24,7 @@ struct step_sums {
     struct class_sums classes[2];
     struct counter_sum (*counters)[2]; /* by counter and class, or NULL */
     bool has_switches;
-    double unwatched; /* of the slow requests' time: its switches were dropped */
+    double unwatched;  /* of the slow requests' time: its switches were dropped */
     uint32_t last_way; /* its place plus one */
 };
 

@@ -10,6 +10,7 @@
 
 #define MOST 0.5
 #define NEARLY_ALL 0.8
+#define LEAST_REST 0.05 /* of the time, beside preemption, that is worth explaining */
 
 /* The search for one link. */
 struct job {
@@ -17,7 +18,8 @@ struct job {
     tt_frame_list roots, holders;
     tt_suspects suspects;
     enum tt_wait_grouping grouping; /* of those */
-    double whole;                   /* the time to be explained */
+    double total;                   /* the excess, or the wait before */
+    double whole;                   /* the part of that to be explained */
     int step;                       /* that it is the excess of, or -1 */
     bool is_holders;
     int status;
@@ -66,20 +68,8 @@ static const struct tt_suspect *find_code(const struct job *job) {
     return best && !job->is_holders && tt_suspect_is_mere_caller(job->slow, best) ? NULL : best;
 }
 
-static const struct tt_suspect *find_state(const struct job *job) {
-    for (size_t i = 0; job->is_holders && i < job->suspects.count; i++) {
-        const struct tt_suspect *suspect = &job->suspects.items[i];
-        if (suspect->frame->kind == TT_FRAME_PREEMPTED && suspect->times.slow >= MOST * job->whole)
-            return suspect;
-    }
-    return NULL;
-}
-
 static double share_of(const struct job *job, const struct tt_suspect *suspect) {
-    const struct tt_slow *slow = job->slow;
-    return fmin(job->is_holders ? suspect->times.slow / job->whole
-                                : tt_suspect_excess(suspect) / (slow->slow - slow->typical),
-                1);
+    return fmin((job->is_holders ? suspect->times.slow : tt_suspect_excess(suspect)) / job->total, 1);
 }
 
 /* The frame's suspect, if that holds most of the time. */
@@ -119,9 +109,8 @@ static const struct tt_frame *find_callee(const struct job *job, const struct tt
     return NULL;
 }
 
-static bool find_link(struct job *job, struct tt_cause *cause) {
+static bool find_in_whole(struct job *job, struct tt_cause *cause) {
     const struct tt_suspect *suspect = find_wait(job);
-    suspect = suspect ? suspect : find_state(job);
     suspect = suspect ? suspect : find_code(job);
     if (!suspect)
         return false;
@@ -131,6 +120,25 @@ static bool find_link(struct job *job, struct tt_cause *cause) {
     cause->has_one_object = job->grouping & TT_BY_OBJECT;
     cause->callee = find_callee(job, suspect);
     describe_surroundings(job, cause);
+    return true;
+}
+
+/* On a crowded machine long work is also preempted for long, so the work may still be the root of it. */
+static bool find_link(struct job *job, struct tt_cause *cause) {
+    job->whole = job->total;
+    if (find_in_whole(job, cause))
+        return true;
+    struct tt_suspect preempted = *tt_suspects_state(&job->suspects, TT_FRAME_PREEMPTED);
+    double share = share_of(job, &preempted);
+    job->whole = job->total * (1 - share);
+    if (share > 0 && share <= 1 - LEAST_REST && find_in_whole(job, cause)) {
+        cause->preempted = share;
+        return true;
+    }
+    if (!job->is_holders || share < MOST)
+        return false;
+    cause->suspect = preempted;
+    cause->share = share;
     return true;
 }
 
@@ -167,7 +175,7 @@ static bool turn_to_holders(struct job *job, const struct tt_suspect *wait, stru
     *next = (struct tt_cause){.thread = most->thread};
     while (time_of(job, next->thread, next->company) < NEARLY_ALL * known)
         next->company++;
-    job->whole = wait->times.slow;
+    job->total = wait->times.slow;
     job->is_holders = true;
     job->step = -1;
     return true;
@@ -180,7 +188,7 @@ static void find_chain(struct job *job) {
     if (!find_link(job, cause)) {
         job->step = 0;
         job->whole = slow->steps.items[0].excess;
-        if (slow->verdict != TT_SLOW_STEP || !find_link(job, cause))
+        if (slow->verdict != TT_SLOW_STEP || !find_in_whole(job, cause))
             return;
     }
     for (slow->cause_count = 1; slow->cause_count < TT_COUNT(slow->causes); slow->cause_count++, cause++) {
@@ -194,6 +202,8 @@ static void find_chain(struct job *job) {
  */
 static void revise_verdict(struct tt_slow *slow) {
     const struct tt_frame *frame = slow->causes[0].suspect.frame;
+    if (slow->verdict == TT_SLOW_PREEMPTED)
+        return;
     if (slow->verdict == TT_SLOW_STEP && frame && frame->kind == TT_FRAME_SPAN &&
         !tt_frame_is_traced_function(frame))
         slow->cause_count = 0;
@@ -208,12 +218,12 @@ static void revise_verdict(struct tt_slow *slow) {
 }
 
 int tt_find_culprit(struct tt_slow *slow) {
-    struct job job = {slow, .whole = slow->slow - slow->typical, .step = -1};
+    struct job job = {slow, .total = slow->slow - slow->typical, .step = -1};
     if (!tt_array_push(&job.roots))
         return -ENOMEM;
     job.roots.items[0] = slow->profile.frames.items;
     job.status = tt_suspects_gather(&slow->suspects, NULL, &slow->profile, &job.roots, TT_BY_BOTH);
-    if (!job.status && slow->verdict >= TT_SLOW_ORDINARY && slow->verdict != TT_SLOW_PREEMPTED) {
+    if (!job.status && slow->verdict >= TT_SLOW_ORDINARY) {
         find_chain(&job);
         revise_verdict(slow);
     }

@@ -13,14 +13,6 @@
 /* Calls that return sooner are not recorded as waits. */
 #define SHORTEST_WAIT (50000.0 * TT_TIME_PER_NS)
 
-static const struct tt_suspect *state_of(const tt_suspects *all, enum tt_frame_kind kind) {
-    static const struct tt_suspect none;
-    for (size_t i = 0; i < all->count; i++)
-        if (all->items[i].frame->kind == kind)
-            return &all->items[i];
-    return &none;
-}
-
 /* No typical request may have been sampled in a function only because there were few samples. */
 static bool samples_support(const struct tt_slow *slow, const struct tt_frame_times *times, double typical,
                             double whole, bool is_holders) {
@@ -55,8 +47,8 @@ bool tt_evidence_supports(const struct tt_slow *slow, const tt_suspects *all,
     if (times->slow - typical < MOST * whole)
         return false;
     if (suspect->frame->kind == TT_FRAME_WAIT && !is_holders)
-        typical += fmin(state_of(all, TT_FRAME_UNSAMPLED)->times.typical +
-                            state_of(all, TT_FRAME_BLOCKED)->times.typical,
+        typical += fmin(tt_suspects_state(all, TT_FRAME_UNSAMPLED)->times.typical +
+                            tt_suspects_state(all, TT_FRAME_BLOCKED)->times.typical,
                         SHORTEST_WAIT);
     if (times->slow < UNUSUAL_RATIO * typical)
         return false;
@@ -85,13 +77,13 @@ static bool holds_most(struct tt_slow *slow, double excess) {
 static enum tt_doubt find_doubt(struct tt_slow *slow) {
     const struct tt_profile *profile = &slow->profile;
     const tt_suspects *all = &slow->suspects;
-    if (holds_most(slow, state_of(all, TT_FRAME_SAMPLER)->times.slow))
+    if (holds_most(slow, tt_suspects_state(all, TT_FRAME_SAMPLER)->times.slow))
         return TT_DOUBT_SAMPLER;
-    if (holds_most(slow, tt_suspect_excess(state_of(all, TT_FRAME_UNKNOWN))))
+    if (holds_most(slow, tt_suspect_excess(tt_suspects_state(all, TT_FRAME_UNKNOWN))))
         return TT_DOUBT_DROPPED;
-    if (holds_most(slow, tt_suspect_excess(state_of(all, TT_FRAME_BLOCKED))))
+    if (holds_most(slow, tt_suspect_excess(tt_suspects_state(all, TT_FRAME_BLOCKED))))
         return TT_DOUBT_BLOCKED;
-    double running = 0, unsampled = tt_suspect_excess(state_of(all, TT_FRAME_UNSAMPLED));
+    double running = 0, unsampled = tt_suspect_excess(tt_suspects_state(all, TT_FRAME_UNSAMPLED));
     for (size_t i = 0; i < all->count; i++)
         if (all->items[i].frame->kind == TT_FRAME_FUNCTION)
             running += all->items[i].own_slow - all->items[i].own_typical;

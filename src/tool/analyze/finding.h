@@ -122,11 +122,11 @@ struct tt_slow {
     double incidents;
     double preempted_share; /* of the whole excess */
     enum tt_verdict_kind verdict;
-    size_t steps_named;         /* under TT_SLOW_STEP: the first, or the first two */
-    struct tt_activity awaited; /* a step of the thread that the step `waiting` waited for */
-    size_t waiting;             /* the first step, or the second if only that is the queue */
-    struct tt_activity overlap; /* a span of any other thread */
-    struct tt_cause causes[TT_MOST_CAUSES];
+    size_t steps_named;                     /* under TT_SLOW_STEP: the first, or the first two */
+    struct tt_activity awaited;             /* a step of the thread that the step `waiting` waited for */
+    size_t waiting;                         /* the first step, or the second if only that is the queue */
+    struct tt_activity overlap;             /* a span of any other thread */
+    struct tt_cause causes[TT_MOST_CAUSES]; /* under TT_SLOW_INSIDE, or TT_SLOW_PREEMPTED for the rest */
     size_t cause_count;
     enum tt_doubt doubt;
     double doubt_share; /* of the whole excess */

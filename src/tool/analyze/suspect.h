@@ -20,8 +20,9 @@ enum tt_company { TT_ALONE, TT_WITH_NAMESAKES, TT_WITH_OTHERS };
 struct tt_cause {
     const struct tt_thread *thread; /* NULL in the first link */
     enum tt_company company;
-    struct tt_suspect suspect;           /* its frame is NULL if all that is known is the thread */
-    double share;                        /* of the excess, or in a later link of the wait before */
+    struct tt_suspect suspect; /* its frame is NULL if all that is known is the thread */
+    double share;              /* of the excess, or in a later link of the wait before */
+    double preempted; /* the same share, if the suspect holds most only of what that leaves; else 0 */
     bool has_one_object, has_one_caller; /* of a wait: its frame's stand for the rest */
     const struct tt_frame *span;         /* the innermost around it that is no function */
     const struct tt_frame *caller;       /* of a function: the nearest with a name */

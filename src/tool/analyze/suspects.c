@@ -123,3 +123,11 @@ int tt_suspects_gather(tt_suspects *suspects, tt_frame_list *holders, const stru
     free(job.open.items);
     return status;
 }
+
+const struct tt_suspect *tt_suspects_state(const tt_suspects *all, enum tt_frame_kind kind) {
+    static const struct tt_suspect none;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i].frame->kind == kind)
+            return &all->items[i];
+    return &none;
+}

@@ -18,6 +18,9 @@ bool tt_frames_are_one_suspect(const struct tt_frame *a, const struct tt_frame *
 int tt_suspects_gather(tt_suspects *suspects, tt_frame_list *holders, const struct tt_profile *profile,
                        const tt_frame_list *roots, enum tt_wait_grouping grouping);
 
+/* For the kinds of frame that have no children. If there is none, its times are 0. */
+const struct tt_suspect *tt_suspects_state(const tt_suspects *all, enum tt_frame_kind kind);
+
 /* A span, or a function that is not the system's. */
 static inline bool tt_frame_is_programs(const struct tt_frame *frame) {
     return frame->kind == TT_FRAME_SPAN || (frame->kind == TT_FRAME_FUNCTION && !frame->function->is_system);

@@ -93,7 +93,10 @@ void tt_say_chain(const struct tt_slow *slow, const struct tt_prose *prose) {
         tt_say_thread(prose, relation, cause->thread, cause->company);
         if (!cause->suspect.frame)
             return;
-        SAY(", which was %s", cause->share < NEARLY_ALL && !leads_with_caller(cause) ? "mostly " : "");
+        if (cause->preempted >= NOTABLE)
+            SAY(", which was preempted for %.0f%% of the time, and otherwise ", 100 * cause->preempted);
+        else
+            SAY(", which was %s", cause->share < NEARLY_ALL && !leads_with_caller(cause) ? "mostly " : "");
         say_link(slow, cause, prose);
     }
 }
@@ -121,9 +124,9 @@ void tt_say_causes(const struct tt_slow *slow, const struct tt_prose *prose) {
     const struct tt_cause *cause = slow->causes;
     const struct tt_frame_times *times = &cause->suspect.times;
     const struct tt_slow_step *step = slow->steps.items;
-    SAY(". ");
+    SAY(" ");
     tt_say_share(prose, leads_with_caller(cause) ? cause->caller_share : cause->share, true);
-    SAY(" of that is ");
+    SAY(" %s ", slow->verdict == TT_SLOW_PREEMPTED ? "is" : "of that is");
     if (slow->steps.count > 1 && times->in_step[0] >= NEARLY_ALL * times->slow &&
         cause->suspect.frame->kind != TT_FRAME_SPAN) {
         tt_say_step(step, prose);
@@ -131,11 +134,10 @@ void tt_say_causes(const struct tt_slow *slow, const struct tt_prose *prose) {
     }
     tt_say_chain(slow, prose);
     SAY(".");
-    if (times->queued >= NOTABLE * times->slow && times->in_step[0] < NEARLY_ALL * times->slow) {
-        SAY(" For ");
-        tt_say_share(prose, times->queued / times->slow, false);
-        SAY(" of it they are queued behind a thread that is there.");
-    }
+    if (times->queued >= NOTABLE * times->slow && times->in_step[0] < NEARLY_ALL * times->slow)
+        SAY(" That includes their time in the queue behind it.");
+    if (slow->verdict != TT_SLOW_PREEMPTED && cause->preempted >= NOTABLE)
+        SAY(" Another %.0f%% is preempted.", 100 * cause->preempted);
     say_rarity(slow, prose);
 }
 

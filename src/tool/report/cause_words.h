@@ -4,7 +4,7 @@
 
 #include "report/prose.h"
 
-/* Ends the sentence before, and adds its own: ". 97% of that is on the CPU in keysCommand." */
+/* Whole sentences, after a space: " 97% of that is on the CPU in keysCommand." */
 void tt_say_causes(const struct tt_slow *slow, const struct tt_prose *prose);
 
 /* "blocked on db_mutex at Get (db.cc:1121), held by thread compaction, which was in fsync" */

@@ -21,14 +21,15 @@ void tt_slow_report_notes(const struct tt_slow *groups, size_t count, bool has_p
                 seen->names.count, seen->names.items[0], seen->names.items[1],
                 seen->names.count > 2 ? ", ..." : "");
     if (all.unfinished)
-        tt_warn("left out: %zu request%s with no end in the trace", all.unfinished,
+        tt_warn("left out: %zu %s%s with no end in the trace", all.unfinished, tt_request_word(groups),
                 tt_plural(all.unfinished));
     if (all.partial)
         tt_warn("left out: %zu request%s from a time when some thread's history is missing", all.partial,
                 tt_plural(all.partial));
     if (all.kept)
-        tt_warn("left out of the comparison: %zu request%s kept for being slow, of up to %s%s", all.kept,
-                tt_plural(all.kept), tt_duration_text(time, (double)all.slowest_kept / TT_TIME_PER_NS),
+        tt_warn("left out of the comparison: %zu %s%s kept for being slow, of up to %s%s", all.kept,
+                tt_request_word(groups), tt_plural(all.kept),
+                tt_duration_text(time, (double)all.slowest_kept / TT_TIME_PER_NS),
                 groups->worst.count ? "" : "; --worst shows them");
     if (seen->entries_with_no_begin && !seen->holes.all.count)
         tt_warn("%llu entries into requests have no begin before them; if that is on another host, give its "

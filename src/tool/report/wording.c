@@ -57,7 +57,8 @@ static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose
 static void say_preempted(const struct tt_slow *slow, const struct tt_prose *prose) {
     SAY(". ");
     tt_say_share(prose, slow->preempted_share, true);
-    SAY(" of that is preempted, in no step of its own: the machine is short of CPUs.");
+    SAY(" of that is preempted%s: the machine is short of CPUs.",
+        slow->steps.count > 1 ? ", in no step of its own" : "");
 }
 
 static void say_nothing(const struct tt_slow *slow, const struct tt_prose *prose) {
@@ -100,11 +101,13 @@ void tt_slow_paragraph(const struct tt_slow *slow, const struct tt_prose *prose)
     if (slow->verdict == TT_SLOW_PREEMPTED)
         say_preempted(slow, prose);
     else if (slow->verdict == TT_SLOW_INSIDE)
-        tt_say_causes(slow, prose);
+        SAY(".");
     else if (slow->verdict == TT_SLOW_STEP || slow->verdict == TT_SLOW_PERHAPS)
         tt_say_steps(slow, prose);
     else
         say_why_not(slow, prose);
+    if (slow->cause_count)
+        tt_say_causes(slow, prose);
     if (slow->overlap.name && slow->verdict != TT_SLOW_STEP && !is_chain_whole(slow))
         tt_say_overlap(&slow->overlap, prose);
     if (slow->verdict == TT_SLOW_PERHAPS)

@@ -32,7 +32,7 @@ class Planted(Case):
         self.insist(run, pattern)
 
     def test_on_the_cpu(self):
-        self.expect("cpu", "of that is on the CPU in rebuild_index")
+        self.expect("cpu", "is on the CPU in rebuild_index")
 
     def test_in_a_sleep(self):
         self.expect("sleep", r"of that is asleep in usleep at back_off \(culprits.c:\d+\)\.")
@@ -42,7 +42,7 @@ class Planted(Case):
 
     def test_behind_a_lock(self):
         self.expect("lock", r"of that is blocked on table_lock at look_up \(culprits.c:\d+\), held by thread helper, "
-                            "which was (mostly )?on the CPU in compute, under rebuild_index")
+                            "which was .*on the CPU in compute, under rebuild_index")
 
     def test_behind_a_chain_of_two_locks(self):
         self.expect("chain", "of that is blocked on table_lock at look_up .*, held by thread helper, which was .*"
@@ -68,4 +68,4 @@ class Redis(Case):
         self.assertTrue(shutil.which("redis-server"), "install Debian's redis-server")
         for options in [], ["--stream"]:
             with self.subTest(options=options):
-                self.insist(lambda: self.scenario(*options), r"of that is on the CPU in .*\bkeysCommand\b")
+                self.insist(lambda: self.scenario(*options), r"is on the CPU in .*\bkeysCommand\b")

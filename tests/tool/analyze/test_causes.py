@@ -52,6 +52,13 @@ class Functions(Case):
         self.assertIn("no function or wait stands out, so no cause is named", self.slow(Server().serve(cause)))
         self.assertEqual(self.causes(), {})
 
+    def test_long_work_is_named_even_where_it_is_mostly_preempted(self):
+        def cause(server):
+            rebuild(server)
+            server.block(60 * MS, is_preempted=True)
+        self.assertIn("75% of that is preempted: the machine is short of CPUs. 25% is on the CPU in rebuild",
+                      self.slow(Server().serve(cause)))
+
     def test_few_samples_name_nothing_and_say_what_to_run(self):
         paragraph = self.slow(Server().serve(lambda server: rebuild(server, 450 * US), decoy=37 * US))
         self.assertRegex(paragraph, r"no cause is named\. They have \d samples, too few .* --sample=HZ")
@@ -108,6 +115,14 @@ class Waits(Case):
                          "The slowest 1% take 20.0 ms more. All of that is blocked on db_mutex at Get (db.cc:1121), "
                          "held by thread helper, which was on the CPU in hash, under rebuild.")
         self.assertEqual(self.row("pthread_mutex_lock on db_mutex")[1:4], ["20.0 ms", "20.0 ms", "100%"])
+
+    def test_a_holder_that_is_mostly_preempted_is_still_looked_into(self):
+        def cause(server):
+            rebuild(server, 5 * MS, HELPER)
+            server.process.off_cpu(server.now + 5 * MS, 15 * MS, True, HELPER)
+            lock(server)
+        self.assertIn("which was preempted for 75% of the time, and otherwise on the CPU in hash, under rebuild.",
+                      self.slow(Server().serve(cause)))
 
     def test_a_chain_of_two_locks_is_followed_to_its_end(self):
         def cause(server):
@@ -180,7 +195,7 @@ class WithTracePoints(Case):
 
     def test_the_queue_behind_a_wait_has_the_same_cause(self):
         paragraph = self.slow(self.pool(lambda server: server and lock(server, other=0) or 0))
-        self.assertIn("ll of that is blocked on db_mutex at Get (db.cc:1121). For 50% of it they are queued", paragraph)
+        self.assertIn("ll of that is blocked on db_mutex at Get (db.cc:1121). That includes their time in the queue", paragraph)
         self.assertEqual(self.causes()["queue after get"],
                          "queue, behind a thread that is blocked on db_mutex at Get (db.cc:1121)")
 
