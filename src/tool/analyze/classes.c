@@ -11,9 +11,10 @@ struct job {
     struct tt_slow *slow;
     const struct tt_latency *all;
     size_t count;
-    int group;
-    bool takes_kept;
+    struct tt_class_options options;
 };
+
+#define OUTLIER_RATIO 8.0 /* to the median slow request */
 
 /* More than taking a sample with its stack stalls a thread for, even in a virtual machine. */
 enum { SAMPLE_STALL = 50000 * TT_TIME_PER_NS };
@@ -21,7 +22,7 @@ enum { SAMPLE_STALL = 50000 * TT_TIME_PER_NS };
 /* A request of another group is as one that is part of another. */
 static uint8_t mark_of(const struct job *job, size_t number) {
     const struct tt_latencies *found = job->slow->found;
-    bool is_in_group = job->group < 0 || found->groups.items[number] == (uint32_t)job->group;
+    bool is_in_group = job->options.group < 0 || found->groups.items[number] == (uint32_t)job->options.group;
     return is_in_group ? found->hindsight.marks.items[number] : TT_MARK_INNER;
 }
 
@@ -57,13 +58,14 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
     tt_time least = tt_samples_at_rank(latencies, rank);
     /* Where ties reach from the percentile down into the middle half, only what is above them is slow. */
     bool is_tail = slow->percentile >= 75;
-    bool has_slower_kept = job->takes_kept && slow->kept && slow->slowest_kept > slow->latency.max;
+    bool has_slower_kept = job->options.takes_kept && slow->kept && slow->slowest_kept > slow->latency.max;
     if (least <= (is_tail ? high : low) && (least < slow->latency.max || has_slower_kept))
         least++;
     if (is_tail && least > low && least <= high)
         high = least - 1;
     slow->is_too_few = count - rank < TT_SLOW_ENOUGH;
     slow->threshold = has_slower_kept ? slow->slowest_kept : slow->latency.max;
+    double outlier_limit = OUTLIER_RATIO * (double)tt_samples_at_rank(latencies, (rank + count - 1) / 2);
 
     for (size_t i = 0; i < job->count; i++) {
         tt_time latency = job->all[i].latency;
@@ -75,8 +77,11 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
         }
         if (tt_mark_counts(mark) && latency > high && latency - high <= SAMPLE_STALL)
             *class |= TT_NEARLY_TYPICAL;
-        bool is_kept = job->takes_kept && mark & TT_MARK_KEPT && tt_mark_counts(mark & ~TT_MARK_KEPT);
-        if ((tt_mark_counts(mark) || is_kept) && latency >= least) {
+        bool is_kept = job->options.takes_kept && mark & TT_MARK_KEPT && tt_mark_counts(mark & ~TT_MARK_KEPT);
+        bool is_slow = (tt_mark_counts(mark) || is_kept) && latency >= least;
+        bool is_outlier = is_slow && (double)latency > outlier_limit;
+        slow->outliers += is_outlier;
+        if (is_slow && !(is_outlier && job->options.skips_outliers)) {
             slow->kept_as_slow += is_kept;
             slow->kept -= is_kept;
             *class |= TT_SLOW;
@@ -175,9 +180,8 @@ static int choose_worst(struct job *job, size_t wanted) {
     return status;
 }
 
-int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, int group, size_t worst,
-                    bool takes_kept) {
-    struct job job = {classes, slow, slow->found->all.items, slow->found->all.count, group, takes_kept};
+int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, struct tt_class_options options) {
+    struct job job = {classes, slow, slow->found->all.items, slow->found->all.count, options};
     struct tt_samples latencies = {0};
     *classes = (struct tt_classes){.by_request = calloc(job.count + 1, sizeof *classes->by_request)};
     int status = classes->by_request ? gather_latencies(&job, &latencies) : tt_error_no_memory();
@@ -185,7 +189,7 @@ int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, int group,
         form_classes(&job, &latencies);
     tt_samples_free(&latencies);
     status = status ? status : choose_watched(&job);
-    return status ? status : choose_worst(&job, worst);
+    return status ? status : choose_worst(&job, options.worst);
 }
 
 void tt_classes_free(struct tt_classes *classes) {

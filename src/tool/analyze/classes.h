@@ -39,10 +39,15 @@ struct tt_classes {
     TT_ARRAY(struct tt_watched) watched;        /* in order of their start */
 };
 
-/* Fills in all that `slow` says of whole requests. If it `takes_kept`, kept requests may be among the slow.
- * Returns 0 or -ENOMEM. Free it either way. */
-int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, int group, size_t worst,
-                    bool takes_kept);
+struct tt_class_options {
+    int group;
+    size_t worst;
+    bool takes_kept; /* kept requests may be among the slow */
+    bool skips_outliers;
+};
+
+/* Fills in all that `slow` says of whole requests. Returns 0 or -ENOMEM. Free it either way. */
+int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, struct tt_class_options options);
 void tt_classes_free(struct tt_classes *classes);
 
 #endif

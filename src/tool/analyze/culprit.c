@@ -208,7 +208,7 @@ static void revise_verdict(struct tt_slow *slow) {
         !tt_frame_is_traced_function(frame))
         slow->cause_count = 0;
     if (slow->cause_count) {
-        slow->verdict = TT_SLOW_INSIDE;
+        slow->verdict = slow->causes[0].preempted >= MOST ? TT_SLOW_PREEMPTED : TT_SLOW_INSIDE;
         return;
     }
     tt_evidence_explain_doubt(slow);

@@ -27,7 +27,7 @@ static bool samples_support(const struct tt_slow *slow, const struct tt_frame_ti
 /* A stall from outside falls on spans and calls in proportion to their usual time, but makes none block. With
  * many spans, one of them is bound to be unlucky. */
 static bool is_beyond_stalls(const struct tt_slow *slow, const tt_suspects *all,
-                             const struct tt_suspect *suspect, double typical) {
+                             const struct tt_suspect *suspect, double typical, double whole) {
     const struct tt_frame *frame = suspect->frame;
     double excess = tt_suspect_excess(suspect),
            chances = frame->kind == TT_FRAME_SPAN ? (double)all->count : 1;
@@ -36,8 +36,8 @@ static bool is_beyond_stalls(const struct tt_slow *slow, const tt_suspects *all,
     if (frame->kind == TT_FRAME_WAIT &&
         (suspect->times.blocked >= MOST * excess || slow->incidents >= TT_SLOW_ENOUGH - 1))
         return true;
-    double share = excess / (slow->slow - slow->typical);
-    return chances * tt_chance_of_share(share, typical / slow->typical, slow->incidents) < TT_UNLIKELY;
+    return chances * tt_chance_of_share(excess / whole, typical / slow->typical, slow->incidents) <
+           TT_UNLIKELY;
 }
 
 bool tt_evidence_supports(const struct tt_slow *slow, const tt_suspects *all,
@@ -54,7 +54,7 @@ bool tt_evidence_supports(const struct tt_slow *slow, const tt_suspects *all,
         return false;
     if (suspect->frame->kind == TT_FRAME_FUNCTION && times->sampled > 0)
         return samples_support(slow, times, typical, whole, is_holders);
-    return is_holders || is_beyond_stalls(slow, all, suspect, typical);
+    return is_holders || is_beyond_stalls(slow, all, suspect, typical, whole);
 }
 
 bool tt_suspect_is_mere_caller(const struct tt_slow *slow, const struct tt_suspect *suspect) {

@@ -8,6 +8,7 @@
 
 /* With fewer requests than this at or above the percentile, the comparison is mostly chance. */
 enum { TT_SLOW_ENOUGH = 5 };
+#define TT_SINGLE_INCIDENT 1.5 /* see `incidents` */
 
 /* Times are means over all the requests of a group, in the unit of tt_time, so the steps add up to the
  * group's mean latency. */
@@ -130,6 +131,10 @@ struct tt_slow {
     size_t cause_count;
     enum tt_doubt doubt;
     double doubt_share; /* of the whole excess */
+
+    /* A few slow requests may be so far above the others that they hide what those have in common. */
+    size_t outliers;
+    struct tt_slow *rest; /* the finding without them, if that names another cause; or NULL */
 
     struct tt_names names;
     struct tt_intern made_names;

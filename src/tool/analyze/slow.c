@@ -8,6 +8,7 @@
 #include "analyze/meanwhile.h"
 #include "analyze/profiler.h"
 #include "analyze/verdict.h"
+#include "base/error.h"
 
 static int list_requests(struct tt_slow *slow) {
     const struct tt_latencies *found = slow->found;
@@ -57,8 +58,8 @@ static int analyze(struct tt_slow *slow, struct tt_classes *classes, struct tt_c
     return status ? status : tt_find_culprit(slow);
 }
 
-int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_latencies *found, int group,
-                 const struct tt_slow_options *options) {
+static int make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_latencies *found, int group,
+                const struct tt_slow_options *options, bool skips_outliers) {
     struct tt_trace *trace = cursor->trace;
     *slow = (struct tt_slow){.found = found,
                              .counters = &trace->counters,
@@ -68,7 +69,10 @@ int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_laten
     struct tt_classes classes = {0};
     const char *activity = cursor->activity;
     int status = tt_names_open(&slow->names, trace, NULL);
-    status = status ? status : tt_classes_make(&classes, slow, group, options->worst, sees_inside(trace));
+    status = status ? status
+                    : tt_classes_make(&classes, slow,
+                                      (struct tt_class_options){group, options->worst, sees_inside(trace),
+                                                                skips_outliers});
     status = status ? status : analyze(slow, &classes, cursor, found, options->wants_profile);
     status = status || !options->lists_requests ? status : list_requests(slow);
     cursor->activity = activity;
@@ -76,7 +80,20 @@ int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_laten
     return status;
 }
 
-void tt_slow_free(struct tt_slow *slow) {
+static bool may_hide_a_cause(const struct tt_slow *slow) {
+    bool is_explained = slow->cause_count || slow->verdict == TT_SLOW_STEP;
+    return slow->verdict >= TT_SLOW_ORDINARY && slow->outliers &&
+           slow->slow_count - slow->outliers >= TT_SLOW_ENOUGH &&
+           (!is_explained || slow->incidents < TT_SINGLE_INCIDENT);
+}
+
+static bool names_another_cause(const struct tt_slow *rest, const struct tt_slow *slow) {
+    return rest->verdict == TT_SLOW_INSIDE &&
+           (!slow->cause_count ||
+            strcmp(rest->causes[0].suspect.frame->name, slow->causes[0].suspect.frame->name) != 0);
+}
+
+static void free_parts(struct tt_slow *slow) {
     for (size_t i = 0; i < slow->worst.count; i++) {
         struct tt_worst_request *worst = &slow->worst.items[i];
         for (size_t j = 0; j < worst->events.count; j++)
@@ -93,4 +110,30 @@ void tt_slow_free(struct tt_slow *slow) {
     tt_names_close(&slow->names);
     tt_intern_free(&slow->made_names);
     *slow = (struct tt_slow){0};
+}
+
+static void forget_rest(struct tt_slow *slow) {
+    if (slow->rest)
+        free_parts(slow->rest);
+    free(slow->rest);
+    slow->rest = NULL;
+}
+
+int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_latencies *found, int group,
+                 const struct tt_slow_options *options) {
+    int status = make(slow, cursor, found, group, options, false);
+    if (status || !may_hide_a_cause(slow) || !sees_inside(cursor->trace))
+        return status;
+    if (!(slow->rest = malloc(sizeof *slow->rest)))
+        return tt_error_no_memory();
+    status = make(slow->rest, cursor, found, group,
+                  &(struct tt_slow_options){.percentile = options->percentile}, true);
+    if (status || !names_another_cause(slow->rest, slow))
+        forget_rest(slow);
+    return status;
+}
+
+void tt_slow_free(struct tt_slow *slow) {
+    forget_rest(slow);
+    free_parts(slow);
 }

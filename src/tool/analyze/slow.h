@@ -13,7 +13,7 @@ struct tt_slow_options {
     bool wants_profile;  /* of spans too, even where the steps already name the cause */
 };
 
-/* Reads the trace up to three times from its start. `group` is one of found->groups, or TT_ALL_GROUPS. If
+/* Reads the trace up to six times from its start. `group` is one of found->groups, or TT_ALL_GROUPS. If
  * there are only kept or partial requests, `latency` and `steps` are empty. Returns 0, or -errno with the
  * message set. Free it either way. */
 int tt_slow_make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_latencies *found, int group,

@@ -105,8 +105,6 @@ static void show_rows(struct tt_view *view, const struct tt_slow *slow, struct t
 
 void tt_causes_show(struct tt_view *view, const struct tt_slow *slow) {
     struct tt_output text;
-    if (!slow->profile.has_samples && !slow->profile.has_waits && !slow->cause_count)
-        return;
     if (tt_output_open_memory(&text)) {
         view->output.status = -ENOMEM;
         return;

@@ -5,7 +5,10 @@
 #include "analyze/finding.h"
 #include "report/view.h"
 
-/* Shows nothing unless the trace has samples or waits, or the verdict names a span. */
+static inline bool tt_causes_are_shown(const struct tt_slow *slow) {
+    return slow->profile.has_samples || slow->profile.has_waits || slow->cause_count || slow->rest;
+}
+
 void tt_causes_show(struct tt_view *view, const struct tt_slow *slow);
 
 #endif

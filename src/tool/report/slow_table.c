@@ -9,6 +9,8 @@
 #include "report/wording.h"
 #include "report/worst_table.h"
 
+enum { MOST_STEPS = 12 };
+
 static const char *time_text(char text[TT_NUMBER_ROOM], double time) {
     return tt_duration_text(text, time / TT_TIME_PER_NS);
 }
@@ -141,9 +143,15 @@ static void show_steps(struct tt_view *view, const struct tt_slow *slow) {
     for (size_t i = 0; i < TT_COUNT(figures); i++)
         tt_view_column(view, figures[i], NULL, TT_ALIGN_RIGHT);
     tt_view_column(view, layout.has_places ? "code" : NULL, NULL, TT_ALIGN_LEFT);
-    for (size_t i = 0; i < slow->steps.count; i++)
+    /* Traced functions make hundreds of steps, which would push the table of functions out of sight. */
+    size_t count =
+        tt_causes_are_shown(slow) && slow->steps.count > MOST_STEPS ? MOST_STEPS : slow->steps.count;
+    for (size_t i = 0; i < count; i++)
         add_step_for_people(view, layout, &slow->steps.items[i]);
     tt_view_end_table(view);
+    if (count < slow->steps.count)
+        tt_output_printf(&view->output, "--format csv has %zu more, with less excess.\n",
+                         slow->steps.count - count);
 }
 
 static void show_counters(struct tt_view *view, const struct tt_slow *slow) {
@@ -170,10 +178,11 @@ static void show_for_people(struct tt_view *view, const struct tt_slow *slow) {
         show_groups(view, slow);
         /* Steps that may be other requests' would only mislead. */
         if (slow->verdict != TT_SLOW_TANGLED) {
-            if (slow->steps.count > 1 || !slow->suspects.count)
+            if (slow->steps.count > 1 || !tt_causes_are_shown(slow))
                 show_steps(view, slow);
             show_counters(view, slow);
-            tt_causes_show(view, slow);
+            if (tt_causes_are_shown(slow))
+                tt_causes_show(view, slow);
         }
     }
     tt_worst_show(view, slow);

@@ -58,7 +58,7 @@ static void say_preempted(const struct tt_slow *slow, const struct tt_prose *pro
     SAY(". ");
     tt_say_share(prose, slow->preempted_share, true);
     SAY(" of that is preempted%s: the machine is short of CPUs.",
-        slow->steps.count > 1 ? ", in no step of its own" : "");
+        slow->steps.count > 1 && !slow->cause_count ? ", in no step of its own" : "");
 }
 
 static void say_nothing(const struct tt_slow *slow, const struct tt_prose *prose) {
@@ -91,6 +91,15 @@ static bool is_chain_whole(const struct tt_slow *slow) {
                                   (first->kind == TT_FRAME_WAIT && first->wait.kind == TT_WAIT_SLEEP)));
 }
 
+static void say_rest(const struct tt_slow *slow, const struct tt_prose *prose) {
+    if (slow->outliers > 1)
+        SAY(" Without the %zu slowest", slow->outliers);
+    else
+        SAY(" Without the slowest one");
+    SAY(", they take %s more.", TIME(slow->rest->slow - slow->rest->typical));
+    tt_say_causes(slow->rest, prose);
+}
+
 void tt_slow_paragraph(const struct tt_slow *slow, const struct tt_prose *prose) {
     if (slow->verdict == TT_SLOW_NOTHING || slow->verdict == TT_SLOW_TANGLED) {
         (slow->verdict == TT_SLOW_NOTHING ? say_nothing : say_tangled)(slow, prose);
@@ -102,6 +111,8 @@ void tt_slow_paragraph(const struct tt_slow *slow, const struct tt_prose *prose)
         say_preempted(slow, prose);
     else if (slow->verdict == TT_SLOW_INSIDE)
         SAY(".");
+    else if (slow->rest && slow->verdict != TT_SLOW_STEP)
+        SAY(", with no cause that stands out.");
     else if (slow->verdict == TT_SLOW_STEP || slow->verdict == TT_SLOW_PERHAPS)
         tt_say_steps(slow, prose);
     else
@@ -110,12 +121,16 @@ void tt_slow_paragraph(const struct tt_slow *slow, const struct tt_prose *prose)
         tt_say_causes(slow, prose);
     if (slow->overlap.name && slow->verdict != TT_SLOW_STEP && !is_chain_whole(slow))
         tt_say_overlap(&slow->overlap, prose);
-    if (slow->verdict == TT_SLOW_PERHAPS)
+    if (slow->verdict == TT_SLOW_PERHAPS && !slow->rest)
         SAY(" That may be chance: an interrupt or another program could have stalled them there, so no cause "
             "is named.");
-    else if (slow->verdict >= TT_SLOW_PREEMPTED && slow->slow_count > 1 && slow->incidents < 1.5)
+    else if (slow->verdict >= TT_SLOW_PREEMPTED && slow->slow_count > 1 &&
+             slow->incidents < TT_SINGLE_INCIDENT)
         SAY(" Most of it is from a single incident.");
-    tt_say_doubt(slow, prose);
+    if (slow->rest)
+        say_rest(slow, prose);
+    else
+        tt_say_doubt(slow, prose);
     if (slow->is_recent_only && !slow->kept_as_slow && slow->verdict != TT_SLOW_MISSING_HISTORY)
         SAY(" Older history was overwritten, so this is only of the latest requests.");
 }

@@ -59,6 +59,14 @@ class Functions(Case):
         self.assertIn("75% of that is preempted: the machine is short of CPUs. 25% is on the CPU in rebuild",
                       self.slow(Server().serve(cause)))
 
+    def test_a_few_outliers_do_not_hide_what_the_other_slow_ones_share(self):
+        stalls = [300 * MS] * 2
+
+        def cause(server):
+            server.compute(stalls.pop()) if stalls else rebuild(server)
+        self.assertIn("The slowest 1% take 76.0 ms more, with no cause that stands out. Without the 2 slowest, they take "
+                      "20.0 ms more. All of that is on the CPU in rebuild", self.slow(Server().serve(cause)))
+
     def test_few_samples_name_nothing_and_say_what_to_run(self):
         paragraph = self.slow(Server().serve(lambda server: rebuild(server, 450 * US), decoy=37 * US))
         self.assertRegex(paragraph, r"no cause is named\. They have \d samples, too few .* --sample=HZ")
