@@ -23,6 +23,8 @@ static const struct check {
     {"SMT", tt_doctor_smt, false},
     {"isolation", tt_doctor_isolation, false},
     {"virtualisation", tt_doctor_virtualisation, false},
+    {"context switches", tt_doctor_context_switches, true},
+    {"samples", tt_doctor_samples, true},
 };
 
 static const struct {

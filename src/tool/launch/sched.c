@@ -23,11 +23,15 @@ static bool add_switch(struct tt_block *block, const struct tt_outside_layer *ch
 static const struct tt_layer_kind switches = {TT_LAYER_SWITCHES, "context switches", 500000, add_switch};
 
 /* Samples need the larger share of the memory that the kernel will lock. */
-void tt_sched_start(struct tt_sched *sched, struct tt_result *result, bool streams, bool is_beside_samples) {
+int tt_sched_open_buffers(tt_perf_buffers *buffers, bool is_beside_samples) {
     const struct perf_event_attr wanted = {.config = PERF_COUNT_SW_DUMMY, .context_switch = 1};
+    return tt_perf_buffers_open(buffers, &wanted, 0, is_beside_samples ? LARGEST_BUFFER / 2 : LARGEST_BUFFER);
+}
+
+void tt_sched_start(struct tt_sched *sched, struct tt_result *result, bool streams, bool is_beside_samples) {
     tt_block_start(&sched->store.block, TT_BLOCK_SWITCHES, 0);
     if (tt_layer_store_start(&sched->store, &switches, result, streams) ||
-        tt_perf_buffers_open(&sched->pairing.buffers, &wanted, 0, LARGEST_BUFFER >> is_beside_samples)) {
+        tt_sched_open_buffers(&sched->pairing.buffers, is_beside_samples)) {
         tt_result_note(result, TT_NOTE_INFO, "context switches are not recorded: %s",
                        TimeTrace_errorMessage());
         return;

@@ -13,6 +13,9 @@ struct tt_sched {
     bool wants_every_process; /* since samples show even those that record nothing */
 };
 
+/* Returns 0, or -errno with the cause and the remedy as the message. */
+int tt_sched_open_buffers(tt_perf_buffers *buffers, bool is_beside_samples);
+
 /* If the kernel refuses, the result gets a note that says why. */
 void tt_sched_start(struct tt_sched *sched, struct tt_result *result, bool streams, bool is_beside_samples);
 
