@@ -33,3 +33,4 @@ LIBRARY_STAMP := $(BUILD)/libraries$(subst $() ,,$(FOUND_LIBRARIES:%=-%))
 $(COMMAND_OBJECTS): $(LIBRARY_STAMP)
 $(LIBRARY_STAMP):
 	@mkdir -p $(@D); rm -f $(BUILD)/libraries*; touch $@
+	$(if $(filter LIBDW,$(FOUND_LIBRARIES)),,@echo 'Without libdw (libdw-dev), timetrace takes no samples and names no code.')

@@ -25,6 +25,7 @@ static const struct check {
     {"virtualisation", tt_doctor_virtualisation, false},
     {"context switches", tt_doctor_context_switches, true},
     {"samples", tt_doctor_samples, true},
+    {"waits", tt_doctor_waits, true},
 };
 
 static const struct {

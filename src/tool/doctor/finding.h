@@ -35,7 +35,7 @@ tt_doctor_check tt_doctor_clock_step, tt_doctor_clock_cost, tt_doctor_clock_agre
 tt_doctor_check tt_doctor_software_counters, tt_doctor_hardware_counters, tt_doctor_counter_reads;
 
 /* sources.c: these try what `run` records from. */
-tt_doctor_check tt_doctor_context_switches, tt_doctor_samples;
+tt_doctor_check tt_doctor_context_switches, tt_doctor_samples, tt_doctor_waits;
 
 /* The agreement check, for any clock that counts in our ticks. */
 void tt_doctor_compare_clocks(const TimeTraceCpuSet *cpus, uint64_t (*read_clock)(void),

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "doctor/finding.h"
+#include "launch/preload.h"
 #include "launch/sched.h"
 #include "sample/intake.h"
 
@@ -28,4 +29,11 @@ void tt_doctor_samples(const struct tt_doctor_patient *patient, struct tt_doctor
     struct tt_intake intake = {0};
     report_source(finding, tt_intake_open(&intake, 1000000), "`run --sample` can take and name them");
     tt_intake_free(&intake);
+}
+
+void tt_doctor_waits(const struct tt_doctor_patient *patient, struct tt_doctor_finding *finding) {
+    (void)patient;
+    char path[PATH_MAX];
+    report_source(finding, tt_preload_find(path),
+                  "`run --waits` can record them, in programs that are not static");
 }

@@ -11,6 +11,7 @@
 #include "export/paths.h"
 #include "export/pieces.h"
 #include "export/turn.h"
+#include "read/layer.h"
 
 static const char *const kind_names[] = {[TT_EVENT_POINT] = "point",
                                          [TT_EVENT_BEGIN] = "begin",
@@ -162,7 +163,10 @@ static void put_measurements(struct csv *csv, const struct tt_event *event) {
     }
     to = put_time_cell(to, has_step, event->step);
     to = put_time_cell(to, has_step, event->overhead);
-    to = put_time_cell(to, has_step && event->thread->process->has_switches, event->off_cpu);
+    bool knows_off_cpu =
+        has_step && event->thread->process->has_switches &&
+        !tt_process_lacks(event->thread->process, TT_LAYER_SWITCHES, event->time - event->step, event->time);
+    to = put_time_cell(to, knows_off_cpu, event->off_cpu);
     to = put_time_cell(to, has_duration, event->duration);
     *to++ = ',';
     *to = (char)('0' + event->depth);

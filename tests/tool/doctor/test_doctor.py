@@ -68,7 +68,7 @@ class Doctor(harness.Case):
         Tree(self.folder, adjacent(4, 1)).write({**TUNED, f"{CPU}/cpu0/cpufreq/scaling_governor": "\x1b[2J"})
         text = self.timetrace("doctor", "--sysroot=.").stdout
         self.assertRegex(text, r"warning +governor +\\x1[bB]\[2J: .*\n +fix: run `echo performance")
-        self.assertTrue(text.endswith("\n5 ok, 1 warning, 8 unknown\n"))
+        self.assertTrue(text.endswith("\n5 ok, 1 warning, 9 unknown\n"))
         self.assertNotIn("\x1b", text)
 
     def test_this_machine_is_measured(self):

@@ -1,4 +1,5 @@
 """Samples in a trace that was made up: how they print, and that an export keeps them."""
+import harness
 import made_up
 import reading
 
@@ -26,3 +27,12 @@ class SampleLayers(reading.Case):
     def test_an_exported_trace_has_the_same(self):
         self.timetrace("export", "-o", "copy.ttrace", self.path)
         self.assertEqual(self.messages("print", "copy.ttrace"), self.messages("print", self.path))
+
+    def test_a_step_whose_switches_were_dropped_has_no_time_off_the_cpu_even_after_an_export(self):
+        process = made_up.Process().lapse("switches", 0, 1500).off_cpu(2100, 300)
+        for time in 0, 1000, 2000, 3000, 4000:
+            process.add(time, "point", "tick")
+        self.timetrace("export", "-o", "copy.ttrace", process.save(self.folder / "lapse.ttrace"))
+        for path in "lapse.ttrace", "copy.ttrace":
+            rows = harness.csv_rows(self.timetrace("export", "-o-", "--format=csv", path).stdout)
+            self.assertEqual([row["off_cpu_ns"] for row in rows if row["kind"] == "point"], ["", "", "", "300.0", "0.0"])
