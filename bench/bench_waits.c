@@ -46,7 +46,6 @@ static double read_number(FILE *stream) {
 struct variant {
     const char *name, *options; /* of `run`; NULL for none */
     enum bound bound;
-    const char *scene; /* of a lock */
     bool uses_perf;
     double outside_ns; /* the recording tool's own CPU time a request, in the last round */
 };
@@ -62,23 +61,14 @@ static const char *prefix_of(const struct variant *variant) {
     return prefix;
 }
 
-static double run_locks(void *context) {
-    const struct variant *variant = context;
+static void measure_lock(const char *name, const char *scene) {
     char *program = measure_built("bench/locks");
-    FILE *shell = start_shell("%s '%s' %s 2>%s/log", prefix_of(variant), program, variant->scene, folder);
-    double cost = read_number(shell);
+    FILE *shell = start_shell("%s '%s' %s 2>%s/log", prefix_of(&(struct variant){.options = "--waits"}),
+                              program, scene, folder);
+    double cost = read_number(shell), plain = read_number(shell);
     need(succeeds(shell), program);
     free(program);
-    return cost;
-}
-
-static void measure_lock(const char *name, const char *scene, enum bound bound) {
-    struct variant variants[] = {{.scene = scene}, {.options = "--waits", .scene = scene}};
-    struct contender contenders[] = {{.run = run_locks, .context = &variants[0]},
-                                     {.run = run_locks, .context = &variants[1]}};
-    measure_interleaved(contenders, 2, 11);
-    report_row(name, contenders[1].ratio, "x plain", bound, 1.2, "%.1f ns, from %.1f", contenders[1].cost,
-               contenders[0].cost);
+    report_row(name, cost / plain, "x plain", AT_MOST, 1.2, "%.1f ns, from %.1f", cost, plain);
 }
 
 static double cpu_ns_of(pid_t pid) {
@@ -144,9 +134,10 @@ int main(void) {
     command = measure_built("timetrace");
     need(mkdtemp(folder), "making a folder");
     report_heading("A lock and an unlock that nobody contends for, under --waits");
-    measure_lock("mutex", "mutex", AT_MOST);
-    measure_lock("read-write lock", "rwlock", AT_MOST);
-    measure_lock("mutex, in a process with one thread", "alone", NO_TARGET);
+    measure_lock("mutex", "mutex");
+    measure_lock("read-write lock", "rwlock");
+    measure_lock("mutex, in a process with one thread", "alone");
+    measure_lock("mutex that was waited for earlier", "once");
     measure_redis();
     need(succeeds(start_shell("rm -r %s", folder)), "removing a folder");
     return 0;

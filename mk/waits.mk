@@ -27,5 +27,5 @@ $(WAIT_HOOKS): $(WAIT_HOOK_OBJECTS) $(WAIT_COMPANION) $(WAIT_VERSIONS)
 $(BUILD)/tests/hooks/test_wait_parts: EXTRA_FLAGS += -Isrc/hooks
 
 $(BUILD)/bench/bench_waits: | $(BUILD)/bench/locks
-$(BUILD)/bench/locks: bench/programs/locks.c
-	$(build_helper)
+$(BUILD)/bench/locks: bench/programs/locks.c $(BENCH_SUPPORT)
+	$(build_helper) -ldl

@@ -35,6 +35,8 @@ static inline tt_any_function *tt_next_definition(enum tt_wrapped call) {
 }
 
 #define TT_NEXT(name) ((__typeof__(name) *)tt_next_definition(TT_WRAPPED_##name))
+#define TT_NEXT_IF_KNOWN(name) \
+    ((__typeof__(name) *)__atomic_load_n(&tt_next_definitions[TT_WRAPPED_##name], __ATOMIC_RELAXED))
 #define TT_EXPORTED __attribute__((visibility("default")))
 
 #endif

@@ -19,6 +19,7 @@ static struct bucket {
 } buckets[TT_HANDOFF_BUCKETS];
 
 uint32_t tt_handoff_waiters[TT_HANDOFF_BUCKETS];
+uint8_t tt_handoff_contended[TT_HANDOFF_BUCKETS];
 
 /* Returns false unless the entry is whole and is about this object. */
 static bool read_hold(const struct hold *shared, const void *object, struct hold *hold) {

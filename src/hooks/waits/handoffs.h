@@ -10,9 +10,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TT_HANDOFF_BUCKETS = 512, TT_HANDOFF_BUCKET_BITS = 9 };
+enum { TT_HANDOFF_BUCKET_BITS = 10, TT_HANDOFF_BUCKETS = 1 << TT_HANDOFF_BUCKET_BITS };
 
 extern uint32_t tt_handoff_waiters[TT_HANDOFF_BUCKETS] __attribute__((visibility("hidden")));
+extern uint8_t tt_handoff_contended[TT_HANDOFF_BUCKETS] __attribute__((visibility("hidden")));
 
 static inline uint32_t tt_handoff_bucket(const void *object) {
     return (uint32_t)((uintptr_t)object * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TT_HANDOFF_BUCKET_BITS));
@@ -21,6 +22,16 @@ static inline uint32_t tt_handoff_bucket(const void *object) {
 /* May be true of an object that nobody waits for. */
 static inline bool tt_handoff_is_awaited(const void *object) {
     return __atomic_load_n(&tt_handoff_waiters[tt_handoff_bucket(object)], __ATOMIC_RELAXED);
+}
+
+/* Whether it, or a lock with its hash, was ever found taken. */
+static inline uint32_t tt_handoff_was_contended(const void *lock) {
+    return __atomic_load_n(&tt_handoff_contended[tt_handoff_bucket(lock)], __ATOMIC_RELAXED);
+}
+
+static inline void tt_handoff_mark_contended(const void *lock) {
+    if (!tt_handoff_was_contended(lock))
+        __atomic_store_n(&tt_handoff_contended[tt_handoff_bucket(lock)], true, __ATOMIC_RELAXED);
 }
 
 /* Around a wait. One that is cancelled stays counted, which costs only time. */

@@ -1,4 +1,8 @@
-/* Mutexes and read-write locks. A lock is tried first, so that taking a free one costs no clock read. */
+/* Mutexes and read-write locks. Taking a free one costs no clock read.
+ *
+ * A lock that looks free, and has never been waited for, is left to libc. That is the cheapest way, but would
+ * miss the wait if another thread took the lock in between. So any other lock is tried, and timed if that
+ * fails. What is read from glibc's structures only ever decides what is recorded. */
 #include <errno.h>
 #include <pthread.h>
 #include <sys/file.h>
@@ -8,13 +12,19 @@
 #include "waits/locks.h"
 #include "waits/waiting.h"
 
-#if __GLIBC_PREREQ(2, 32)
-#include <sys/single_threaded.h>
-#else
-enum { __libc_single_threaded = false };
-#endif
-
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
+
+/* Defines a wrapper whose usual case is a jump to libc. It needs no frame, since the other case is a jump
+ * too. */
+#define WRAP_QUICKLY(name, type, is_usual, unusual)                \
+    TT_EXPORTED __attribute__((aligned(64))) int name(type lock) { \
+        __typeof__(name) *next = TT_NEXT_IF_KNOWN(name);           \
+        if (__builtin_expect(next && (is_usual), 1))               \
+            return next(lock);                                     \
+        return unusual;                                            \
+    }
+
+#define CALLER ((uintptr_t)__builtin_return_address(0))
 
 /* Bits of glibc's kind of mutex. Static initialisers and shared mutexes make them part of its ABI. */
 enum { ROBUST = 16, INHERITS_PRIORITY = 32, PROTECTS_PRIORITY = 64, SHARED = 128 };
@@ -38,6 +48,7 @@ static unsigned options_for(const pthread_mutex_t *mutex) {
 __attribute__((noinline)) static int wait_for_mutex(pthread_mutex_t *mutex, uintptr_t caller) {
     struct tt_waiting waiting = {TT_WRAPPED_pthread_mutex_lock, options_for(mutex), caller, mutex,
                                  .other = holder_of(mutex)};
+    tt_handoff_mark_contended(mutex);
     tt_waiting_begin(&waiting);
     int result = TT_NEXT(pthread_mutex_lock)(mutex);
     tt_waiting_end(&waiting, !result);
@@ -45,24 +56,20 @@ __attribute__((noinline)) static int wait_for_mutex(pthread_mutex_t *mutex, uint
 }
 
 /* Trying is not the same as locking for the rarer kinds: it leaves a robust mutex that cannot be recovered
- * locked, for one. And where there is one thread, locking needs no atomic instruction, but trying does. */
-TT_EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex) {
-    if (__libc_single_threaded && !LOAD(mutex->__data.__lock))
-        return TT_NEXT(pthread_mutex_lock)(mutex);
+ * locked, for one. */
+__attribute__((noinline)) static int lock_mutex(pthread_mutex_t *mutex, uintptr_t caller) {
     bool may_try = !(LOAD(mutex->__data.__kind) & (ROBUST | INHERITS_PRIORITY | PROTECTS_PRIORITY));
-    if (may_try && pthread_mutex_trylock(mutex) == 0)
-        return 0;
-    return wait_for_mutex(mutex, (uintptr_t)__builtin_return_address(0));
+    return may_try && pthread_mutex_trylock(mutex) == 0 ? 0 : wait_for_mutex(mutex, caller);
 }
 
-__attribute__((noinline)) static int unlock_awaited_mutex(pthread_mutex_t *mutex) {
+__attribute__((noinline)) static int unlock_mutex(pthread_mutex_t *mutex) {
     tt_mutex_hand_off(mutex);
     return TT_NEXT(pthread_mutex_unlock)(mutex);
 }
 
-TT_EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex) {
-    return tt_handoff_is_awaited(mutex) ? unlock_awaited_mutex(mutex) : TT_NEXT(pthread_mutex_unlock)(mutex);
-}
+WRAP_QUICKLY(pthread_mutex_lock, pthread_mutex_t *,
+             !(LOAD(lock->__data.__lock) | tt_handoff_was_contended(lock)), lock_mutex(lock, CALLER))
+WRAP_QUICKLY(pthread_mutex_unlock, pthread_mutex_t *, !tt_handoff_is_awaited(lock), unlock_mutex(lock))
 
 TT_WRAP(int, pthread_mutex_timedlock, (pthread_mutex_t * mutex, const struct timespec *until), (mutex, until),
         .options = options_for(mutex), .object = mutex, .other = holder_of(mutex))
@@ -77,27 +84,45 @@ static uint32_t writer_of(const pthread_rwlock_t *lock) {
     return lock->__data.__shared ? 0 : tid;
 }
 
-#define WRAP_RWLOCK(name, try_name)                                                                    \
-    __attribute__((noinline)) static int wait_in_##name(pthread_rwlock_t *lock, uintptr_t caller) {    \
-        struct tt_waiting waiting = {TT_WRAPPED_##name, TT_WAITING_BLOCKS, caller, lock,               \
-                                     .other = writer_of(lock)};                                        \
-        tt_waiting_begin(&waiting);                                                                    \
-        int result = TT_NEXT(name)(lock);                                                              \
-        tt_waiting_end(&waiting, !result);                                                             \
-        return result;                                                                                 \
-    }                                                                                                  \
-    TT_EXPORTED int name(pthread_rwlock_t *lock) {                                                     \
-        return try_name(lock) == 0 ? 0 : wait_in_##name(lock, (uintptr_t)__builtin_return_address(0)); \
-    }
+/* Since glibc 2.25 one word has a bit for the writer's phase, one for a writer, and above those the readers.
+ */
+static uint32_t is_busy(const pthread_rwlock_t *lock, bool is_for_writing) {
+#if __GLIBC_PREREQ(2, 25)
+    return LOAD(lock->__data.__readers) & (is_for_writing ? ~1u : 2u);
+#else
+    return LOAD(lock->__data.__writer) | (is_for_writing ? LOAD(lock->__data.__nr_readers) : 0);
+#endif
+}
 
-WRAP_RWLOCK(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock)
-WRAP_RWLOCK(pthread_rwlock_wrlock, pthread_rwlock_trywrlock)
+__attribute__((noinline)) static int wait_for_rwlock(pthread_rwlock_t *lock, bool is_for_writing,
+                                                     uintptr_t caller) {
+    struct tt_waiting waiting = {is_for_writing ? TT_WRAPPED_pthread_rwlock_wrlock
+                                                : TT_WRAPPED_pthread_rwlock_rdlock,
+                                 TT_WAITING_BLOCKS, caller, lock, .other = writer_of(lock)};
+    tt_handoff_mark_contended(lock);
+    tt_waiting_begin(&waiting);
+    int result = is_for_writing ? TT_NEXT(pthread_rwlock_wrlock)(lock) : TT_NEXT(pthread_rwlock_rdlock)(lock);
+    tt_waiting_end(&waiting, !result);
+    return result;
+}
 
-TT_EXPORTED int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
+__attribute__((noinline)) static int lock_rwlock(pthread_rwlock_t *lock, bool is_for_writing,
+                                                 uintptr_t caller) {
+    int result = is_for_writing ? pthread_rwlock_trywrlock(lock) : pthread_rwlock_tryrdlock(lock);
+    return result ? wait_for_rwlock(lock, is_for_writing, caller) : 0;
+}
+
+__attribute__((noinline)) static int unlock_rwlock(pthread_rwlock_t *lock) {
     if (tt_handoff_is_awaited(lock))
         tt_waiter_hand_off(lock);
     return TT_NEXT(pthread_rwlock_unlock)(lock);
 }
+
+WRAP_QUICKLY(pthread_rwlock_rdlock, pthread_rwlock_t *,
+             !(is_busy(lock, false) | tt_handoff_was_contended(lock)), lock_rwlock(lock, false, CALLER))
+WRAP_QUICKLY(pthread_rwlock_wrlock, pthread_rwlock_t *,
+             !(is_busy(lock, true) | tt_handoff_was_contended(lock)), lock_rwlock(lock, true, CALLER))
+WRAP_QUICKLY(pthread_rwlock_unlock, pthread_rwlock_t *, !tt_handoff_is_awaited(lock), unlock_rwlock(lock))
 
 /* These check their time or their clock even if the lock is free, so they are not tried first. */
 TT_WRAP(int, pthread_rwlock_timedrdlock, (pthread_rwlock_t * lock, const struct timespec *until),
