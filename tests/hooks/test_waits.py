@@ -78,6 +78,11 @@ class Kinds(Case):
         calls = [call for call in re.findall(r"(\w+) waited", "\n".join(self.lines())) if call in ("read", "usleep")]
         self.assertEqual(calls, ["read", "usleep"])
 
+    def test_a_wait_in_a_handler_that_interrupts_the_hooks_is_noted(self):
+        if self.launch(WAITER, "inside_hooks", status=None).returncode == 77:
+            self.skipTest("there are no seccomp filters here")
+        self.assertIn("some waits are missing", self.timetrace("print", "timetrace.ttrace", status=None).stdout)
+
     def test_a_child_has_waits_of_its_own(self):
         self.assertIn("2 processes", self.launch(WAITER, "family").stderr)
         sleepers = {line.split("/")[0] for line in self.lines() if "usleep" in line}

@@ -1,6 +1,7 @@
 #include "waits/waiter.h"
 
 #include "base/peer.h"
+#include "record/catalog.h"
 #include "runtime/keeping.h"
 #include "waits/handoffs.h"
 #include "waits/modules.h"
@@ -16,6 +17,7 @@ static __thread struct {
     struct tt_registry *registry;
     struct tt_waiting_record *post;
     uint64_t introduced_in; /* the id of a pool */
+    bool is_entered, has_noted_missed;
     uint32_t library_depth; /* inside any copy of it */
 } self;
 
@@ -78,11 +80,30 @@ bool tt_waiter_enter(struct tt_waiter *waiter) {
     waiter->pool = recorder->thread.pool;
     waiter->registry = self.registry;
     waiter->post = self.post;
+    self.is_entered = true;
     return true;
 }
 
 void tt_waiter_leave(const struct tt_waiter *waiter) {
+    self.is_entered = false;
     tt_call_end(&waiter->call);
+}
+
+bool tt_waiter_is_interrupted(void) {
+    return self.is_entered && may_record();
+}
+
+void tt_waiter_note_missed(enum tt_wait_kind kind, uint64_t ticks) {
+    struct tt_pool *pool = tt_process_pool();
+    if (self.has_noted_missed || !pool || pool->id != self.pool_id || !tt_pool_is_ours(pool) ||
+        ticks < tt_registry_shortest(self.registry, kind))
+        return;
+    int saved_errno = errno;
+    self.has_noted_missed = true;
+    tt_catalog_add_text(pool, TT_RECORD_NOTE, TT_NOTE_LOSS,
+                        "some waits are missing: a signal handler interrupted their recorder, and then waited or "
+                        "jumped out");
+    errno = saved_errno;
 }
 
 void tt_waiter_drop(const struct tt_waiter *waiter) {

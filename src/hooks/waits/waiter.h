@@ -20,6 +20,11 @@ struct tt_waiter {
 bool tt_waiter_enter(struct tt_waiter *waiter);
 void tt_waiter_leave(const struct tt_waiter *waiter);
 
+/* Whether the caller is a signal handler that has interrupted that frame, or comes after a jump out of it. Its
+ * waits cannot be recorded, and the second call says so in the trace if these ticks were one. */
+bool tt_waiter_is_interrupted(void);
+void tt_waiter_note_missed(enum tt_wait_kind kind, uint64_t ticks);
+
 /* Writes a record to the thread's ring, or counts it as dropped. */
 void tt_waiter_write(const struct tt_waiter *waiter, enum tt_record_kind kind, const void *words,
                      uint32_t count);

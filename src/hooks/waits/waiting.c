@@ -42,8 +42,10 @@ static void post_wait(const struct tt_waiter *waiter, struct tt_waiting *waiting
 
 void tt_waiting_begin(struct tt_waiting *waiting) {
     struct tt_waiter waiter;
-    if (!tt_waiter_enter(&waiter))
+    if (!tt_waiter_enter(&waiter)) {
+        waiting->from = tt_waiter_is_interrupted() ? TimeTraceClock_now() : 0;
         return;
+    }
     if (waiting->object)
         tt_handoff_count_waiters(waiting->object, 1);
     if (waiting->other)
@@ -90,7 +92,11 @@ void tt_waiting_end(struct tt_waiting *waiting, bool was_woken) {
     if (!waiting->from)
         return;
     struct tt_waiter waiter;
-    waiting->to = TimeTraceClock_now();
+    uint64_t to = TimeTraceClock_now();
+    if (!waiting->pool_id) {
+        tt_waiter_note_missed(kind_of(waiting), to - waiting->from);
+        return;
+    }
     if (waiting->object)
         tt_handoff_count_waiters(waiting->object, -1);
     if (!tt_waiter_enter(&waiter))
@@ -98,9 +104,9 @@ void tt_waiting_end(struct tt_waiting *waiting, bool was_woken) {
     if (waiter.post)
         STORE(waiter.post->from, 0);
     /* In the child of a signal handler's fork, the site is the parent's. */
-    bool is_long = (int64_t)(waiting->to - waiting->from) >=
+    bool is_long = (int64_t)(to - waiting->from) >=
                    (int64_t)tt_registry_shortest(waiter.registry, kind_of(waiting));
     if (is_long && waiter.pool->id == waiting->pool_id)
-        record(&waiter, waiting, waiting->to, was_woken);
+        record(&waiter, waiting, to, was_woken);
     tt_waiter_leave(&waiter);
 }

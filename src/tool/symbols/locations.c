@@ -6,18 +6,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "symbols/binary.h"
+#include "symbols/binaries.h"
 #include "symbols/spelling.h"
-
-enum { MOST_OPEN = 64 };
-
-/* The oldest makes room for the next. */
-static struct opened {
-    char *path;
-    uint8_t build_id[TT_MAX_BUILD_ID];
-    struct tt_binary *binary; /* NULL if it could not be opened */
-} shelf[MOST_OPEN];
-static size_t next_on_shelf;
 
 int tt_locations_read(struct tt_locations *locations, const struct tt_record *record) {
     struct tt_module_record fixed;
@@ -27,12 +17,12 @@ int tt_locations_read(struct tt_locations *locations, const struct tt_record *re
     struct tt_located_module *module = tt_array_push(&locations->modules);
     if (!module)
         return -ENOMEM;
-    *module = (struct tt_located_module){fixed, strdup(path)};
+    *module = (struct tt_located_module){fixed, .path = strdup(path)};
     return module->path ? tt_map_set(&locations->places, fixed.number, locations->modules.count)
                         : tt_error_no_memory();
 }
 
-static const struct tt_located_module *module_of(const struct tt_locations *locations, uint64_t location) {
+static struct tt_located_module *module_of(const struct tt_locations *locations, uint64_t location) {
     size_t place = tt_map_get(&locations->places, tt_location_module(location));
     return place ? &locations->modules.items[place - 1] : NULL;
 }
@@ -41,24 +31,16 @@ bool tt_locations_know(const struct tt_locations *locations, uint64_t location) 
     return module_of(locations, location);
 }
 
-static struct tt_binary *binary_of(const struct tt_locations *locations,
-                                   const struct tt_located_module *module) {
-    const struct tt_module_record *record = &module->record;
-    for (struct opened *opened = shelf; opened < shelf + MOST_OPEN && opened->path; opened++)
-        if (strcmp(opened->path, module->path) == 0 &&
-            memcmp(opened->build_id, record->build_id, sizeof record->build_id) == 0)
-            return opened->binary && !tt_binary_has_changed(opened->binary) ? opened->binary : NULL;
-    char *path = strdup(module->path);
-    if (!path)
+/* NULL if there is none. */
+static struct tt_binary *binary_of(const struct tt_locations *locations, uint64_t location) {
+    struct tt_located_module *module = module_of(locations, location);
+    struct tt_binary *binary;
+    if (!module || module->has_failed)
         return NULL;
-    struct opened *opened = &shelf[next_on_shelf++ % MOST_OPEN];
-    tt_binary_close(opened->binary);
-    free(opened->path);
-    *opened = (struct opened){.path = path};
-    memcpy(opened->build_id, record->build_id, sizeof record->build_id);
-    if (tt_binary_open(&opened->binary, path, record->build_id, record->build_id_size) && locations->complain)
+    module->has_failed = tt_binaries_open(&binary, &module->record, module->path) != 0;
+    if (module->has_failed && locations->complain)
         locations->complain(locations->context, TimeTrace_errorMessage());
-    return opened->binary;
+    return module->has_failed ? NULL : binary;
 }
 
 static const struct tt_named_frame *bare_frame(struct tt_locations *locations, uint64_t location) {
@@ -73,8 +55,7 @@ static const struct tt_named_frame *bare_frame(struct tt_locations *locations, u
 
 int tt_locations_name_code(struct tt_locations *locations, uint64_t location,
                            const struct tt_named_frame **frames) {
-    const struct tt_located_module *module = module_of(locations, location);
-    struct tt_binary *binary = module ? binary_of(locations, module) : NULL;
+    struct tt_binary *binary = binary_of(locations, location);
     if (binary)
         return tt_binary_name_code(binary, tt_location_address(location), frames);
     *frames = bare_frame(locations, location);
@@ -82,8 +63,7 @@ int tt_locations_name_code(struct tt_locations *locations, uint64_t location,
 }
 
 const char *tt_locations_name_data(struct tt_locations *locations, uint64_t location) {
-    const struct tt_located_module *module = module_of(locations, location);
-    struct tt_binary *binary = module ? binary_of(locations, module) : NULL;
+    struct tt_binary *binary = binary_of(locations, location);
     const char *name = binary ? tt_binary_name_data(binary, tt_location_address(location)) : NULL;
     return name ? name : bare_frame(locations, location)->name;
 }

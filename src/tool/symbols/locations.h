@@ -1,7 +1,4 @@
-/* Names the locations (format/code.h) of one process, from the modules in its catalog.
- *
- * Open binaries are shared by all processes, since most load the same libraries, and only the last few dozen
- * stay open. Only one thread may use all this. */
+/* Names the locations (format/code.h) of one process, from the modules in its catalog. */
 #ifndef TT_SYMBOLS_LOCATIONS_H
 #define TT_SYMBOLS_LOCATIONS_H
 
@@ -13,11 +10,12 @@
 struct tt_located_module {
     struct tt_module_record record;
     char *path;
+    bool has_failed; /* to be opened */
 };
 
 /* Set the first two if you like, and zero the rest. */
 struct tt_locations {
-    /* Is told why a module's locations get no names, once for each module that stays open. */
+    /* Is told why a module's locations get no names, once for each. */
     void (*complain)(void *context, const char *cause);
     void *context;
 

@@ -3,7 +3,12 @@
 #include <arpa/inet.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -146,6 +151,24 @@ static void in_handler(void) {
     beside(interrupt_main, read_reply);
 }
 
+static void nap_in_fault(int number) {
+    nap();
+    _exit(number == SIGSYS ? 0 : 1);
+}
+
+/* The hooks ask a socket for its peer while they record a wait, and the filter turns that into a signal. */
+static void inside_hooks(void) {
+    struct sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getpeername, 0, 1),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    signal(SIGSYS, nap_in_fault);
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){sizeof steps / sizeof *steps, steps}))
+        exit(77);
+    pipe_read();
+}
+
 FRAME(nap_in_child, nap())
 
 static void family(void) {
@@ -202,7 +225,7 @@ int main(int count, char **words) {
     } scenes[] = {SCENE(mutex),          SCENE(rwlock),     SCENE(condition),   SCENE(semaphore),
                   SCENE(sleep_and_join), SCENE(pipe_read),  SCENE(socket_read), SCENE(quick_calls),
                   SCENE(stuck),          SCENE(in_handler), SCENE(family),      SCENE(in_plugin),
-                  SCENE(short_loop),     SCENE(long_loop),  SCENE(own_calls)};
+                  SCENE(short_loop),     SCENE(long_loop),  SCENE(own_calls), SCENE(inside_hooks)};
     for (size_t i = 0; count == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(words[1], scenes[i].name) == 0) {
             scenes[i].play();
