@@ -44,6 +44,11 @@ class Install(installing.Case):
             project.write("find_package(timetrace 2 REQUIRED)\n")
         self.assertIn('version "2"', self.execute(["cmake", "out"], status=1).stderr)
 
+    def test_the_command_finds_its_hooks_in_a_prefix_that_has_moved(self):
+        self.install(self.folder / "first", "LIBDIR=lib64").rename(self.folder / "new place")
+        self.execute([self.folder / "new place/bin/timetrace", "run", "--waits", "sleep", "0.001"])
+        self.assertIn("nanosleep waited", self.timetrace("print", "timetrace.ttrace").stdout)
+
     def test_destdir_and_libdir_as_a_distribution_uses_them(self):
         stage, lib = self.folder / "st age", "usr/lib/some-triplet"
         settings = [f"DESTDIR={stage}", "PREFIX=/usr", f"LIBDIR=/{lib}", "SCRIPTDIR=", "LDCONFIG=false"]

@@ -63,6 +63,13 @@ class OldGlibc(installing.Case):
         self.execute([self.prefix / "bin/timetrace", "run", "--", "./a.out"], status=None)
         self.assertIn("ns): hi 7\n", self.execute([self.prefix / "bin/timetrace", "print", "timetrace.ttrace"]).stdout)
 
+    def test_waits_have_their_wakers_and_stacks(self):
+        self.execute(CC + ["-D_GNU_SOURCE", self.include, harness.ROOT / "tests/hooks/programs/waiter.c", "-pthread",
+                           "-ldl"])
+        self.execute([self.prefix / "bin/timetrace", "run", "--waits", "./a.out", "condition"])
+        self.assertRegex(self.execute([self.prefix / "bin/timetrace", "print", "timetrace.ttrace"]).stdout,
+                         r"pthread_cond_wait .* woken by \[helper\], in .* < .* < ")
+
     @unittest.skipUnless(ctypes.util.find_library("pfm"), "libpfm4 is not installed")
     def test_vendor_names_reach_libpfm4(self):
         """Only libpfm4 knows the name that is suggested."""

@@ -113,6 +113,8 @@ class Sources(installing.Case):
         built = self.folder / "out/_deps/timetrace-build"
         help_text = self.execute([built / "timetrace", "--help"]).stdout
         self.assertEqual(help_text, self.timetrace("--help").stdout)
+        self.execute([built / "timetrace", "run", "--waits", "sleep", "0.001"])
+        self.assertIn("nanosleep waited", self.timetrace("print", "timetrace.ttrace").stdout)
 
         def exports(folder):
             listing = self.execute(["nm", "-D", "--defined-only", folder / "libtimetrace.so"]).stdout

@@ -100,9 +100,10 @@ void tt_waiter_note_missed(enum tt_wait_kind kind, uint64_t ticks) {
         return;
     int saved_errno = errno;
     self.has_noted_missed = true;
-    tt_catalog_add_text(pool, TT_RECORD_NOTE, TT_NOTE_LOSS,
-                        "some waits are missing: a signal handler interrupted their recorder, and then waited or "
-                        "jumped out");
+    tt_catalog_add_text(
+        pool, TT_RECORD_NOTE, TT_NOTE_LOSS,
+        "some waits are missing: a signal handler interrupted their recorder, and then waited or "
+        "jumped out");
     errno = saved_errno;
 }
 

@@ -20,8 +20,8 @@ struct tt_waiter {
 bool tt_waiter_enter(struct tt_waiter *waiter);
 void tt_waiter_leave(const struct tt_waiter *waiter);
 
-/* Whether the caller is a signal handler that has interrupted that frame, or comes after a jump out of it. Its
- * waits cannot be recorded, and the second call says so in the trace if these ticks were one. */
+/* Whether the caller is a signal handler that has interrupted that frame, or comes after a jump out of it.
+ * Its waits cannot be recorded, and the second call says so in the trace if these ticks were one. */
 bool tt_waiter_is_interrupted(void);
 void tt_waiter_note_missed(enum tt_wait_kind kind, uint64_t ticks);
 

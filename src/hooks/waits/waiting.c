@@ -104,8 +104,8 @@ void tt_waiting_end(struct tt_waiting *waiting, bool was_woken) {
     if (waiter.post)
         STORE(waiter.post->from, 0);
     /* In the child of a signal handler's fork, the site is the parent's. */
-    bool is_long = (int64_t)(to - waiting->from) >=
-                   (int64_t)tt_registry_shortest(waiter.registry, kind_of(waiting));
+    bool is_long =
+        (int64_t)(to - waiting->from) >= (int64_t)tt_registry_shortest(waiter.registry, kind_of(waiting));
     if (is_long && waiter.pool->id == waiting->pool_id)
         record(&waiter, waiting, to, was_woken);
     tt_waiter_leave(&waiter);

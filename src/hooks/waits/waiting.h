@@ -24,9 +24,9 @@ struct tt_waiting {
     int fd;
     uint32_t other; /* the holder at the start, or the thread that is joined; or 0 */
 
-    uint64_t from; /* 0 if the call is not being timed */
+    uint64_t from;     /* 0 if the call is not being timed */
     uint64_t identity; /* the object, as a record has it */
-    uint64_t pool_id; /* 0 if it cannot be recorded */
+    uint64_t pool_id;  /* 0 if it cannot be recorded */
     uint32_t site;
 };
 

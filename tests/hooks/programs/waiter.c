@@ -6,18 +6,18 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <poll.h>
-#include <stddef.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -225,7 +225,7 @@ int main(int count, char **words) {
     } scenes[] = {SCENE(mutex),          SCENE(rwlock),     SCENE(condition),   SCENE(semaphore),
                   SCENE(sleep_and_join), SCENE(pipe_read),  SCENE(socket_read), SCENE(quick_calls),
                   SCENE(stuck),          SCENE(in_handler), SCENE(family),      SCENE(in_plugin),
-                  SCENE(short_loop),     SCENE(long_loop),  SCENE(own_calls), SCENE(inside_hooks)};
+                  SCENE(short_loop),     SCENE(long_loop),  SCENE(own_calls),   SCENE(inside_hooks)};
     for (size_t i = 0; count == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(words[1], scenes[i].name) == 0) {
             scenes[i].play();
