@@ -158,14 +158,20 @@ static inline struct tt_written write_keyed(struct tt_call *call, const struct T
     return (struct tt_written){event.tag ? event.stamp : 0, event.tag};
 }
 
+static void write_marker(struct tt_call *call, struct TimeTraceDetail_site *marker, uint64_t id) {
+    uint32_t words[TT_ID_WORDS];
+    bool is_off;
+    tt_put_wide(words, id);
+    write_keyed(call, marker, find_site(call, marker, "", 0, &is_off), 0, words, 0);
+    call->work_start = 0;
+}
+
 __attribute__((noinline)) static void write_markers(struct tt_call *call) {
-    uint32_t id[TT_ID_WORDS];
-    for (struct TimeTraceDetail_site *marker;
-         (marker = tt_unshown_next_marker(&TimeTraceDetail_thread_v1, id));) {
-        bool is_off;
-        write_keyed(call, marker, find_site(call, marker, "", 0, &is_off), 0, id, 0);
-        call->work_start = 0;
-    }
+    struct tt_markers markers = tt_unshown_take_markers(&TimeTraceDetail_thread_v1);
+    if (markers.request)
+        write_marker(call, markers.request, markers.id);
+    for (uint32_t i = 0; i < markers.span_count; i++)
+        write_marker(call, markers.span, 0);
 }
 
 /* Returns whether the hit of a site that is off has been left out. */

@@ -83,16 +83,19 @@ bool tt_unshown_takes_at_once(const struct TimeTraceDetail_site *site, const uin
            tt_unshown_take_hit(self, site->kind, packed);
 }
 
-/* Spans that are due began after the request that is due, since a change of request first marks them. */
-struct TimeTraceDetail_site *tt_unshown_next_marker(tt_own_thread *self, uint32_t id[2]) {
-    for (uint32_t state;
-         (state = __atomic_load_n(&self->unshownRequest, __ATOMIC_RELAXED)) > TT_UNSHOWN_ENTERED;) {
-        tt_put_wide(id, self->unshownId);
-        if (tt_own_replace(&self->unshownRequest, state,
-                           state == TT_UNSHOWN_ENTER_DUE ? TT_UNSHOWN_ENTERED : TT_UNSHOWN_NONE))
-            return state == TT_UNSHOWN_ENTER_DUE ? &enter_marker.site
-                   : state == TT_UNSHOWN_END_DUE ? &end_marker.site
-                                                 : &leave_marker.site;
-    }
-    return tt_unshown_take_span(self) ? &begin_marker.site : NULL;
+/* Spans that are due began after the request that is due, since a change of request first marks them. They
+ * are taken first, so that a signal handler cannot mark them ahead of it. */
+struct tt_markers tt_unshown_take_markers(tt_own_thread *self) {
+    struct tt_markers markers = {.span = &begin_marker.site};
+    while (tt_unshown_take_span(self))
+        markers.span_count++;
+    uint32_t state = __atomic_load_n(&self->unshownRequest, __ATOMIC_RELAXED);
+    markers.id = self->unshownId;
+    if (state > TT_UNSHOWN_ENTERED &&
+        tt_own_replace(&self->unshownRequest, state,
+                       state == TT_UNSHOWN_ENTER_DUE ? TT_UNSHOWN_ENTERED : TT_UNSHOWN_NONE))
+        markers.request = state == TT_UNSHOWN_ENTER_DUE ? &enter_marker.site
+                          : state == TT_UNSHOWN_END_DUE ? &end_marker.site
+                                                        : &leave_marker.site;
+    return markers;
 }

@@ -31,7 +31,6 @@ TT_QUICK bool tt_unshown_would_open(uint64_t gate) {
     return gate == control || gate == tt_gate_counting(control);
 }
 
-/* After something has become due. */
 TT_QUICK void tt_unshown_flip_gate(tt_own_thread *self) {
     tt_signal_fence();
     uint64_t gate = self->gate;
@@ -40,8 +39,11 @@ TT_QUICK void tt_unshown_flip_gate(tt_own_thread *self) {
     tt_signal_fence();
 }
 
-/* A signal handler's event may take the count at any moment, so each change is one instruction. */
+/* A signal handler's event may take the count at any moment, so each change is one instruction. The gate is
+ * flipped first, or a handler could begin a span quickly and have its end left out; and again, in case one
+ * opened it. */
 TT_QUICK void tt_unshown_begin_span(tt_own_thread *self) {
+    tt_unshown_flip_gate(self);
     tt_own_increment(&self->unshownSpans);
     tt_unshown_flip_gate(self);
 }
@@ -99,7 +101,13 @@ bool tt_unshown_take_hit(tt_own_thread *self, uint32_t kind, const uint32_t *pac
 /* The same from outside the general path. Returns false too if the hit needs that. */
 bool tt_unshown_takes_at_once(const struct TimeTraceDetail_site *site, const uint32_t *packed);
 
-/* Returns the site of the next marker that is due, with its words in `id`, or NULL. */
-struct TimeTraceDetail_site *tt_unshown_next_marker(tt_own_thread *self, uint32_t id[2]);
+/* The markers that were due, in their order: the request's, then the spans'. */
+struct tt_markers {
+    struct TimeTraceDetail_site *request, *span; /* the first may be NULL */
+    uint64_t id;
+    uint32_t span_count;
+};
+
+struct tt_markers tt_unshown_take_markers(tt_own_thread *self);
 
 #endif

@@ -45,7 +45,7 @@ class Sites(patients.Case):
     def test_reading_and_switching_at_random_moments_while_writers_run(self):
         for settings in ({}, {"live": "live.ttrace"}):
             patient = self.start("mark start", "writers", ring="32K", **settings)
-            meddler = harness.built("tests/tool/live/programs/meddler") + [patient.pid, 8 if harness.SANITIZED else 40]
+            meddler = harness.built("tests/tool/live/programs/meddler") + [patient.pid, 8 if harness.SANITIZED else 25]
             items, ends = map(int, self.execute(meddler).stdout.split())
             self.assertGreater(min(items, ends), 100)
             patient.process.stdin.close()

@@ -11,7 +11,8 @@ static void *load_and_record(const char *path, unsigned first) {
     void (*record)(unsigned series, unsigned first, unsigned count), *plugin = dlopen(path, RTLD_NOW);
     EXPECT(plugin);
     *(void **)&record = dlsym(plugin, "plugin_record");
-    *(void **)&set = dlsym(plugin, "TimeTrace_set");
+    if (!set)
+        *(void **)&set = dlsym(plugin, "TimeTrace_set");
     record(0, first, 1);
     return plugin;
 }
@@ -33,6 +34,17 @@ __attribute__((no_sanitize_address)) static void copy_past_red_zones(char *to, c
                                                                      size_t size) {
     while (size--)
         *to++ = *from++;
+}
+
+static bool is_stopping;
+
+static void *switch_all_the_time(void *unused) {
+
+    for (unsigned turn = 0; !__atomic_load_n(&is_stopping, __ATOMIC_RELAXED); turn++) {
+        EXPECT_EQUAL(set("sites", turn % 2 ? "-*" : "-item*"), 0);
+        sched_yield();
+    }
+    return unused;
 }
 
 int main(int count, char **arguments) {
@@ -60,6 +72,11 @@ int main(int count, char **arguments) {
     EXPECT_EQUAL(memcmp(successor, before, size), 0);
     munmap(successor, size);
 
+    pthread_t switcher = start_thread(switch_all_the_time, 0);
+    for (int round = 0; round < 200; round++)
+        EXPECT_EQUAL(dlclose(load_and_record(arguments[1], 3)), 0);
+    __atomic_store_n(&is_stopping, true, __ATOMIC_RELAXED);
+    pthread_join(switcher, NULL);
     load_and_record(arguments[1], 3);
     EXPECT_EQUAL(set("sites", "+*"), 0);
     load_and_record(arguments[1], 4);

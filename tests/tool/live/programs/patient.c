@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 
 #include "lib/runtime/scenario.h"
 
@@ -37,10 +38,22 @@ static void *write_for_ever(void *series) {
     return NULL;
 }
 
+static void interrupt(int number) {
+    TimeTrace_begin("noise: handler's span");
+    TimeTrace_record("noise: signal %d", number);
+    TimeTrace_end();
+}
+
 static void writers(const char *unused) {
     (void)unused;
+    sigset_t alarm;
+    handle(SIGALRM, interrupt, 0);
     start_thread(write_for_ever, 1);
     start_thread(write_for_ever, 2);
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
 }
 
 /* The child takes the orders from here on. */
