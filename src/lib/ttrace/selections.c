@@ -34,21 +34,28 @@ int tt_selections_read(struct tt_trace *trace, struct tt_process *process, const
         (int)(selection.wall_ns % 1000000000 / 1000), *patterns ? patterns : "+*");
 }
 
-bool tt_site_is_switchable(const struct tt_site *site) {
-    return strcmp(site->format, TT_UNDESCRIBED_SITE) != 0 && !site->is_unshown && !site->is_function &&
-           !site->is_turn &&
+bool tt_site_is_in_program(const struct tt_site *site) {
+    return strcmp(site->format, TT_UNDESCRIBED_SITE) != 0 && !site->is_unshown && !site->is_turn &&
            (site->kind == TT_EVENT_POINT || site->kind == TT_EVENT_VALUE || site->kind == TT_EVENT_BEGIN ||
             site->kind == TT_EVENT_REQUEST_BEGIN);
 }
 
-bool tt_pattern_matches_any_site(struct tt_pattern pattern, const struct tt_trace *trace) {
+bool tt_pattern_matches_site(struct tt_pattern pattern, const struct tt_site *site) {
+    return tt_pattern_matches(pattern, &(struct tt_site_names){site->is_function ? site->name : site->format,
+                                                               site->file, site->line});
+}
+
+const char *tt_pattern_fault(struct tt_pattern pattern, const struct tt_trace *trace) {
+    const char *fault = "matches no call site that has been reached";
     for (size_t i = 0; i < trace->sites.count; i++) {
         const struct tt_site *site = trace->sites.items[i];
-        if (tt_site_is_switchable(site) &&
-            tt_pattern_matches(pattern, &(struct tt_site_names){site->format, site->file, site->line}))
-            return true;
+        if (!tt_site_is_in_program(site) || !tt_pattern_matches_site(pattern, site))
+            continue;
+        if (!site->is_function)
+            return NULL;
+        fault = "matches only traced functions, which cannot be switched";
     }
-    return false;
+    return fault;
 }
 
 int tt_selections_note_unmatched(struct tt_trace *trace, const struct tt_process *process) {
@@ -58,10 +65,10 @@ int tt_selections_note_unmatched(struct tt_trace *trace, const struct tt_process
         status = tt_trace_note(trace, TT_NOTE_INFO, "call sites were last switched to %s", list);
     for (struct tt_pattern pattern; !status && tt_patterns_next(&list, &pattern);) {
         int length = (int)(pattern.end - pattern.text);
-        if ((length != 1 || *pattern.text != '*') && !tt_pattern_matches_any_site(pattern, trace))
-            status = tt_trace_note(trace, TT_NOTE_INFO,
-                                   "the pattern \"%.*s\" matches no call site that has been reached", length,
-                                   pattern.text);
+        const char *fault = length == 1 && *pattern.text == '*' ? NULL : tt_pattern_fault(pattern, trace);
+        if (fault)
+            status =
+                tt_trace_note(trace, TT_NOTE_INFO, "the pattern \"%.*s\" %s", length, pattern.text, fault);
     }
     return status;
 }

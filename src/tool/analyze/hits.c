@@ -58,7 +58,7 @@ static void join_twins(struct tt_hits *hits, const struct tt_trace *trace) {
     size_t count = 0, kept = 0;
     for (size_t i = 0; i < hits->sites.count; i++) {
         rows[i].site = trace->sites.items[i];
-        if (tt_site_is_switchable(rows[i].site))
+        if (tt_site_is_in_program(rows[i].site))
             rows[count++] = rows[i];
     }
     if (count)

@@ -34,7 +34,8 @@ const struct tt_command tt_print_command = {
     .summary = "Print traces as text, merged in time order",
     .usage = "[OPTION]... TRACE...",
     .details =
-        "A TRACE is a .ttrace file, or text from timetrace, PerfUtils, RAMCloud or Homa; - is stdin.\n"
+        "A TRACE is a .ttrace file, a core dump, text from timetrace, PerfUtils, RAMCloud\n"
+        "or Homa, or a folder of those; - is stdin.\n"
         "Each line has the time since the first event, the time since the line above, and the message.",
     .example = "timetrace print --thread worker --since 1.5ms server.ttrace",
     .options = options,

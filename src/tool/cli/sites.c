@@ -72,11 +72,12 @@ static int post_to_all(const struct tt_inputs *inputs, const char *patterns) {
 }
 
 static void report_unmatched(const char *patterns, const struct tt_trace *trace) {
-    for (struct tt_pattern pattern; tt_patterns_next(&patterns, &pattern);)
-        if (!tt_pattern_matches_any_site(pattern, trace))
-            tt_warn("the pattern \"%.*s\" matches no call site that has been reached; it stays for those "
-                    "reached later",
-                    (int)(pattern.end - pattern.text), pattern.text);
+    for (struct tt_pattern pattern; tt_patterns_next(&patterns, &pattern);) {
+        const char *fault = tt_pattern_fault(pattern, trace);
+        if (fault)
+            tt_warn("the pattern \"%.*s\" %s; it stays in force for sites that are reached later",
+                    (int)(pattern.end - pattern.text), pattern.text, fault);
+    }
 }
 
 static int show(struct tt_view *view, const struct tt_inputs *inputs, const char *posted) {
@@ -122,7 +123,8 @@ const struct tt_command tt_sites_command = {
     .usage = "(--pid PID | TRACE) [--on PATTERN] [--off PATTERN]",
     .details = "A site is listed once it has been reached, and its hits are the events that the\n"
                "trace still holds. A pattern matches a whole format, file or file:line, with *\n"
-               "and ? as in the shell; the last match wins. To switch, TRACE must be a live file.",
+               "and ? as in the shell; the last match wins. Switching needs a process or its\n"
+               "live file.",
     .example = "timetrace sites --pid 1234 --off '*' --on 'items.c:*'",
     .options = options,
     .more_options = tt_input_options,

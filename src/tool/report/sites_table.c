@@ -4,23 +4,20 @@
 
 #include "base/number.h"
 #include "base/warn.h"
-#include "format/patterns.h"
-
-static struct tt_site_names names_of(const struct tt_site *site) {
-    return (struct tt_site_names){site->format, site->file, site->line};
-}
+#include "ttrace/selections.h"
 
 static bool is_among(const char *patterns, const struct tt_site *site) {
-    struct tt_site_names names = names_of(site);
     for (struct tt_pattern pattern; tt_patterns_next(&patterns, &pattern);)
-        if (tt_pattern_matches(pattern, &names))
+        if (tt_pattern_matches_site(pattern, site))
             return true;
     return false;
 }
 
 /* "mixed" where the processes of a trace differ. */
 static const char *state_of(const struct tt_site *site, const struct tt_trace *trace, const char *pending) {
-    struct tt_site_names names = names_of(site);
+    struct tt_site_names names = {site->format, site->file, site->line};
+    if (site->is_function)
+        return site->is_muted ? "muted" : "on";
     if (pending)
         return tt_patterns_allow(pending, &names) ? "on" : "off";
     size_t off = 0;
@@ -32,10 +29,11 @@ static const char *state_of(const struct tt_site *site, const struct tt_trace *t
 }
 
 static const char *kind_of(const struct tt_site *site) {
-    return site->kind == TT_EVENT_REQUEST_BEGIN ? "request"
-           : site->kind == TT_EVENT_BEGIN       ? "span"
-           : site->kind == TT_EVENT_VALUE       ? "value"
-                                                : "event";
+    return site->is_function                      ? "function"
+           : site->kind == TT_EVENT_REQUEST_BEGIN ? "request"
+           : site->kind == TT_EVENT_BEGIN         ? "span"
+           : site->kind == TT_EVENT_VALUE         ? "value"
+                                                  : "event";
 }
 
 static void add_place(struct tt_view *view, const struct tt_site *site) {
