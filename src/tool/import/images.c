@@ -69,6 +69,39 @@ static int copy_core(void *context, struct tt_block_sink *sink) {
     return status;
 }
 
+static int put_anchor(void *pool, struct tt_block_sink *sink) {
+    return tt_foreign_pool_put_anchor(pool, sink);
+}
+
+static uint64_t anchored_ns(const struct tt_described_process *described) {
+    uint64_t first = UINT64_MAX, last = 0;
+    for (size_t i = 0; i < described->anchors.count; i++) {
+        uint64_t raw_ns = described->anchors.items[i].raw_ns;
+        first = raw_ns < first ? raw_ns : first;
+        last = raw_ns > last ? raw_ns : last;
+    }
+    return described->anchors.count ? last - first : UINT64_MAX;
+}
+
+/* A process that died young may have anchors only microseconds apart. Until the next boot, one can be added.
+ */
+static int secure_rate(struct tt_index *index, struct tt_foreign_pool *pool, const char *name) {
+    const uint64_t enough_ns = 1000000;
+    int place = tt_descriptions_find(&index->descriptions, pool->id);
+    if (place < 0)
+        return place;
+    const struct tt_described_process *described = index->descriptions.processes.items[place];
+    if (pool->info.flags & TT_PROCESS_FALLBACK_CLOCK || anchored_ns(described) >= enough_ns)
+        return 0;
+    int status = tt_ttrace_copy_to_index(index, put_anchor, pool, name);
+    if (status || anchored_ns(described) >= enough_ns)
+        return status;
+    return tt_trace_note(
+        index->descriptions.trace, TT_NOTE_INFO,
+        "%s: the clock's rate was measured over only %llu µs, so long times are less exact than usual", name,
+        (unsigned long long)anchored_ns(described) / 1000);
+}
+
 static int note_origin(struct tt_trace *trace, const struct tt_core *core, const struct tt_foreign_pool *pool,
                        const char *name) {
     const struct tt_region *region = tt_memory_region(&core->memory, pool->address);
@@ -87,8 +120,12 @@ static int note_origin(struct tt_trace *trace, const struct tt_core *core, const
 int tt_import_add_core(struct tt_index *index, struct tt_core *core, const char *name) {
     struct tt_trace *trace = index->descriptions.trace;
     int status = tt_ttrace_copy_to_index(index, copy_core, core, name);
-    for (size_t i = 0; !status && i < core->pools.count; i++)
+    if (!status)
+        index->stores.items[index->stores.count - 1]->is_damaged = has_cut_pool(&core->pools);
+    for (size_t i = 0; !status && i < core->pools.count; i++) {
         status = note_origin(trace, core, core->pools.items[i], name);
+        status = status ? status : secure_rate(index, core->pools.items[i], name);
+    }
     if (!status && core->lost_file)
         status =
             tt_trace_note(trace, TT_NOTE_LOSS,
@@ -100,7 +137,7 @@ int tt_import_add_core(struct tt_index *index, struct tt_core *core, const char 
                           "%s: the core dump is cut short, but after the pool that holds these events", name);
     if (status || !has_cut_pool(&core->pools))
         return status;
-    index->stores.items[index->stores.count - 1]->is_damaged = true;
+
     return tt_trace_note(trace, TT_NOTE_DAMAGE,
                          "%s: the core dump is cut short; whatever came after the cut is missing", name);
 }

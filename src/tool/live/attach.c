@@ -40,6 +40,11 @@ static int open_region(struct tt_attachment *attachment, const struct tt_region 
     if ((region->kind != TT_REGION_PRIVATE && region->kind != TT_REGION_SHARED) ||
         has_pool_at(attachment, region->start))
         return -ENOENT;
+    /* The program's own files are left unopened where its memory can tell. */
+    uint64_t magic;
+    if (!attachment->proc.refusal &&
+        tt_memory_read(&attachment->memory, region->start, &magic, sizeof magic) && magic != TT_MAGIC)
+        return -ENOENT;
     int fd = region->kind == TT_REGION_SHARED ? tt_proc_open_file(&attachment->proc, region) : -1;
     return fd >= 0 ? tt_foreign_pool_open_file(pool, fd, attachment->name)
                    : tt_foreign_pool_open_memory(pool, &attachment->memory, region->start, attachment->name);
@@ -73,7 +78,10 @@ static int explain_absence(const struct tt_attachment *attachment, uint32_t pare
     if (tt_memory_is_gone(&attachment->memory))
         return tt_error(ESRCH, "%s exited or called exec just now", name);
     if (tt_memory_holds_library(&attachment->memory))
-        return tt_error(ENODATA, "%s holds the library, but has recorded nothing yet", name);
+        return tt_error(ENODATA,
+                        "%s holds the library, but has recorded nothing yet; if it is `timetrace run`, give "
+                        "the pid of its child",
+                        name);
     return tt_error(ENODATA,
                     "%s does not hold the timetrace library; if it is a wrapper such as a shell, give the "
                     "pid of its child",
@@ -120,7 +128,8 @@ int tt_attach_path(struct tt_attachment **opened, const char *path) {
 static bool has_ended(const struct tt_attachment *attachment) {
     const struct tt_foreign_pool *pool = attachment->pools.items[0];
     const struct tt_region *region = tt_memory_region(&attachment->memory, pool->address);
-    return !region || region->start != pool->address || tt_memory_is_gone(&attachment->memory);
+    return attachment->proc.refusal ? !region || region->start != pool->address
+                                    : tt_memory_is_gone(&attachment->memory);
 }
 
 int tt_attach_take_all(struct tt_attachment *attachment, struct tt_block_sink *sink) {

@@ -9,6 +9,8 @@ import harness
 from tests.tool.live import cores, patients
 
 ADDRESS = 0x6f0000000000
+ANCHOR_TAG = 1 << 31 | 7 << 20 | 33
+BOOT_ID = 4096 + 64 + 32
 
 
 class RealCores(patients.Case):
@@ -88,6 +90,22 @@ class MadeUpCores(harness.Case):
         self.assertIn("64-bit", self.refusal("print", self.write(core[:4] + b"\1" + core[5:])))
         self.assertIn("upgrade timetrace", self.refusal("print", self.write(cores.core([(ADDRESS, pool[:8] + b"\x63" + pool[9:])]))))
         self.assertIn("gone.ttrace, which", self.refusal("print", self.write(cores.core([], 7, [(ADDRESS, b"/no/gone.ttrace")]))))
+
+    def test_anchors_that_are_too_close_get_another_or_a_note(self):
+        pool = bytearray(self.pool(1))
+        first = pool.index(struct.pack("<I", ANCHOR_TAG))
+        ticks, raw_ns, wall_ns = struct.unpack_from("<QQq", pool, first + 4)
+        rate = float(self.timetrace("print", self.write(bytes(pool))).stdout.split()[1])
+        if rate == 1e9:
+            self.skipTest("the fallback clock needs no rate")
+        for at in range(first + 4, len(pool), 4):
+            if pool[at:at + 4] == struct.pack("<I", ANCHOR_TAG):
+                struct.pack_into("<QQq", pool, at + 4, ticks + int(rate * 20.5e-6), raw_ns + 20000, wall_ns + 20000)
+        output = self.timetrace("print", self.write(cores.core([(ADDRESS, pool)]))).stdout
+        self.assertAlmostEqual(float(output.split()[1]) / rate, 1, delta=0.01)
+        pool[BOOT_ID] ^= 0x40
+        output = self.timetrace("print", self.write(cores.core([(ADDRESS, pool)]))).stdout
+        self.assertIn("rate was measured over only 20 µs", output)
 
     def test_a_pool_of_release_1(self):
         sample = harness.ROOT / "tests/api/samples/v1-live.ttrace"
