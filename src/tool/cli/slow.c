@@ -56,12 +56,11 @@ const struct tt_command tt_slow_command = {
     .name = "slow",
     .summary = "Explain why the slow requests are slow",
     .usage = "[--span NAME | --from TEXT --to TEXT [--by-id]] [--percentile P] [--worst N] TRACE...",
-    .details =
-        "Compares the requests at or above the percentile with the middle half, and names the step, the "
-        "wait\n"
-        "or the other thread's span that sets them apart, or says why it cannot. With no options it takes\n"
-        "the program's own requests, or else its outermost frequent span. If the trace is from\n"
-        "`timetrace run --sched`, time is split into on the CPU, blocked and preempted.",
+    .details = "Compares the requests at or above the percentile with the middle half, and names\n"
+               "what sets them apart, or says why it cannot. With no options it takes the\n"
+               "program's own requests, or else its outermost frequent span, or else the turns\n"
+               "of its event loop. If the trace is from `timetrace run --all`, it names the\n"
+               "function or the wait, and for a lock what its holder was doing.",
     .example = "timetrace slow --worst 3 server.ttrace",
     .options = options,
     .more_options = tt_input_options,

@@ -15,7 +15,7 @@ class Case(harness.Case):
     def insist(self, run, pattern):
         """Other programs may take the CPUs for a while. Then `slow` is right to say so, and it gets another run."""
         for _ in range(4):
-            shown = run()
+            shown = self.shown = run()
             paragraph = shown.splitlines()[0]
             self.assertNotIn("decoy", paragraph, shown)
             if re.search(pattern, paragraph) or not re.search("short of CPUs|no cause is named|preempted", paragraph):
@@ -54,6 +54,7 @@ class Planted(Case):
 
     def test_with_none_planted_no_code_is_blamed(self):
         self.expect("none", "no cause is named|the machine is short of CPUs")
+        self.assertNotIn("Path:", self.shown)
 
 
 class Redis(Case):
