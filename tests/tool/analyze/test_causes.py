@@ -64,8 +64,8 @@ class Functions(Case):
 
         def cause(server):
             server.compute(stalls.pop()) if stalls else rebuild(server)
-        self.assertIn("The slowest 1% take 76.0 ms more, with no cause that stands out. Without the 2 slowest, they take "
-                      "20.0 ms more. All of that is on the CPU in rebuild", self.slow(Server().serve(cause)))
+        self.assertIn("The slowest 1% take 76.0 ms more, with no cause that stands out. Without the 2 slowest, "
+                      "they take 20.0 ms more. All of that is on the CPU in rebuild", self.slow(Server().serve(cause)))
 
     def test_few_samples_name_nothing_and_say_what_to_run(self):
         paragraph = self.slow(Server().serve(lambda server: rebuild(server, 450 * US), decoy=37 * US))
@@ -91,12 +91,14 @@ class Functions(Case):
             server.process.sample(server.now, ["main", "serve", "decoy"], MS)
             server.now += 16 * US
         server = Server(period=10**12).serve(cause, count=4000, decoy=10 * US)
-        self.assertRegex(self.slow(server), "no cause is named. They are mostly the ones that were stopped for a sample")
+        self.assertRegex(self.slow(server),
+                         "no cause is named. They are mostly the ones that were stopped for a sample")
 
 
 class Waits(Case):
     def test_a_sleep_or_a_read_is_named_with_its_caller_and_counted_once(self):
-        for call, object, words in [("nanosleep", "", "asleep in nanosleep"), ("read", "/db/log", "in read on /db/log")]:
+        for call, object, words in [("nanosleep", "", "asleep in nanosleep"),
+                                    ("read", "/db/log", "in read on /db/log")]:
             for has_switches in True, False:
                 server = Server(has_switches=has_switches)
                 server.serve(lambda server: server.wait(9 * MS, call, "retry@net.c:40", object))
@@ -186,29 +188,32 @@ class WithTracePoints(Case):
             server.process.add(server.now, "point", "stored")
         self.assertIn("All of that is in `stored`, a step that", self.slow(Server().serve(cause)))
 
-    def pool(self, cause):
-        """The helper begins requests in pairs, and the loop takes them up in turn."""
+    def pool(self, at_work=lambda server: None, to_wake=0):
+        """The helper begins requests in pairs, and the loop takes them up in turn. Every hundredth pair is slow."""
         server = Server()
-        for number in range(1000):
-            for id in (number, number + 1) if number % 2 == 0 else ():
-                server.process.add(server.now, "begin", "get", id, thread=HELPER).add(server.now, "leave", thread=HELPER)
-            if number % 2 == 0:
-                server.wait(100 * US + cause(None) * (number % 200 == 100), "read", "take", "pipe")
-            server.process.add(server.now, "enter", id=number)
-            if number % 200 == 100:
-                cause(server)
-            server.compute(10 * US, "serve")
-            server.process.add(server.now, "end", id=number)
+        for pair in range(500):
+            strikes = pair % 100 == 50
+            for id in 2 * pair, 2 * pair + 1:
+                server.process.add(server.now, "begin", "get", id, thread=HELPER)
+                server.process.add(server.now, "leave", thread=HELPER)
+            server.wait(100 * US + to_wake * strikes, "read", "take", "pipe")
+            for id in 2 * pair, 2 * pair + 1:
+                server.process.add(server.now, "enter", id=id)
+                if strikes and id % 2 == 0:
+                    at_work(server)
+                server.compute(10 * US, "serve")
+                server.process.add(server.now, "end", id=id)
         return server
 
     def test_the_queue_behind_a_wait_has_the_same_cause(self):
-        paragraph = self.slow(self.pool(lambda server: server and lock(server, other=0) or 0))
-        self.assertIn("ll of that is blocked on db_mutex at Get (db.cc:1121). That includes their time in the queue", paragraph)
+        self.assertIn("blocked on db_mutex at Get (db.cc:1121). That includes their time in the queue",
+                      self.slow(self.pool(at_work=lambda server: lock(server, other=None))))
         self.assertEqual(self.causes()["queue after get"],
                          "queue, behind a thread that is blocked on db_mutex at Get (db.cc:1121)")
 
     def test_a_workers_wait_for_work_is_not_why_a_request_queued(self):
-        self.assertNotIn("read", self.slow(self.pool(lambda server: 9 * MS)).replace("thread", ""))
+        self.assertNotIn("pipe", self.slow(self.pool(to_wake=9 * MS)))
+        self.assertEqual(self.row("(queue)")[2], "9.00 ms")
 
 
 class Turns(Case):
@@ -248,7 +253,8 @@ class Turns(Case):
         server = Server()
         lock(server)
         server.process.save(self.folder / "trace.ttrace")
-        self.assertIn("no request, span or turn of an event loop", self.timetrace("slow", "trace.ttrace", status=2).stderr)
+        self.assertIn("no request, span or turn of an event loop",
+                      self.timetrace("slow", "trace.ttrace", status=2).stderr)
 
 
 class Spans(Case):
@@ -266,7 +272,8 @@ class Spans(Case):
             detour = [("resize", ("a",), ("b",), ("c",), ("d",))] * (number % 100 == 5)
             call("handler", ("decoy", ("a",)), ("insert", *detour))
         self.assertEqual(self.slow(server, "--span=handler"),
-                         "The slowest 1% take 20.0 µs more. All of that is in `resize`. Typical requests never reach it.")
+                         "The slowest 1% take 20.0 µs more. All of that is in `resize`. "
+                         "Typical requests never reach it.")
         self.assertIn("Path: resize < insert < handler", self.shown)
 
     def test_names_stay_text(self):
