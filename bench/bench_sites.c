@@ -1,4 +1,5 @@
 /* The cost of sites that are switched off, beside a bare clock read. */
+#include "PerfUtils/timetrace_wrapper.h"
 #include "base/array.h"
 #include "support/loops.h"
 #include "timetrace.h"
@@ -12,6 +13,8 @@ TIMED_LOOP(scope, TimeTrace_scope("off"))
 TIMED_LOOP(request, TimeTrace_request(i, "off"))
 TIMED_LOOP(begin_and_end, TimeTrace_begin("off"); TimeTrace_end())
 TIMED_LOOP(by_pointer, TimeTrace_record(pointer))
+TIMED_LOOP(inlined, TIMETRACE_WRITE_INLINE_("off"))
+TIMED_LOOP(perfutils, timetrace_record("off"))
 TIMED_LOOP(begin_and_end_request, TimeTrace_beginRequest(i, "off"); TimeTrace_endRequest(i))
 
 int main(void) {
@@ -25,6 +28,8 @@ int main(void) {
                 {"off: scope", scope, 1},
                 {"off: request", request, 1},
                 {"off: each of begin and end", begin_and_end, 2},
+                {"off: TIMETRACE_INLINE", inlined, 1},
+                {"off: PerfUtils' call", perfutils, 1},
                 {"off: a format that is no literal", by_pointer, 1},
                 {"off: each of beginRequest and endRequest", begin_and_end_request, 2}};
     struct contender contenders[1 + TT_COUNT(rows)] = {{.run = bare_clock}};

@@ -8,3 +8,8 @@ test-programs: $(if $(findstring -fsanitize,$(CFLAGS)),,$(LIVE)/static_patient)
 
 $(LIVE)/static_patient: tests/tool/live/programs/patient.c $(STATIC_LIBRARY)
 	$(call show,CC) $(CC) -Itests -DNO_PLUGINS $(USER_CFLAGS) $(LDFLAGS) -static -s $< $(STATIC_LIBRARY) -o $@
+
+WITH_PERFUTILS := $(BUILD)/tests/lib/record/test_selection $(BUILD)/bench/bench_sites
+$(WITH_PERFUTILS): $(BUILD)/libPerfUtils.a
+$(WITH_PERFUTILS): private EXTRA_FLAGS = -Icwrapper/include
+$(WITH_PERFUTILS): private EXTRA_LIBS = $(BUILD)/libPerfUtils.a

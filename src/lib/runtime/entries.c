@@ -32,6 +32,14 @@ __attribute__((noinline)) static uint64_t record_unusual(typed_site *site, const
     return written.stamp << 32 | written.tag;
 }
 
+/* For an event whose block is full, which no quick way would take. */
+__attribute__((noinline)) static uint64_t
+record_in_next_block(typed_site *site, const char *format, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    const uint32_t words[] = {a, b, c, d};
+    struct tt_written written = tt_record_anything(&site->site, format, tt_site_types(site), words, 0);
+    return written.stamp << 32 | written.tag;
+}
+
 /* A lone string is so common that it has a path of its own. It is measured before the gate, so a bad pointer
  * faults with the ring free. */
 __attribute__((noinline)) static uint64_t record_string(typed_site *site, const char *text) {
@@ -113,7 +121,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
     struct tt_passage passage = tt_passage_start(place, control);
     if (!TIMETRACE_LIKELY_(tt_passage_has_room(&passage, 2 + count))) {
         tt_gate_set(tt_gate_passed_place(), control);
-        return record_unusual(site, tt_site_literal(&site->site), a, b, c, d);
+        return record_in_next_block(site, tt_site_literal(&site->site), a, b, c, d);
     }
     if (count > 0)
         tt_passage_put(&passage, 0, a);

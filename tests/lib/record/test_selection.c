@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "PerfUtils/timetrace_wrapper.h"
 #include "record/sites.h"
 
 static void switch_to(const char *patterns) {
@@ -22,6 +23,8 @@ static void hit_every_kind(void) {
     TimeTrace_record("kind: %s", "string");
     TimeTrace_record("kind: %d %s %s", 2, "two", "strings");
     TimeTrace_record(pointer, 7);
+    TIMETRACE_WRITE_INLINE_("kind: inline %d", 6);
+    timetrace_record("kind: PerfUtils %u", 12);
     TimeTrace_recordAt(TimeTraceClock_now(), "kind: stamped %d", 8);
     TimeTrace_value("kind: value", 9);
     TimeTracePlain_value("kind: plain value", 10);
