@@ -1,38 +1,32 @@
-/* A handler that calls a tiny helper 200 times, leaves its parser by longjmp in one call of ten, and takes a
- * rare detour. It knows nothing of timetrace. Usage: handler CALLS DETOUR_MICROSECONDS */
+/* A handler that calls a tiny helper 200 times, leaves its parser by longjmp in one call of ten, and takes a rare
+ * detour. It knows nothing of timetrace. Usage: handler CALLS DETOUR_MICROSECONDS */
 #include <setjmp.h>
 #include <stdlib.h>
-#include <time.h>
 
-#define APART __attribute__((noinline))
+#include "subject.h"
 
 static jmp_buf recovery;
-static volatile unsigned sink;
-static long detour_ns;
+static long detour_microseconds;
 
 APART static void helper(unsigned value) {
-    sink += value;
+    sink = value;
 }
 
-APART static void reject(int request) {
-    sink = request;
+APART static void reject(void) {
     longjmp(recovery, 1);
 }
 
 APART static void parse(int request) {
     if (request % 10 == 3)
-        reject(request);
+        reject();
     sink++;
 }
 
-/* Its frame is larger than those that the jump has left, and it may be their handler's very next call. */
+/* Its frame is larger than those that the jump has left, and it may be the handler's very next call. */
 APART static void detour(void) {
-    struct timespec times[40];
-    clock_gettime(CLOCK_MONOTONIC, &times[0]);
-    do
-        clock_gettime(CLOCK_MONOTONIC, &times[1]);
-    while ((times[1].tv_sec - times[0].tv_sec) * 1000000000 + times[1].tv_nsec - times[0].tv_nsec <
-           detour_ns);
+    volatile char buffer[600];
+    buffer[0] = 0;
+    spin(detour_microseconds + buffer[0]);
 }
 
 APART static void handler(int request) {
@@ -47,7 +41,7 @@ APART static void handler(int request) {
 int main(int argc, char **argv) {
     if (argc != 3)
         return 2;
-    detour_ns = strtol(argv[2], NULL, 10) * 1000;
+    detour_microseconds = strtol(argv[2], NULL, 10);
     for (int request = 0, count = (int)strtol(argv[1], NULL, 10); request < count; request++)
         handler(request);
     return 0;
