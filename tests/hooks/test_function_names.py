@@ -40,7 +40,7 @@ class Names(hooked.Case):
         self.assertEqual(set(self.counts()), NAMES)
         self.timetrace("export", "-o", "named.ttrace", "t.ttrace")
         shutil.copy(harness.BUILD / "examples/hello", self.program)
-        self.assert_addresses("100% program.* (changed|another)")
+        self.assert_addresses("100% program is no longer the file that ran")
         os.unlink(self.program)
         self.assert_addresses("No such file")
         self.assertEqual(set(self.counts("named.ttrace")), NAMES)

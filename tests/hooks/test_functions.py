@@ -58,7 +58,7 @@ class Handler(hooked.Case):
         text = self.read("slow", "--span", handler, "--percentile", "97", "--since", calm[0]["time_ns"] + "ns",
                          "--until", calm[-1]["time_ns"] + "ns")
         verdict = " ".join(text.split("\n\n")[0].split())
-        self.assertRegex(verdict, r"% of that is .*\bdetour\b")
+        self.assertRegex(verdict, r"of that is in detour\b")
         self.assertNotIn("no cause", verdict)
 
     def test_a_ring_that_wrapped(self):
@@ -173,7 +173,7 @@ class Registers(hooked.Case):
 class Muting(hooked.Case):
     @unittest.skipIf(harness.SANITIZED, "under a sanitizer no function is short for sure")
     def test_auto_mutes_only_what_is_short_and_frequent(self):
-        self.trace(self.build("muting.c", "-O2"), functions="auto", output="t-%p.ttrace", status=3)
+        self.trace(self.build("muting.c", "-O2"), functions="", output="t-%p.ttrace", status=3)
         child, parent = sorted(self.folder.glob("t-*.ttrace"), key=lambda path: path.stat().st_size)
         spans = self.spans(parent)
         self.assertIn("TIMETRACE_FUNCTIONS=all", self.notes)
