@@ -4,7 +4,11 @@
 #include "symbols/scopes.h"
 
 #include <dwarf.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { MOST_LINKS = 8 };
 
 /* The linker gives code that it discarded the address 0. */
 static void add_extents(tt_extents *extents, Dwarf_Die *entry, uint64_t what) {
@@ -60,13 +64,53 @@ static bool enter_call(Dwarf_Die *scope, Dwarf_Addr address) {
     return false;
 }
 
-static const char *name_of(Dwarf_Die *function) {
-    static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+/* Entries lie in the order of a walk, so the child that leads to one is the last that starts by then. */
+static bool descend_towards(Dwarf_Die *scope, Dwarf_Off target) {
+    if (dwarf_child(scope, scope))
+        return false;
+    for (Dwarf_Die next; dwarf_siblingof(scope, &next) == 0 && dwarf_dieoffset(&next) <= target;)
+        *scope = next;
+    return dwarf_dieoffset(scope) < target;
+}
+
+/* gcc gives no linkage name to a C++ function that other units cannot call, such as a lambda. Free it. */
+static char *qualify(Dwarf_Die declaration, const char *name) {
+    Dwarf_Attribute link;
+    Dwarf_Die scope;
+    for (int links = 0; links < MOST_LINKS && (dwarf_attr(&declaration, DW_AT_abstract_origin, &link) ||
+                                               dwarf_attr(&declaration, DW_AT_specification, &link));
+         links++)
+        if (!dwarf_formref_die(&link, &declaration))
+            return NULL;
+    char *text = NULL;
+    size_t size;
+    FILE *stream = dwarf_diecu(&declaration, &scope, NULL, NULL) ? open_memstream(&text, &size) : NULL;
+    if (!stream)
+        return NULL;
+    while (descend_towards(&scope, dwarf_dieoffset(&declaration))) {
+        const char *part = dwarf_diename(&scope);
+        int tag = dwarf_tag(&scope);
+        if (part || tag == DW_TAG_namespace)
+            fprintf(stream, "%s::", part ? part : "(anonymous namespace)");
+    }
+    fputs(name, stream);
+    fclose(stream);
+    return text;
+}
+
+static const char *name_of(struct tt_binary *binary, int place, Dwarf_Die *function) {
     Dwarf_Attribute attribute;
-    for (size_t i = 0; i < TT_COUNT(names); i++)
-        if (dwarf_attr_integrate(function, names[i], &attribute))
-            return dwarf_formstring(&attribute);
-    return NULL;
+    Dwarf_Die unit;
+    if (dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ||
+        dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute))
+        return dwarf_formstring(&attribute);
+    const char *name = dwarf_diename(function);
+    int language = dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+    if (!name || language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11)
+        return name;
+    free(binary->texts[place]);
+    binary->texts[place] = qualify(*function, name);
+    return binary->texts[place] ? binary->texts[place] : name;
 }
 
 static void place(struct tt_named_frame *frame, const char *path, Dwarf_Word line) {
@@ -95,12 +139,13 @@ int tt_scopes_at(struct tt_binary *binary, uint64_t address, struct tt_named_fra
     Dwarf_Die scope;
     bool has_function = find_function(unit, address, &scope);
     int count = 1;
-    frames[0].name = has_function ? name_of(&scope) : NULL;
+    frames[0].name = has_function ? name_of(binary, 0, &scope) : NULL;
     while (has_function && enter_call(&scope, address)) {
         place_at_call(&frames[count - 1], unit, &scope);
         if (count == TT_MOST_INLINED)
             return count;
-        frames[count++].name = name_of(&scope);
+        frames[count].name = name_of(binary, count, &scope);
+        count++;
     }
     Dwarf_Line *row = dwarf_getsrc_die(&unit->lines, address);
     int line = 0;

@@ -28,6 +28,8 @@ bool tt_spelling_is_system_function(const char *name) {
 
 #ifdef TT_HAS_LIBDW
 
+enum { LONGEST_ARGUMENTS = 32 };
+
 /* The Itanium C++ ABI's, from libstdc++. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status); // NOLINT
 
@@ -87,6 +89,30 @@ static void drop_rust_hash(char *name) {
         *hash = 0;
 }
 
+/* Gives the bracket that closes the one at `open`, or NULL. */
+static char *find_closing(char *open) {
+    int depth = 0;
+    for (char *at = open; *at; at++) {
+        depth += (*at == '<') - (*at == '>' && at[-1] != '-');
+        if (!depth)
+            return at;
+    }
+    return NULL;
+}
+
+/* Those of the standard library's templates run to thousands of characters. */
+static void drop_long_arguments(char *name) {
+    for (char *at = name; *at; at++) {
+        if (strncmp(at, "operator<", 9) == 0)
+            at += at[9] == '<' ? 10 : 9;
+        char *close = *at == '<' ? find_closing(at) : NULL;
+        if (!*at)
+            return;
+        if (close && close - at > LONGEST_ARGUMENTS)
+            memmove(mempcpy(at + 1, "...", 3), close, strlen(close) + 1);
+    }
+}
+
 char *tt_spelling_of(const char *symbol) {
     char *plain = strdup(symbol);
     if (!plain)
@@ -94,12 +120,15 @@ char *tt_spelling_of(const char *symbol) {
     drop_suffixes(plain);
     int status;
     char *demangled = strncmp(plain, "_Z", 2) == 0 ? __cxa_demangle(plain, NULL, NULL, &status) : NULL;
-    if (!demangled)
+    if (!demangled) {
+        drop_long_arguments(plain);
         return plain;
+    }
     free(plain);
     if (drop_parameters(demangled))
         drop_return_type(demangled);
     drop_rust_hash(demangled);
+    drop_long_arguments(demangled);
     return demangled;
 }
 

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Demangled, and without a version, the suffix of a compiler's copy, parameters or a return type. Free it.
+/* Demangled, and without a version, the suffix of a compiler's copy, parameters, a return type or long
+ * template arguments. Free it.
  * Gives NULL when memory runs out. */
 char *tt_spelling_of(const char *symbol);
 

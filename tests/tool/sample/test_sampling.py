@@ -98,6 +98,11 @@ class Stacks(Case):
         self.assertEqual(names, sorted(names))
         self.assertEqual(set(names), {"in_first", "in_second"})
 
+    def test_cxx_names_are_demangled_and_qualified(self):
+        self.execute(harness.CXX + ["-O1", "-g", SOURCES / "classes.cc", "-o", "classes"])
+        self.launch("--sample", "./classes")
+        self.assert_sampled(r"< db::\(anonymous namespace\)::Cursor::Next < db::Table<int>::Scan < main", self.stacks())
+
     def test_the_vdso_is_unwound(self):
         self.launch("--sample=4000", "./busy", "vdso")
         self.assert_sampled(r"^\S+ < clock_gettime < in_vdso < main", self.stacks())
