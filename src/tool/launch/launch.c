@@ -92,7 +92,8 @@ static bool should_wait(struct run *run, uint64_t now_ns) {
         return false;
     if (child->was_told_to_stop)
         return !child->was_told_after_end && now_ns < run->ended_ns + GRACE_NS;
-    if (run->collector.in_use || (now_ns >= run->patience_ns && tt_orphans_may_record()))
+    if (run->collector.in_use || run->sampler.result ||
+        (now_ns >= run->patience_ns && tt_orphans_may_record()))
         run->patience_ns = now_ns + GRACE_NS;
     if (now_ns >= run->patience_ns)
         return false;

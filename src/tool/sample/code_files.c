@@ -110,6 +110,12 @@ struct tt_binary *tt_code_file_open(struct tt_code_files *files, struct tt_code_
     return file->binary;
 }
 
+struct tt_binary *tt_code_file_check(struct tt_code_files *files, struct tt_code_file *file, uint32_t tid) {
+    if (tt_binary_has_changed(file->binary))
+        close_file(files, file);
+    return tt_code_file_open(files, file, tid);
+}
+
 void tt_code_files_free(struct tt_code_files *files) {
     for (size_t i = 0; i < files->all.count; i++) {
         close_file(files, files->all.items[i]);

@@ -34,6 +34,9 @@ struct tt_code_file *tt_code_file_find(struct tt_code_files *files, const char *
 /* Valid until the next call; NULL if it cannot be read. `tid` is of a thread that had it mapped. */
 struct tt_binary *tt_code_file_open(struct tt_code_files *files, struct tt_code_file *file, uint32_t tid);
 
+/* The same for one that is open, if it may have been written to or touched since. It takes a system call. */
+struct tt_binary *tt_code_file_check(struct tt_code_files *files, struct tt_code_file *file, uint32_t tid);
+
 void tt_code_files_free(struct tt_code_files *files);
 
 #endif

@@ -34,16 +34,40 @@ static frame_run name_whole_file(struct tt_stacker *stacker, const struct tt_cod
     return add_run(stacker, &(struct tt_named_frame){name, module, .file = ""}, 1);
 }
 
-static frame_run name_address(struct tt_stacker *stacker, struct tt_code_file *file, struct tt_binary *binary,
-                              uint64_t address) {
-    uint64_t key = binary ? address : UINT64_MAX;
-    frame_run run = tt_map_get(&file->named, key);
+/* Code in a file that cannot be read has no binary. */
+struct code {
+    struct tt_code_file *file;
+    struct tt_binary *binary;
+    uint64_t address; /* the binary's own */
+};
+
+static struct code find_code(struct tt_stacker *stacker, const struct tt_code_range *range, uint64_t address,
+                             const struct tt_perf_sample *sample) {
+    struct code code = {.file = range->file};
+    bool is_other_vdso =
+        sample->abi != PERF_SAMPLE_REGS_ABI_64 && code.file->path && code.file->path[0] == '[';
+    code.binary = is_other_vdso ? NULL : tt_code_file_open(&stacker->spaces.files, code.file, sample->tid);
+    if (code.binary &&
+        !tt_binary_address_at(code.binary, range->offset + (address - range->start), &code.address))
+        code.binary = NULL;
+    return code;
+}
+
+static frame_run name_code(struct tt_stacker *stacker, struct code *code, uint32_t tid) {
+    frame_run run = code->binary ? tt_map_get(&code->file->named, code->address) : 0;
     if (run)
         return run;
-    const struct tt_named_frame *frames;
-    int count = binary ? tt_binary_name_code(binary, address, &frames) : 0;
-    run = count ? add_run(stacker, frames, count) : name_whole_file(stacker, file);
-    return run && !tt_map_set(&file->named, key, run) ? run : 0;
+    if (code->binary)
+        code->binary = tt_code_file_check(&stacker->spaces.files, code->file, tid);
+    uint64_t key = code->binary ? code->address : UINT64_MAX;
+    if (code->binary) {
+        const struct tt_named_frame *frames;
+        int count = tt_binary_name_code(code->binary, code->address, &frames);
+        run = add_run(stacker, frames, count);
+    } else if (!(run = tt_map_get(&code->file->named, key))) {
+        run = name_whole_file(stacker, code->file);
+    }
+    return run && !tt_map_set(&code->file->named, key, run) ? run : 0;
 }
 
 /* Gives a run for each call, innermost first, and returns how many. A return address in no code ends the
@@ -54,24 +78,19 @@ static int unwind(struct tt_stacker *stacker, const struct tt_space *space,
     for (int i = 0; i < TT_REGISTERS; i++)
         state.registers[tt_dwarf_register(i)] = sample->registers[i];
     state.copy_address = state.registers[TT_REGISTER_SP];
-    bool is_our_kind = sample->abi == PERF_SAMPLE_REGS_ABI_64;
     int count = 0;
     for (enum tt_unwound step = TT_UNWOUND_CALLER; step == TT_UNWOUND_CALLER || step == TT_UNWOUND_GUESS;) {
         uint64_t address = tt_unwinding_address(&state);
         const struct tt_code_range *range = tt_space_range_at(space, address);
         if (!range || count == MOST_CALLS)
             break;
-        bool is_other_vdso = !is_our_kind && range->file->path && range->file->path[0] == '[';
-        struct tt_binary *binary =
-            is_other_vdso ? NULL : tt_code_file_open(&stacker->spaces.files, range->file, sample->tid);
-        if (binary && !tt_binary_address_at(binary, range->offset + (address - range->start), &address))
-            binary = NULL;
-        if (!(runs[count++] = name_address(stacker, range->file, binary, address)))
+        struct code code = find_code(stacker, range, address, sample);
+        if (!(runs[count++] = name_code(stacker, &code, sample->tid)))
             return -ENOMEM;
         /* A file that cannot be read may keep no frame pointer, and a guess would skip its callers. */
-        if (!is_our_kind || (!binary && range->file->path))
+        if (sample->abi != PERF_SAMPLE_REGS_ABI_64 || (!code.binary && code.file->path))
             break;
-        step = tt_unwind_step(&state, binary, address);
+        step = tt_unwind_step(&state, code.binary, code.address);
         stacker->cut_stacks += step == TT_UNWOUND_CUT && sample->stack_size == TT_STACK_COPY;
     }
     return count;

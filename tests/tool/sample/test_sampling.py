@@ -146,6 +146,18 @@ class Stacks(Case):
         self.finish(process)
         self.assert_sampled("in_main < main", self.stacks())
 
+    def test_a_program_that_is_touched_while_it_runs_keeps_its_names(self):
+        process = self.start("--sample", "./busy", "main", "step", "thread")
+        self.hear(process)
+        self.wait_until(lambda: "/busy" in pathlib.Path(f"/proc/{process.pid}/maps").read_text())
+        os.utime(self.folder / "busy", (1, 1))
+        self.finish(process)
+        self.assert_sampled("in_thread < work", self.stacks())
+
+    def test_a_file_of_bounded_size_has_the_last_samples(self):
+        self.launch("--sample=4000", "--stream", "--max-size=64K", "./busy", "main", "thread")
+        self.assert_sampled("in_thread < work", self.stacks())
+
     def test_samples_join_the_threads_that_record(self):
         self.launch("--sample", "--sched", *ONE_CPU, *subject("compete 30"))
         rows = harness.csv_rows(self.timetrace("export", "-o-", "--format=csv", "timetrace.ttrace").stdout)
