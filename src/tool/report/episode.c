@@ -11,10 +11,10 @@ struct job {
 };
 
 static int add(tt_stretches *stretches, struct tt_stretch stretch) {
-    struct tt_stretch *added = tt_array_push(stretches);
-    if (added)
-        *added = stretch;
-    return added ? 0 : -ENOMEM;
+    if (!tt_array_reserve(stretches, stretches->count + 1) || !stretches->items)
+        return -ENOMEM;
+    stretches->items[stretches->count++] = stretch;
+    return 0;
 }
 
 static tt_time overlap(tt_time from, tt_time to, tt_time other_from, tt_time other_to) {

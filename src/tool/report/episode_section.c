@@ -54,20 +54,36 @@ static bool has_something_to_show(const struct tt_episode *episode) {
     return episode->actor_count > 1;
 }
 
+static bool has_layers(const struct tt_thread *thread) {
+    return thread->process->has_samples || thread->process->has_waits || thread->process->has_switches;
+}
+
+static void write_key(const struct tt_episode *episode, struct tt_output *html) {
+    tt_output_string(html, "<p class=hint>Point at a box for its length. A thread has its "
+                           "<span class=\"swatch usual\">spans</span>");
+    if (has_layers(episode->actors[0].thread))
+        tt_output_string(html,
+                         ", the <span class=\"swatch call\">calls</span> that samples and waits found it in, "
+                         "its <span class=swatch>waits and preemptions</span>, and its time "
+                         "<span class=\"swatch off\">blocked</span>.</p>");
+    else
+        tt_output_string(html, "; <code>timetrace run --all</code> would add its calls and waits.</p>");
+}
+
 void tt_report_episode(const struct tt_episode *episode, struct tt_output *html) {
     if (!has_something_to_show(episode))
         return;
-    tt_output_string(
-        html, "<section id=timeline><h2>The worst request, and the threads around it</h2>"
-              "<p class=hint>A thread has its <span class=\"swatch usual\">spans</span>, the "
-              "<span class=\"swatch call\">calls</span> that samples and waits found it in, its "
-              "<span class=swatch>waits</span>, and its time <span class=\"swatch off\">blocked</span>. "
-              "Point at a box for its length.</p><div class=lanes>");
+    tt_output_string(html, "<section id=timeline><h2>The worst request, and the threads around it</h2>");
+    write_key(episode, html);
+    tt_output_string(html, "<div class=lanes>");
     write_axis(episode, html);
     tt_output_string(html, "<div><b>The request</b></div><div class=lane>\n");
     tt_lane_write_steps(episode, html);
     for (const struct tt_actor *actor = episode->actors; actor < episode->actors + episode->actor_count;
          actor++) {
+        /* The request's own lane names such a thread already. */
+        if (!actor->stretches->count && !has_layers(actor->thread) && actor->role == TT_ROLE_RUNS_IT)
+            continue;
         tt_output_string(html, "</div><div><b>");
         tt_html_text(html, actor->thread->label);
         tt_output_string(html, "</b><p class=hint>");

@@ -134,8 +134,9 @@ static bool is_busy_at(const struct lane *lane, uint32_t depth) {
  * out.
  */
 static const char *call_at(const struct tt_stack *stack, uint32_t depth, bool takes_shallower) {
-    const struct tt_function *function = function_at(stack, depth);
-    return function ? function->name : takes_shallower && stack ? stack->function->name : NULL;
+    while (stack && stack->depth > depth)
+        stack = stack->caller;
+    return stack && (stack->depth == depth || takes_shallower) ? stack->function->name : NULL;
 }
 
 static void write_call(struct lane *lane, const struct tt_stretch *box) {
