@@ -1,6 +1,6 @@
 FLIGHT := $(BUILD)/tests/lib/runtime
 
-$(FLIGHT)/programs/stepping: EXTRA_LIBS = -Wl,-z,now,--wrap=pthread_sigmask,--wrap=madvise,--wrap=tt_clock_anchor,--wrap=tt_clock_raw_ns
+$(FLIGHT)/programs/stepping: EXTRA_LIBS = -Wl,-z,now,--wrap=pthread_sigmask,--wrap=madvise,--wrap=tt_clock_anchor,--wrap=tt_clock_glance,--wrap=tt_clock_raw_ns
 $(FLIGHT)/programs/starved: EXTRA_LIBS = -Wl,--wrap=madvise
 # The compiler must not assume what malloc does in the file that defines it.
 $(FLIGHT)/programs/allocator: EXTRA_FLAGS = -fno-builtin

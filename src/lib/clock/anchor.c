@@ -72,6 +72,21 @@ struct tt_anchor tt_clock_anchor(void) {
     return tt_clock_anchor_of(!tt_clock_fallback_reason());
 }
 
+/* The better of two tries, since the first may miss the caches and either may be preempted. */
+struct tt_anchor tt_clock_glance(void) {
+    struct tt_anchor best = {0};
+    uint64_t tightest = UINT64_MAX;
+    for (int i = 0; i < 2; i++) {
+        uint64_t before = TimeTraceClock_now(), raw_ns = tt_clock_machine_ns(), wall_ns = tt_clock_wall_ns();
+        uint64_t width = TimeTraceClock_now() - before;
+        if (width <= tightest) {
+            tightest = width;
+            best = (struct tt_anchor){before + width / 2, raw_ns, (int64_t)wall_ns};
+        }
+    }
+    return best;
+}
+
 /* Also called on demand, for a constructor that runs before this one. */
 __attribute__((constructor(101))) static void anchor_at_load(void) {
     if (!at_load.raw_ns)

@@ -41,6 +41,9 @@ void tt_clock_after_fork(void);
 struct tt_anchor tt_clock_anchor(void);
 struct tt_anchor tt_clock_anchor_of(bool counter);
 
+/* An anchor of the clock in use that costs a tenth as much, and is good to a microsecond or so. */
+struct tt_anchor tt_clock_glance(void);
+
 /* The anchor from when the library was loaded. */
 struct tt_anchor tt_clock_first_anchor(void);
 

@@ -15,7 +15,7 @@ static double measure_rate(void) {
      * slew, the counter may have jumped, so measure afresh. */
     double raw_age = (double)(now.raw_ns - first.raw_ns),
            drift = (double)(now.wall_ns - first.wall_ns) - raw_age;
-    if (rate <= 0 || __builtin_fabs(drift) > 1e6 + raw_age / 1000)
+    if (rate <= 0 || tt_is_step(drift, raw_age))
         rate = rate_between(now, tt_clock_anchor_at_age(now.raw_ns - first.raw_ns + CALIBRATION_NS));
     return rate;
 }

@@ -88,6 +88,7 @@ enum tt_process_flag {
     TT_PROCESS_HAS_SAMPLES = 1 << 8,
     TT_PROCESS_HAS_WAITS = 1 << 10,
     TT_PROCESS_WAITS_ONLY = 1 << 11, /* the hooks' pool, beside any of the program's own */
+    TT_PROCESS_HAS_CLOCKS = 1 << 15, /* its time of day is in CLOCKS or WALL records */
 };
 
 struct tt_process_info {
@@ -135,6 +136,8 @@ enum tt_record_kind {
     TT_RECORD_OFF_CPU,     /* from, to, and whether it was preempted */
     TT_RECORD_SAMPLE, /* ticks, the nanoseconds that it stands for, a stack's number, whether it is kept */
 
+    TT_RECORD_CLOCKS = 23, /* an anchor, and after a jump of the clocks the one before it */
+
     /* In a catalog. */
     TT_RECORD_SITE = 32, /* number, enum tt_site_kind, types, line, format, file */
     TT_RECORD_ANCHOR,
@@ -146,6 +149,7 @@ enum tt_record_kind {
     TT_RECORD_TASK,             /* an observer's: a thread's id, and the number of its name */
     TT_RECORD_LAPSE,            /* enum tt_layer_source, and from when to when in CLOCK_MONOTONIC_RAW */
     TT_RECORD_HAS_DROPPED = 55, /* the file has dropped its oldest events, and a note says so */
+    TT_RECORD_WALL,             /* ticks, and the wall clock then */
 
     /* In a catalog too: see format/code.h. */
     TT_RECORD_MODULE = 47,

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/array.h"
 #include "base/output.h"
 #include "format/loss.h"
 #include "format/message.h"
@@ -71,6 +72,20 @@ enum tt_event_flag {
     TT_EVENT_FROM_QUEUE = 256,
 };
 
+/* A stretch between suspends, in which the counter kept step with the kernel's raw clock: see
+ * ttrace/epochs.h. */
+struct tt_epoch {
+    uint64_t ticks, raw_ns; /* one moment in it */
+    uint64_t until_raw_ns;
+    uint32_t raised_by; /* times 2³² */
+};
+
+/* See wall.h. */
+struct tt_wall_point {
+    uint64_t ticks;
+    int64_t wall_ns;
+};
+
 /* What a process knew of its clock. Anything unknown is zero or empty. */
 struct tt_clock_info {
     double ticks_per_second;
@@ -80,6 +95,9 @@ struct tt_clock_info {
     uint64_t calibration_ns; /* how long the rate was measured over */
     bool is_fallback;        /* ticks are nanoseconds of CLOCK_MONOTONIC_RAW */
     char boot_id[40];
+    uint32_t raised_by; /* of the anchor's epoch, which is the last */
+    const struct tt_epoch *earlier_epochs;
+    size_t earlier_epoch_count;
 };
 
 /* When layers were dropped, by the kernel's raw clock. Ask tt_process_lacks(). */
@@ -109,6 +127,9 @@ struct tt_process {
     /* Set by its source: the stamp of its earliest event, if it has any. */
     bool has_events;
     uint64_t first_ticks;
+    bool knows_last; /* the same for its latest, which a text trace does not know */
+    uint64_t last_ticks;
+    TT_ARRAY(struct tt_wall_point) wall;    /* the trace frees it */
     const struct tt_process *first_in_text; /* in a text trace: the one whose clock all in the file share */
 
     /* Set when the trace is laid out: see tt_process_time(). */

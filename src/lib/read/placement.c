@@ -18,6 +18,7 @@ struct group {
     uint64_t first_ticks;
     int64_t first_wall_ns; /* 0 if unknown */
     tt_time first_time;
+    size_t next_of_boot; /* a group from after the counter started again, or 0 */
 };
 
 struct grouping {
@@ -34,6 +35,19 @@ static double rate_of(const struct tt_clock_info *clock) {
 static bool have_like_rates(const struct tt_clock_info *a, const struct tt_clock_info *b) {
     return a->ticks_per_second > 0 &&
            __builtin_fabs(a->ticks_per_second - b->ticks_per_second) < a->ticks_per_second / 100;
+}
+
+/* Of two processes of one boot: whether the counter started again between them, as it may at a suspend. */
+static bool read_other_counts(const struct tt_clock_info *a, const struct tt_clock_info *b) {
+    const double microsecond_ns = 1e3, second_ns = 1e9;
+    double counted_ns = (double)(int64_t)(b->anchor_ticks - a->anchor_ticks) * 1e9 / rate_of(a);
+    double raw_ns = (double)(int64_t)(b->anchor_raw_ns - a->anchor_raw_ns);
+    /* An export anchors all its processes at one moment, and off the raw clock. */
+    if (!a->anchor_raw_ns || !b->anchor_raw_ns)
+        return a->anchor_wall_ns && a->anchor_wall_ns == b->anchor_wall_ns &&
+               __builtin_fabs(counted_ns) > microsecond_ns;
+    return a->raised_by != b->raised_by ||
+           (raw_ns > 0 ? counted_ns < raw_ns / 2 - second_ns : counted_ns > raw_ns / 2 + second_ns);
 }
 
 /* Gives the index of the process's group, which is groups.count if it needs a new one. */
@@ -60,6 +74,11 @@ static int find_group(struct grouping *grouping, const struct tt_clock_info *clo
         grouping->group_of_boot.items[boot] = grouping->groups.count;
     }
     *index = grouping->group_of_boot.items[boot];
+    while (*index < grouping->groups.count &&
+           read_other_counts(grouping->groups.items[*index].clock, clock)) {
+        struct group *group = &grouping->groups.items[*index];
+        *index = group->next_of_boot = group->next_of_boot ? group->next_of_boot : grouping->groups.count;
+    }
     return 0;
 }
 

@@ -54,8 +54,19 @@ static inline tt_time tt_time_round(double time) {
 
 /* The stamp of a moment on the kernel's raw clock. */
 static inline uint64_t tt_clock_info_ticks(const struct tt_clock_info *clock, uint64_t raw_ns) {
-    double since = (double)(int64_t)(raw_ns - clock->anchor_raw_ns) * clock->ticks_per_second / 1e9;
-    return clock->anchor_ticks + (uint64_t)tt_time_round(since);
+    struct tt_epoch epoch = {clock->anchor_ticks, .raw_ns = clock->anchor_raw_ns};
+    for (size_t i = clock->earlier_epoch_count;
+         i && (int64_t)(raw_ns - clock->earlier_epochs[i - 1].until_raw_ns) < 0; i--)
+        epoch = clock->earlier_epochs[i - 1];
+    double since = (double)(int64_t)(raw_ns - epoch.raw_ns) * clock->ticks_per_second / 1e9;
+    return epoch.ticks + (uint64_t)tt_time_round(since);
+}
+
+/* The inverse of tt_process_time(). */
+static inline uint64_t tt_process_ticks(const struct tt_process *process, tt_time time) {
+    return process->origin_ticks +
+           (uint64_t)tt_time_round((double)tt_time_subtract(time, process->origin_time) /
+                                   process->time_per_tick);
 }
 
 /* Where a stamp of this process lies on the trace's timeline. */

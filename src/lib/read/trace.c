@@ -29,8 +29,10 @@ void tt_trace_close(struct tt_trace *trace) {
         return;
     for (size_t i = 0; i < trace->sources.count; i++)
         close_source(trace->sources.items[i]);
-    for (size_t i = 0; i < trace->processes.count; i++)
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        free(trace->processes.items[i]->wall.items);
         free(trace->processes.items[i]);
+    }
     for (size_t i = 0; i < trace->threads.count; i++)
         free(trace->threads.items[i]);
     for (size_t i = 0; i < trace->sites.count; i++) {

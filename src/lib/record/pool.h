@@ -55,6 +55,8 @@ struct tt_pool {
     struct tt_block_queue unused;
     struct tt_block_queue retired; /* they hold exited threads' events */
     uint64_t anchor_ticks, anchor_interval;
+    int64_t offset_after_jump; /* these two are for readings.c */
+    uint32_t jumps;
 
     /* For record/heritage.h. Sites numbered below `inherited` may be missing from the catalog. */
     uint32_t inherited;

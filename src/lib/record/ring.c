@@ -163,7 +163,7 @@ static void open_block(struct tt_ring *ring, struct tt_block *block, uint32_t re
     STORE(block->tid, thread->tid);
     STORE(block->ring, ring->id);
     STORE(block->resets, resets);
-    uint32_t *to = block->words;
+    uint32_t *to = tt_readings_store(&ring->readings, block->words);
     if (thread->name_words)
         to = tt_store_record(to, TT_RECORD_NAME, thread->name, thread->name_words);
     if (ring->id)
@@ -197,7 +197,9 @@ static bool advance(struct tt_ring *ring, uint32_t resets, uint32_t ready_blocks
     if (ready_blocks && !ring->sequence && !ring->id)
         tt_ring_fill(ring, ready_blocks);
     uint64_t now = TimeTraceClock_now();
-    if (tt_catalog_renew_anchor(pool, now)) {
+    if (!TIMETRACE_LIKELY_(ring->sequence && !tt_readings_are_due(&ring->readings, now))) {
+        tt_readings_take(&ring->readings, pool);
+        tt_catalog_renew_anchor(pool, now);
         tt_ring_add_overhead(ring, now);
         now = TimeTraceClock_now();
     }
@@ -209,12 +211,38 @@ static bool has_room(const struct tt_ring *ring, uint32_t resets, uint32_t words
     return ring->block && ring->resets == resets && ring->block->used + words <= TT_BLOCK_WORDS;
 }
 
+/* For a ring that has a block. A new block would start with the reading anyway. */
+__attribute__((noinline)) static void read_clocks(struct tt_ring *ring, uint32_t resets, uint64_t now) {
+    struct tt_block *block = ring->block;
+    bool is_news = tt_readings_take(&ring->readings, ring->thread->pool);
+    if (is_news && has_room(ring, resets, TT_READINGS_MOST_WORDS))
+        tt_store_commit(block, tt_readings_store(&ring->readings, block->words + block->used));
+    else if (is_news)
+        advance(ring, resets, 0);
+    /* A thread that seldom fills a block still passes here every few seconds. */
+    tt_catalog_renew_anchor(ring->thread->pool, now);
+    tt_ring_add_overhead(ring, now);
+}
+
 bool tt_ring_write_record(struct tt_ring *ring, uint32_t resets, enum tt_record_kind kind,
                           const uint32_t *words, uint32_t count) {
+    uint64_t now = TimeTraceClock_now();
+    if (ring->block && tt_readings_are_due(&ring->readings, now))
+        read_clocks(ring, resets, now);
     if (!has_room(ring, resets, 1 + count) && !advance(ring, resets, 0))
         return false;
     tt_store_commit(ring->block, tt_store_record(ring->block->words + ring->block->used, kind, words, count));
     return true;
+}
+
+/* Two words at a time, since the first event of every block comes this way. */
+static uint32_t *store_arguments(uint32_t *to, const uint32_t *words, uint32_t count) {
+    uint32_t *end = to + count;
+    for (uint64_t pair; end - to >= 2; words += 2) {
+        memcpy(&pair, words, sizeof pair);
+        to = tt_store_wide(to, pair);
+    }
+    return to < end ? tt_store_word(to, *words) : end;
 }
 
 /* Apart, so that its arrays burden only the stacks of those who asked for counters. */
@@ -241,14 +269,17 @@ bool tt_ring_write_event(struct tt_ring *ring, struct tt_new_event *event) {
     uint64_t stamp = is_stamped                          ? event->stamp
                      : is_new_block && !thread->counters ? block->opened
                                                          : TimeTraceClock_now();
+    /* Nothing is committed yet, so the event can start again after the reading. */
+    if (!is_new_block && !is_stamped && tt_readings_are_due(&ring->readings, stamp) &&
+        !event->has_read_clocks) {
+        read_clocks(ring, event->resets, stamp);
+        ring->overhead = event->work_start ? earlier_overhead : ring->overhead;
+        event->has_read_clocks = true;
+        return tt_ring_write_event(ring, event);
+    }
     if (event->work_start) {
         ring->overhead = earlier_overhead; /* any since then is part of this */
         add_overhead(ring, event->work_start, stamp);
-    }
-    /* A thread that seldom fills a block still passes here every few seconds. */
-    if (stamp >> 32 != block->stamp_high && !is_stamped && tt_catalog_renew_anchor(thread->pool, stamp)) {
-        tt_ring_add_overhead(ring, stamp);
-        stamp = TimeTraceClock_now();
     }
     if (stamp >> 32 != block->stamp_high) {
         /* The record does not copy the field, which a poster may spoil at any moment: see selection.h. */
@@ -263,7 +294,7 @@ bool tt_ring_write_event(struct tt_ring *ring, struct tt_new_event *event) {
     ring->overhead = 0;
     event->stamp = stamp;
     to = tt_store_word(tt_store_word(to, event->tag), (uint32_t)stamp);
-    tt_store_commit(block, tt_store_words(to, event->arguments, words - 2));
+    tt_store_commit(block, store_arguments(to, event->arguments, words - 2));
     return true;
 }
 

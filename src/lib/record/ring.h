@@ -9,6 +9,7 @@
 #include "format/loss.h"
 #include "pmu/reader.h"
 #include "record/hold.h"
+#include "record/readings.h"
 
 enum tt_ring_role {
     TT_RING_MAIN,   /* the thread's own events */
@@ -44,6 +45,7 @@ struct tt_ring {
     uint32_t resets;
     uint64_t sequence, started;
     uint64_t overhead; /* the recorder's own ticks since the last event */
+    struct tt_readings readings;
     struct tt_hold hold;
 };
 
@@ -55,6 +57,7 @@ struct tt_new_event {
     uint32_t resets;
     uint32_t ready_blocks; /* to take at once, if it is the thread's first */
     enum tt_gap gap;
+    bool has_read_clocks; /* false at first */
 };
 
 /* A longer name is cut. */

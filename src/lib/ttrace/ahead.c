@@ -19,7 +19,7 @@ struct tt_hook_event tt_ahead_in_next_block(const struct tt_event_maker *maker,
     struct tt_hook_event event = {0};
     const struct tt_entry *next = successor(maker->index, entry);
     struct tt_block *block = next ? malloc(tt_block_size(next->place.used)) : NULL;
-    if (block && !tt_entry_fetch(next, block)) {
+    if (block && !tt_entry_fetch_raised(next, next->thread, block)) {
         struct tt_record record = {0};
         while (tt_block_next_record(block, &record) && record.tag & TT_TAG_RECORD &&
                !tt_record_is(&record, TT_RECORD_GAP, 0))

@@ -97,8 +97,13 @@ int tt_companions_add_thread(struct tt_descriptions *descriptions, struct tt_ind
 }
 
 static int64_t raw_ns_at(const struct tt_clock_info *clock, uint64_t ticks) {
-    double since = (double)(int64_t)(ticks - clock->anchor_ticks) * 1e9 / clock->ticks_per_second;
-    return (int64_t)(clock->anchor_raw_ns + (uint64_t)tt_time_round(since));
+    struct tt_epoch epoch = {clock->anchor_ticks, .raw_ns = clock->anchor_raw_ns};
+    for (size_t i = clock->earlier_epoch_count;
+         i && tt_is_earlier(ticks, tt_clock_info_ticks(clock, clock->earlier_epochs[i - 1].until_raw_ns));
+         i--)
+        epoch = clock->earlier_epochs[i - 1];
+    double since = (double)(int64_t)(ticks - epoch.ticks) * 1e9 / clock->ticks_per_second;
+    return (int64_t)(epoch.raw_ns + (uint64_t)tt_time_round(since));
 }
 
 int tt_companions_add_lapse(struct tt_descriptions *descriptions, struct tt_described_process *companion,

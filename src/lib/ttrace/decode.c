@@ -17,6 +17,10 @@ static bool read_record(const struct tt_record *record, uint64_t *high, struct p
     switch (count ? tt_tag_number(record->tag) : TT_RECORD_PENDING) {
     case TT_RECORD_BASE:
         *high = (uint64_t)words[0] << 32;
+        facts->clocks_end = record->end;
+        break;
+    case TT_RECORD_CLOCKS:
+        facts->clocks_end = record->end;
         break;
     case TT_RECORD_NAME:
         facts->name = (const char *)words;

@@ -33,6 +33,7 @@ struct tt_block_facts {
     uint64_t ring_start;
     uint64_t longest_step_back;
     uint32_t items_left_out;
+    uint32_t clocks_end; /* of its last CLOCKS or BASE record, in words */
     bool has_turns, has_waits;
     uint64_t waits_end; /* if it has waits: where the last of them ends */
 };

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "format/site.h"
+#include "read/wall.h"
 #include "ttrace/kinds.h"
 #include "ttrace/selections.h"
 
@@ -49,6 +50,7 @@ void tt_descriptions_free(struct tt_descriptions *descriptions) {
             free(described->process);
         free(described->sites.items);
         free(described->anchors.items);
+        free(described->epochs.items);
         tt_frames_free(&described->frames);
         tt_function_tables_free(&described->functions);
         tt_lapses_free(&described->lapses);
@@ -153,6 +155,8 @@ static int read_record(struct tt_descriptions *descriptions, struct tt_described
         return tt_map_set(&described->task_names, words[0], words[1]);
     if (described && kind == TT_RECORD_SELECTION)
         return tt_selections_read(trace, described->process, record);
+    if (described && !described->is_observer && tt_record_is(record, TT_RECORD_WALL, 4))
+        return tt_wall_add(described->process, tt_get_wide(words), (int64_t)tt_get_wide(words + 2));
     int is_of_functions = described ? tt_function_tables_read(&described->functions, trace, record) : 0;
     if (is_of_functions)
         return is_of_functions < 0 ? is_of_functions : 0;

@@ -23,6 +23,7 @@ struct tt_described_process {
     uint32_t threads_seen;                   /* that have a block, even a stale one */
     TT_ARRAY(struct tt_numbered_site) sites; /* once settled: by number, each once */
     TT_ARRAY(struct tt_anchor) anchors;
+    TT_ARRAY(struct tt_epoch) epochs;        /* once settled: all but the last */
     struct tt_anchor anchor;                 /* once settled: the latest */
     uint8_t counter_places[TT_MAX_COUNTERS]; /* in the trace's labels, plus one */
     struct tt_wait_tables waits;
@@ -46,6 +47,7 @@ struct tt_descriptions {
     bool has_samples;             /* and so were samples */
     struct tt_lapse_lists lapses; /* of every process */
     bool has_dropped;             /* a bounded file has a note of its own on the events that it lacks */
+    bool has_noted_step;          /* of the wall clock */
     struct tt_intern ids;
     TT_ARRAY(struct tt_described_process *) processes; /* in order of first sight */
     struct tt_map threads_by_tid; /* a process's index and a tid -> the latest such tt_indexed_thread */

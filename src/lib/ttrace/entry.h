@@ -5,7 +5,7 @@
 #ifndef TT_TTRACE_ENTRY_H
 #define TT_TTRACE_ENTRY_H
 
-#include "ttrace/descriptions.h"
+#include "ttrace/epochs.h"
 #include "ttrace/store.h"
 
 /* Ticks may wrap. */
@@ -76,6 +76,15 @@ struct tt_entry {
 
 static inline int tt_entry_fetch(const struct tt_entry *entry, struct tt_block *block) {
     return entry->store->fetch(entry->store, &entry->place, block);
+}
+
+/* The same for a block of this thread's events, or of layers if it is NULL: see epochs.h. */
+static inline int tt_entry_fetch_raised(const struct tt_entry *entry, const struct tt_indexed_thread *thread,
+                                        struct tt_block *block) {
+    int status = tt_entry_fetch(entry, block);
+    if (!status && thread && thread->described->process->clock.raised_by)
+        tt_epochs_raise(thread->described, block);
+    return status;
 }
 
 #endif

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 
 #include "base/assert.h"
+#include "read/wall.h"
+
+enum { WALL_POINTS_LEFT = 4096 };
 
 /* Both places are plus one, and 0 is none. */
 static uint32_t carry_over(const struct tt_index *index, tt_entries *kept, uint32_t place) {
@@ -15,6 +18,8 @@ static uint32_t carry_over(const struct tt_index *index, tt_entries *kept, uint3
 
 int tt_index_forget(struct tt_index *index) {
     TT_ASSERT(index->entries_ready == index->entries.count);
+    for (size_t i = 0; i < index->descriptions.processes.count; i++)
+        tt_wall_forget(index->descriptions.processes.items[i]->process, WALL_POINTS_LEFT);
     size_t most = 1;
     for (size_t i = 0; i < index->threads.count; i++)
         for (const struct tt_indexed_ring *ring = index->threads.items[i]->rings; ring; ring = ring->next)

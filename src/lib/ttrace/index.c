@@ -7,6 +7,7 @@
 #include "ttrace/outside.h"
 #include "ttrace/sampled.h"
 #include "ttrace/settle.h"
+#include "ttrace/wall_points.h"
 
 #define COMPARE(a, b)                  \
     do {                               \
@@ -259,6 +260,8 @@ int tt_index_update(struct tt_index *index) {
     status = status ? status : add_mentioned_threads(index);
     status = status ? status : tt_outside_sort_threads(index);
     status = status ? status : tt_sampled_survey(index, &survey->block);
+    status = status ? status
+                    : tt_wall_points_settle(&index->descriptions, index->threads.items, index->threads.count);
     free(survey->hole_starts.items);
     free(survey);
     index->entries_ready = index->entries.count;

@@ -72,7 +72,7 @@ int tt_kept_find(struct tt_indexed_thread *thread, const struct tt_entry *first,
     for (const struct tt_entry *entry = first; entry < end; entry++)
         has_kept |= entry->flags & TT_BLOCK_KEPT;
     for (const struct tt_entry *entry = first; has_kept && entry < end && !status; entry++) {
-        status = tt_entry_fetch(entry, scratch);
+        status = tt_entry_fetch_raised(entry, thread, scratch);
         for (struct tt_record record = {0}; !status && tt_block_next_record(scratch, &record);)
             if (tt_record_is(&record, TT_RECORD_KEEP, LEAST_KEEP_WORDS))
                 status = replay(&choice, &record);

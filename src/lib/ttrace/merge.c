@@ -61,7 +61,7 @@ static int load_run(struct merge *merge, const struct tt_entry *entry, struct ru
     struct tt_block *block = (struct tt_block *)(run->items + most_items);
     struct tt_ring_position position = entry->position;
     struct tt_block_facts facts = {.is_unsorted = true};
-    int status = tt_entry_fetch(entry, block);
+    int status = tt_entry_fetch_raised(entry, entry->thread, block);
     uint32_t count = status          ? 0
                      : entry->thread ? tt_decode_block(block, entry, &position, run->items, &facts, false)
                      : entry->kind == TT_ENTRY_SAMPLES

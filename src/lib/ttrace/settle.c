@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "ttrace/companions.h"
+#include "ttrace/epochs.h"
 #include "ttrace/rate.h"
 #include "ttrace/selections.h"
 
@@ -78,10 +79,12 @@ static int settle_clock(struct tt_descriptions *descriptions, struct tt_describe
                              "%s: the clock's rate is missing, so a tick is shown as a nanosecond",
                              descriptions->name);
     }
+    if (tt_epochs_settle(described))
+        return -ENOMEM;
     if (rate.has_jumped)
-        return tt_trace_note(
-            descriptions->trace, TT_NOTE_INFO,
-            "the clock jumped during the run (a suspend or a migration); times across the jump may be wrong");
+        return tt_trace_note(descriptions->trace, TT_NOTE_INFO,
+                             "the clock jumped during the run (a suspend or a migration); durations across "
+                             "the jump may be wrong");
     return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "ttrace/companions.h"
 #include "ttrace/kept.h"
+#include "ttrace/wall_points.h"
 
 enum { BLOCKS_PER_PROGRESS = 256 };
 
@@ -40,6 +41,9 @@ static int take_facts(struct tt_survey *survey, struct tt_indexed_thread *thread
     if (step_back_ns > survey->totals->longest_step_back_ns)
         survey->totals->longest_step_back_ns = step_back_ns;
     survey->totals->damaged_blocks += facts->is_damaged;
+
+    if (tt_wall_points_read(thread->described, block, facts->clocks_end))
+        return -ENOMEM;
 
     bool has_later_name = thread->name && *thread->name && tt_is_earlier(block->opened, thread->named_at);
     if (!facts->name || has_later_name)
@@ -126,7 +130,7 @@ static int survey_block(struct tt_survey *survey, struct findings *findings, str
     /* Its time has passed. If it was missing, the gap that was marked for it stands. */
     if (last && entry->sequence <= last->sequence && !has_grown)
         return 0;
-    int status = tt_entry_fetch(entry, &survey->block);
+    int status = tt_entry_fetch_raised(entry, findings->thread, &survey->block);
     if (status)
         return status;
     if (has_grown) {

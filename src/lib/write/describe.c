@@ -14,8 +14,7 @@ uint64_t tt_encoder_ticks(const struct tt_encoder *encoder, const struct tt_proc
     if (encoder->processes[process->index].counts_tenths)
         return (uint64_t)time + (uint64_t)tt_time_round((double)trace->start_ticks * TIME_PER_SECOND /
                                                         trace->ticks_per_second);
-    return process->origin_ticks +
-           (uint64_t)tt_time_round((double)(time - process->origin_time) / process->time_per_tick);
+    return tt_process_ticks(process, time);
 }
 
 static uint32_t *add_record(struct tt_encoder *encoder, enum tt_record_kind kind, uint32_t count) {
@@ -61,6 +60,15 @@ static void add_muted(struct tt_encoder *encoder, const struct tt_process *proce
     }
 }
 
+static void add_wall_points(struct tt_encoder *encoder, const struct tt_process *process) {
+    for (size_t i = 0; i < process->wall.count; i++) {
+        struct tt_wall_point point = process->wall.items[i];
+        if (encoder->processes[process->index].counts_tenths)
+            point.ticks = tt_encoder_ticks(encoder, process, tt_process_time(process, point.ticks));
+        tt_put_wide(tt_put_wide(add_record(encoder, TT_RECORD_WALL, 4), point.ticks), point.wall_ns);
+    }
+}
+
 static void add_text(struct tt_encoder *encoder, enum tt_record_kind kind, uint32_t number,
                      const char *text) {
     size_t length = strnlen(text, TT_MAX_FORMAT);
@@ -75,13 +83,13 @@ void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_pro
     const struct tt_trace *trace = encoder->trace;
     struct tt_block *block = &encoder->scratch;
     bool counts_tenths = encoder->processes[process->index].counts_tenths;
-    struct tt_process_info info = {.pid = process->pid,
-                                   .flags = (process->clock.is_fallback ? TT_PROCESS_FALLBACK_CLOCK : 0) |
-                                            (process->has_switches ? TT_PROCESS_HAS_SWITCHES : 0) |
-                                            (process->has_samples ? TT_PROCESS_HAS_SAMPLES : 0) |
-                                            (process->has_waits ? TT_PROCESS_HAS_WAITS : 0),
-                                   .stated_rate =
-                                       TIME_PER_SECOND / (counts_tenths ? 1 : process->time_per_tick)};
+    struct tt_process_info info = {
+        .pid = process->pid,
+        .flags = TT_PROCESS_HAS_CLOCKS | (process->clock.is_fallback ? TT_PROCESS_FALLBACK_CLOCK : 0) |
+                 (process->has_switches ? TT_PROCESS_HAS_SWITCHES : 0) |
+                 (process->has_samples ? TT_PROCESS_HAS_SAMPLES : 0) |
+                 (process->has_waits ? TT_PROCESS_HAS_WAITS : 0),
+        .stated_rate = TIME_PER_SECOND / (counts_tenths ? 1 : process->time_per_tick)};
     COPY_TEXT(info.boot_id, process->clock.boot_id);
     COPY_TEXT(info.name, process->name);
     COPY_TEXT(info.host, process->host);
@@ -105,6 +113,7 @@ void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_pro
     }
     add_lapses(encoder, process);
     add_muted(encoder, process);
+    add_wall_points(encoder, process);
     tt_encoder_put(encoder, block);
 }
 

@@ -135,6 +135,7 @@ struct printer {
     bool has_labels, is_bare;
     size_t notes_written;
     struct thread_lines *threads;
+    tt_text_prefix *write_prefix; /* or NULL */
 };
 
 static void write_trace_notes(struct printer *printer) {
@@ -258,6 +259,7 @@ __attribute__((noinline)) static void write_bare_start(const struct printer *pri
 /* Returns whether there were any. */
 static bool write_events(struct printer *printer, tt_time cut, tt_time origin) {
     struct tt_output *output = printer->output;
+    const bool is_unusual = printer->is_bare || printer->write_prefix;
     struct time_cache cache = {0};
     const struct tt_event *event;
     while ((event = tt_cursor_next(printer->cursor)) && event->time < cut)
@@ -268,7 +270,9 @@ static bool write_events(struct printer *printer, tt_time cut, tt_time origin) {
         const struct thread_lines *thread = &printer->threads[event->thread->index];
         if (event->gap | event->overhead | (event->flags & TT_EVENT_KEPT) | thread->in_kept)
             write_event_notes(printer, event);
-        if (printer->is_bare)
+        if (is_unusual && printer->write_prefix)
+            printer->write_prefix(event, output);
+        if (is_unusual && printer->is_bare)
             write_bare_start(printer, event, origin, previous);
         else
             write_line_start(event, event->time - origin, event->time - previous, thread->label_length,
@@ -279,7 +283,8 @@ static bool write_events(struct printer *printer, tt_time cut, tt_time origin) {
     return true;
 }
 
-int tt_text_write(struct tt_cursor *cursor, struct tt_output *output, unsigned options) {
+int tt_text_write_prefixed(struct tt_cursor *cursor, struct tt_output *output, unsigned options,
+                           tt_text_prefix *write_prefix) {
     struct tt_trace *trace = cursor->trace;
     int status = tt_cursor_start(cursor, TT_CURSOR_LAYERS);
     if (status)
@@ -289,7 +294,8 @@ int tt_text_write(struct tt_cursor *cursor, struct tt_output *output, unsigned o
                               output,
                               trace->threads.count > 1 && !(options & TT_TEXT_NO_LABELS),
                               options & TT_TEXT_BARE,
-                              .threads = calloc(trace->threads.count + 1, sizeof *printer.threads)};
+                              .threads = calloc(trace->threads.count + 1, sizeof *printer.threads),
+                              .write_prefix = write_prefix};
     if (!printer.threads)
         return tt_error_no_memory();
     for (size_t i = 0; printer.has_labels && i < trace->threads.count; i++)
@@ -307,6 +313,10 @@ int tt_text_write(struct tt_cursor *cursor, struct tt_output *output, unsigned o
                                                     : "# note: there are no events\n");
     free(printer.threads);
     return tt_cursor_status(cursor);
+}
+
+int tt_text_write(struct tt_cursor *cursor, struct tt_output *output, unsigned options) {
+    return tt_text_write_prefixed(cursor, output, options, NULL);
 }
 
 int tt_text_write_trace(struct tt_trace *trace, struct tt_output *output, unsigned options) {

@@ -16,6 +16,11 @@ enum tt_text_option {
  * failure to write stops it early and is left in output->status. */
 int tt_text_write(struct tt_cursor *cursor, struct tt_output *output, unsigned options);
 
+/* The same, with whatever `write_prefix` appends at the start of each event's line. */
+typedef void tt_text_prefix(const struct tt_event *event, struct tt_output *output);
+int tt_text_write_prefixed(struct tt_cursor *cursor, struct tt_output *output, unsigned options,
+                           tt_text_prefix *write_prefix);
+
 /* The same with a cursor of its own. */
 int tt_text_write_trace(struct tt_trace *trace, struct tt_output *output, unsigned options);
 

@@ -144,8 +144,21 @@ static int compare_candidates(const void *left, const void *right) {
                                     : (a->number > b->number) - (a->number < b->number);
 }
 
+static bool may_be_worst(const struct job *job, size_t number) {
+    return (mark_of(job, number) & (TT_MARK_FINISHED | TT_MARK_INNER)) == TT_MARK_FINISHED;
+}
+
+static struct tt_worst_request worst_request(const struct job *job, size_t number) {
+    return (struct tt_worst_request){.request = job->all[number],
+                                     .is_kept = mark_of(job, number) & TT_MARK_KEPT,
+                                     .is_partial = mark_of(job, number) & TT_MARK_PARTIAL};
+}
+
 static int choose_worst(struct job *job, size_t wanted) {
     struct tt_slow *slow = job->slow;
+    for (size_t i = 0; i < job->count; i++)
+        if (job->all[i].latency > slow->slowest.request.latency && may_be_worst(job, i))
+            slow->slowest = worst_request(job, i);
     wanted = wanted < job->count ? wanted : job->count;
     if (!wanted)
         return 0;
@@ -156,8 +169,7 @@ static int choose_worst(struct job *job, size_t wanted) {
     bool is_full = false;
     for (size_t i = 0; i < job->count; i++) {
         tt_time latency = job->all[i].latency;
-        if ((mark_of(job, i) & (TT_MARK_FINISHED | TT_MARK_INNER)) == TT_MARK_FINISHED &&
-            (!is_full || latency > best[wanted - 1].latency))
+        if (may_be_worst(job, i) && (!is_full || latency > best[wanted - 1].latency))
             best[count++] = (struct candidate){latency, i};
         if (count == 2 * wanted || i + 1 == job->count) {
             qsort(best, count, sizeof *best, compare_candidates);
@@ -167,13 +179,10 @@ static int choose_worst(struct job *job, size_t wanted) {
     }
     int status = 0;
     for (size_t i = 0; !status && i < count; i++) {
-        uint8_t mark = mark_of(job, best[i].number);
         job->classes->by_request[best[i].number] |= TT_WORST;
         struct tt_worst_request *worst = tt_array_push(&slow->worst);
         if (worst)
-            *worst = (struct tt_worst_request){.request = job->all[best[i].number],
-                                               .is_kept = mark & TT_MARK_KEPT,
-                                               .is_partial = mark & TT_MARK_PARTIAL};
+            *worst = worst_request(job, best[i].number);
         status = worst ? tt_map_set(&job->classes->worst_places, best[i].number, i + 1) : -ENOMEM;
     }
     free(best);

@@ -7,18 +7,6 @@
 #include "read/layer.h"
 #include "read/source.h"
 
-static int read_time(const char *option, const char *text, tt_time *time) {
-    double nanoseconds;
-    if (!text)
-        return 0;
-    if (!tt_parse_duration(text, &nanoseconds))
-        return tt_error(EINVAL,
-                        "--%s: \"%s\" is not a time; give a number and a unit (ns, us, ms, s), as in 1.5ms",
-                        option, text);
-    *time = tt_time_round(nanoseconds * TT_TIME_PER_NS);
-    return 0;
-}
-
 static int compile(struct tt_filter *filter, const char *pattern) {
     /* strstr() is many times faster than regexec(). */
     if (strpbrk(pattern, "\\^$.[]|()*+?{}")) {
@@ -35,12 +23,10 @@ static int compile(struct tt_filter *filter, const char *pattern) {
 }
 
 int tt_filter_open(struct tt_filter *filter, const struct tt_filter_options *options) {
-    *filter = (struct tt_filter){.options = options, .since = INT64_MIN, .until = INT64_MAX};
-    int status = read_time("since", options->since, &filter->since);
-    if (status || (status = read_time("until", options->until, &filter->until)))
+    *filter = (struct tt_filter){.options = options};
+    int status = tt_when_parse(&filter->when, options->since, options->until, options->last);
+    if (status)
         return status;
-    if (filter->since > filter->until)
-        return tt_error(EINVAL, "--since %s is later than --until %s", options->since, options->until);
     if (options->request && !tt_parse_u64(options->request, &filter->request))
         return tt_error(EINVAL,
                         "--request: \"%.100s\" is not an id; give a number from 0 up, or hex after 0x",
@@ -71,7 +57,7 @@ static bool is_in_request(const struct tt_event *event, uint64_t id) {
 
 static bool keep(void *context, const struct tt_event *event) {
     struct tt_filter *filter = context;
-    bool is_kept = event->time >= filter->since && event->time <= filter->until &&
+    bool is_kept = tt_when_holds(&filter->when, event) &&
                    (!filter->wanted_threads || filter->wanted_threads[event->thread->index]) &&
                    (!filter->options->request || is_in_request(event, filter->request)) &&
                    (!filter->options->grep || matches(filter, event));
@@ -127,6 +113,7 @@ int tt_filter_apply(struct tt_filter *filter, struct tt_cursor *cursor) {
                         "--request: the trace has no TimeTrace_request() or beginRequest(); to find an "
                         "id in messages, use --grep");
     int status = filter->options->threads[0] ? choose_threads(filter, cursor->trace) : 0;
+    status = status ? status : tt_when_resolve(&filter->when, cursor);
     cursor->keep = keep;
     cursor->keep_context = filter;
     return status;

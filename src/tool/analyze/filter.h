@@ -1,22 +1,22 @@
-/* --thread, --grep, --since, --until and --request, as a cursor's filter. */
+/* --thread, --grep, --since, --until, --last and --request, as a cursor's filter. */
 #ifndef TT_ANALYZE_FILTER_H
 #define TT_ANALYZE_FILTER_H
 
 #include <regex.h>
 
-#include "read/cursor.h"
+#include "analyze/when.h"
 
 enum { TT_FILTER_MOST_THREADS = 256 };
 
 /* As typed; NULL where absent. */
 struct tt_filter_options {
     const char *threads[TT_FILTER_MOST_THREADS];
-    const char *grep, *since, *until, *request;
+    const char *grep, *since, *until, *last, *request;
 };
 
 struct tt_filter {
     const struct tt_filter_options *options;
-    tt_time since, until;
+    struct tt_when when;
     uint64_t request;
     bool *wanted_threads; /* by index; NULL for all */
     bool has_regex;       /* else the pattern, if there is one, is plain text */

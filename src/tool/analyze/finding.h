@@ -44,6 +44,7 @@ struct tt_request_event {
 struct tt_worst_request {
     struct tt_latency request;
     bool is_kept, is_partial;
+    int64_t wall_ns; /* of its start; 0 if unknown */
     TT_ARRAY(struct tt_request_event) events;
 };
 
@@ -109,6 +110,7 @@ struct tt_slow {
 
     TT_ARRAY(struct tt_slow_step) steps;     /* largest excess first */
     TT_ARRAY(struct tt_worst_request) worst; /* slowest first */
+    struct tt_worst_request slowest;         /* even if none was asked for; it has no events */
     struct tt_profile profile;
     tt_suspects suspects; /* in the profile, but not among holders; largest excess first */
 

@@ -9,6 +9,7 @@
 #include "analyze/profiler.h"
 #include "analyze/verdict.h"
 #include "base/error.h"
+#include "read/wall.h"
 
 static int list_requests(struct tt_slow *slow) {
     const struct tt_latencies *found = slow->found;
@@ -58,6 +59,15 @@ static int analyze(struct tt_slow *slow, struct tt_classes *classes, struct tt_c
     return status ? status : tt_find_culprit(slow);
 }
 
+static void find_times_of_day(struct tt_slow *slow, const struct tt_trace *trace) {
+    slow->slowest.wall_ns = tt_wall_time_of_trace(trace, slow->slowest.request.start);
+    for (size_t i = 0; i < slow->worst.count; i++) {
+        struct tt_worst_request *worst = &slow->worst.items[i];
+        if (worst->events.count)
+            worst->wall_ns = tt_wall_time(worst->events.items[0].thread->process, worst->request.start);
+    }
+}
+
 static int make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_latencies *found, int group,
                 const struct tt_slow_options *options, bool skips_outliers) {
     struct tt_trace *trace = cursor->trace;
@@ -76,6 +86,7 @@ static int make(struct tt_slow *slow, struct tt_cursor *cursor, struct tt_latenc
     status = status ? status : analyze(slow, &classes, cursor, found, options->wants_profile);
     status = status || !options->lists_requests ? status : list_requests(slow);
     cursor->activity = activity;
+    find_times_of_day(slow, trace);
     tt_classes_free(&classes);
     return status;
 }

@@ -25,8 +25,11 @@ const struct tt_option tt_input_options[] = {
     {"thread", 0, "NAME", "only this thread: its name, tag or id; may be repeated", tt_input_filters.threads,
      TT_FILTER_MOST_THREADS},
     {"grep", 0, "REGEX", "only events whose message matches", &tt_input_filters.grep, 0},
-    {"since", 0, "TIME", "only events at or after this time, such as 1.5ms", &tt_input_filters.since, 0},
+    {"since", 0, "TIME", "only events at or after this time: 1.5ms or 1h30m into the trace, or 14:03:07",
+     &tt_input_filters.since, 0},
     {"until", 0, "TIME", "only events at or before this time", &tt_input_filters.until, 0},
+    {"last", 0, "TIME", "only the trace's last stretch of this length, such as 30s", &tt_input_filters.last,
+     0},
     {"align", 0, NULL, "fit the clocks of several hosts from the requests that cross between them", &align,
      0},
     {0},
@@ -34,7 +37,7 @@ const struct tt_option tt_input_options[] = {
 
 static bool is_filtered(void) {
     return tt_input_filters.threads[0] || tt_input_filters.grep || tt_input_filters.since ||
-           tt_input_filters.until || tt_input_filters.request;
+           tt_input_filters.until || tt_input_filters.last || tt_input_filters.request;
 }
 
 bool tt_input_aligns(void) {
@@ -136,7 +139,12 @@ static void report(const struct tt_cursor *cursor, bool only_damage) {
     for (size_t i = 0; i < trace->notes.count; i++)
         if (!only_damage || trace->notes.items[i].kind == TT_NOTE_DAMAGE)
             tt_warn("%s", trace->notes.items[i].text);
-    if (input->filter.has_refused && !input->filter.has_kept)
+    const struct tt_when *when = &input->filter.when;
+    bool is_empty = input->filter.has_refused && !input->filter.has_kept;
+    if (is_empty && when->uses_wall)
+        tt_warn("no event passes the filters; the trace lasts from %s to %s",
+                tt_daytime_text(when->first_wall_ns).text, tt_daytime_text(when->last_wall_ns).text);
+    else if (is_empty)
         tt_warn("no event passes the filters");
 }
 

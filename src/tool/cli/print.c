@@ -4,10 +4,20 @@
 #include "report/stdout.h"
 #include "write/text.h"
 
+static const char *wall_clock;
+
+static void write_daytime(const struct tt_event *event, struct tt_output *output) {
+    tt_output_string(output, tt_daytime_text(tt_wall_time(event->thread->process, event->time)).text);
+    tt_output_char(output, ' ');
+}
+
 static int write_trace(struct tt_cursor *cursor) {
     struct tt_output output;
-    int status = tt_output_open_fd(&output, STDOUT_FILENO);
-    return status ? status : tt_stdout_close(&output, tt_text_write(cursor, &output, 0));
+    int status = wall_clock ? tt_when_need_daytime(cursor->trace, "wall-clock") : 0;
+    status = status ? status : tt_output_open_fd(&output, STDOUT_FILENO);
+    return status ? status
+                  : tt_stdout_close(&output, tt_text_write_prefixed(cursor, &output, 0,
+                                                                    wall_clock ? write_daytime : NULL));
 }
 
 static int run(int count, char **paths) {
@@ -26,6 +36,8 @@ static int run(int count, char **paths) {
 static const struct tt_option options[] = {
     {"request", 0, "ID", "only the events of the requests with this id, on any thread",
      .given = &tt_input_filters.request},
+    {"wall-clock", 0, NULL, "start each line with its time of day, in the zone that TZ gives",
+     .given = &wall_clock},
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "read/wall.h"
 #include "report/html.h"
 #include "timetrace/detail/api.h"
 
@@ -50,7 +51,8 @@ static void write_header(const struct tt_report *report, struct tt_output *html)
         tt_output_string(html, " in ");
         write_amount(html, count_processes(trace), "process", "processes");
     }
-    time_t seconds = (time_t)(trace->start_wall_ns / 1000000000);
+    int64_t start_ns = tt_wall_time_of_trace(trace, 0);
+    time_t seconds = (time_t)((start_ns ? start_ns : trace->start_wall_ns) / 1000000000);
     struct tm date;
     char text[64];
     if (seconds && gmtime_r(&seconds, &date) && strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", &date))

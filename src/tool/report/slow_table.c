@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyze/daytime.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "report/cause_table.h"
@@ -51,6 +52,10 @@ static void show_groups(struct tt_view *view, const struct tt_slow *slow) {
     if (slow->kept_as_slow)
         tt_output_printf(&view->output, ", %zu of them kept", slow->kept_as_slow);
     tt_output_char(&view->output, '\n');
+    if (slow->slowest.wall_ns)
+        tt_output_printf(&view->output, "worst     %*d  %s, at %s%s\n", width, 1,
+                         time_text(a, (double)slow->slowest.request.latency),
+                         tt_daytime_text(slow->slowest.wall_ns).text, slow->slowest.is_kept ? " (kept)" : "");
 }
 
 /* The code of a step lies between two events. The end of a span has no line of its own. */

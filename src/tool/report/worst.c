@@ -1,6 +1,7 @@
 /* The slowest requests, each as a waterfall of its events. */
 #include <math.h>
 
+#include "analyze/daytime.h"
 #include "report/axis.h"
 #include "report/html.h"
 #include "report/report.h"
@@ -70,6 +71,8 @@ static void write_heading(const struct tt_worst_request *worst, const struct sel
         tt_html_name(html, worst->events.items[0].message, NULL);
     tt_output_string(html, " <span class=hint>at ");
     tt_html_time(html, (double)worst->request.start);
+    if (worst->wall_ns)
+        tt_output_printf(html, " · %s", tt_daytime_text(worst->wall_ns).text);
     if (chosen->count > 1) {
         tt_output_string(html, " · longest step ");
         tt_html_name(html, worst->events.items[chosen->longest_first[0]].site->name, NULL);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyze/daytime.h"
 #include "base/error.h"
 #include "base/number.h"
 
@@ -65,6 +66,8 @@ static void show_worst(struct tt_view *view, const struct tt_slow *slow, size_t 
                 worst->is_partial ? "; events of other threads may be missing" : "");
     tt_view_line(view, TT_STYLE_PLAIN, "");
     tt_view_line(view, TT_STYLE_BOLD, heading);
+    if (worst->wall_ns)
+        tt_output_printf(&view->output, "It began at %s.\n", tt_daytime_text(worst->wall_ns).text);
     show_events(view, worst, slow->has_switches);
 }
 

@@ -72,6 +72,7 @@ int __wrap_madvise(void *start, size_t size, int advice) { // NOLINT
         return result;                           \
     }
 WITHOUT_STEPPING(struct tt_anchor, tt_clock_anchor) // NOLINT
+WITHOUT_STEPPING(struct tt_anchor, tt_clock_glance) // NOLINT
 WITHOUT_STEPPING(uint64_t, tt_clock_raw_ns)         // NOLINT
 
 /* Handlers use the subject's own site, so that they race with its first hit. */
