@@ -9,7 +9,7 @@ static size_t home_of(const struct tt_map *map, uint64_t key) {
     return (size_t)((key ^ key >> 29) * 0xd6e8feb86659fd93 >> 32) & (map->capacity - 1);
 }
 
-static struct tt_map_entry *find(const struct tt_map *map, uint64_t key) {
+static inline struct tt_map_entry *find(const struct tt_map *map, uint64_t key) {
     size_t at = home_of(map, key);
     while (map->entries[at].value && map->entries[at].key != key)
         at = (at + 1) & (map->capacity - 1);
@@ -20,7 +20,7 @@ uint64_t tt_map_get(const struct tt_map *map, uint64_t key) {
     return map->count ? find(map, key)->value : 0;
 }
 
-static int grow(struct tt_map *map) {
+__attribute__((noinline)) static int grow(struct tt_map *map) {
     struct tt_map larger = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 64};
     if (!(larger.entries = calloc(larger.capacity, sizeof *larger.entries)))
         return tt_error_no_memory();
@@ -42,9 +42,10 @@ int tt_map_set(struct tt_map *map, uint64_t key, uint64_t value) {
 }
 
 void tt_map_remove(struct tt_map *map, uint64_t key) {
-    if (!tt_map_get(map, key))
+    const struct tt_map_entry *entry = map->count ? find(map, key) : NULL;
+    if (!entry || !entry->value)
         return;
-    size_t mask = map->capacity - 1, hole = (size_t)(find(map, key) - map->entries);
+    size_t mask = map->capacity - 1, hole = (size_t)(entry - map->entries);
     /* A search stops at a hole, so entries that were pushed past this one move back. */
     for (size_t at = (hole + 1) & mask; map->entries[at].value; at = (at + 1) & mask) {
         if (((at - home_of(map, map->entries[at].key)) & mask) >= ((at - hole) & mask)) {

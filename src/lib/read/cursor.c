@@ -2,22 +2,16 @@
 
 #include <stdlib.h>
 
-#include "base/assert.h"
 #include "base/error.h"
-#include "base/heap.h"
 #include "read/faults.h"
+#include "read/feeds.h"
 #include "read/labels.h"
+#include "read/open_span.h"
 #include "read/placement.h"
 #include "read/requests.h"
-#include "read/source.h"
 #include "read/steps.h"
 
 enum { EVENTS_PER_PROGRESS = 1 << 14 };
-
-struct input {
-    struct tt_feed *feed;
-    struct tt_event event; /* its next */
-};
 
 struct thread {
     struct tt_steps steps;
@@ -25,14 +19,23 @@ struct thread {
     bool is_plain;
 };
 
+/* The plain thread whose events are taking the short cut. */
+struct short_cut {
+    const struct tt_streak_event *end; /* of the streak's events that may take it */
+    struct tt_steps *steps;
+    struct tt_span_stack *stack;
+    bool is_in_request;
+};
+
 struct cursor {
     struct tt_cursor outside;
     unsigned options;
     int status;
 
-    TT_ARRAY(struct input) inputs;
-    tt_heap heap;        /* of the inputs that have an event */
-    bool first_is_spent; /* the event of the heap's first input has been used */
+    struct tt_feeds feeds;
+    struct tt_streak streak; /* what is left of the latest */
+    struct tt_event event;   /* the latest from a streak */
+    struct short_cut short_cut;
 
     TT_ARRAY(struct thread) threads;
     struct tt_spans spans;
@@ -80,15 +83,12 @@ int tt_cursor_note_faults(struct tt_cursor *outside) {
 }
 
 static void stop(struct cursor *cursor) {
-    for (size_t i = 0; i < cursor->inputs.count; i++) {
-        struct tt_feed *feed = cursor->inputs.items[i].feed;
-        if (feed && feed->close)
-            feed->close(feed);
-    }
+    tt_feeds_close(&cursor->feeds);
     for (size_t i = 0; i < cursor->threads.count; i++)
         free(cursor->threads.items[i].steps.counts);
     tt_requests_free(&cursor->requests);
-    cursor->inputs.count = cursor->threads.count = cursor->heap.count = 0;
+    cursor->threads.count = 0;
+    cursor->short_cut.end = cursor->streak.next = cursor->streak.end = NULL;
 }
 
 void tt_cursor_close(struct tt_cursor *outside) {
@@ -96,9 +96,7 @@ void tt_cursor_close(struct tt_cursor *outside) {
     if (!cursor)
         return;
     stop(cursor);
-    free(cursor->inputs.items);
     free(cursor->threads.items);
-    free(cursor->heap.items);
     free(cursor);
 }
 
@@ -106,34 +104,16 @@ int tt_cursor_status(const struct tt_cursor *cursor) {
     return ((const struct cursor *)cursor)->status;
 }
 
-/* Opens the feed of a source that has none, or resumes it, and puts it in the heap if it has an event. */
-static int ready_input(struct cursor *cursor, size_t index) {
-    struct tt_source *source = cursor->outside.trace->sources.items[index];
-    struct input *input = &cursor->inputs.items[index];
-    if (input->feed && !input->feed->resume)
-        return 0;
-    int status = input->feed ? input->feed->resume(input->feed) : source->open_feed(source, &input->feed);
-    int got = status ? status : input->feed->next(input->feed, &input->event);
-    if (got <= 0)
-        return got;
-    return tt_heap_push(&cursor->heap, (struct tt_heap_entry){input->event.time, index, input}) ? 0 : -ENOMEM;
-}
-
 static int ready_inputs(struct cursor *cursor) {
     struct tt_trace *trace = cursor->outside.trace;
-    TT_ASSERT(!cursor->heap.count);
     int status = lay_out(trace);
     if (status)
         return status;
     if (!tt_array_extend(&cursor->threads, trace->threads.count) ||
-        !tt_array_extend(&cursor->requests.threads, trace->threads.count) ||
-        !tt_array_extend(&cursor->inputs, trace->sources.count))
+        !tt_array_extend(&cursor->requests.threads, trace->threads.count))
         return -ENOMEM;
-    cursor->first_is_spent = false;
     cursor->has_counters = trace->counters.keys.count;
-    for (size_t i = 0; i < cursor->inputs.count && !status; i++)
-        status = ready_input(cursor, i);
-    return status;
+    return tt_feeds_ready(&cursor->feeds, trace);
 }
 
 int tt_cursor_start(struct tt_cursor *outside, unsigned options) {
@@ -148,34 +128,6 @@ int tt_cursor_start(struct tt_cursor *outside, unsigned options) {
 int tt_cursor_resume(struct tt_cursor *outside) {
     struct cursor *cursor = (struct cursor *)outside;
     return cursor->status = cursor->status ? cursor->status : ready_inputs(cursor);
-}
-
-/* `got` is what the first input's next() returned. */
-__attribute__((noinline)) static struct tt_event *reorder_inputs(struct cursor *cursor, int got) {
-    tt_heap *heap = &cursor->heap;
-    heap->items[0].time = ((struct input *)heap->items[0].item)->event.time;
-    if (got > 0)
-        tt_heap_settle(heap);
-    else
-        tt_heap_pop(heap);
-    if (got < 0) {
-        cursor->status = got;
-        heap->count = 0;
-    }
-    return heap->count ? &((struct input *)heap->items[0].item)->event : NULL;
-}
-
-/* A feed's event is valid only until its next is read, so reading that waits until the next call. */
-static inline struct tt_event *next_merged(struct cursor *cursor) {
-    if (!cursor->heap.count || cursor->status)
-        return NULL;
-    struct input *input = cursor->heap.items[0].item;
-    if (__builtin_expect(!cursor->first_is_spent, 0)) {
-        cursor->first_is_spent = true;
-        return &input->event;
-    }
-    int got = input->feed->next(input->feed, &input->event);
-    return got > 0 && cursor->heap.count == 1 ? &input->event : reorder_inputs(cursor, got);
 }
 
 static inline bool is_wanted(const struct cursor *cursor, const struct tt_event *event) {
@@ -279,48 +231,105 @@ static void show_progress(struct cursor *cursor) {
                           outside->trace->event_count);
 }
 
+static inline void count_read(struct cursor *cursor, int events) {
+    if ((cursor->until_progress -= events) <= 0)
+        show_progress(cursor);
+}
+
+/* Returns whether the next event is in a streak. */
+static inline bool find_streak(struct cursor *cursor) {
+    if (cursor->streak.next != cursor->streak.end)
+        return true;
+    cursor->streak = tt_feeds_next_streak(&cursor->feeds);
+    cursor->short_cut.end = cursor->streak.next;
+    if (cursor->streak.next)
+        count_read(cursor, (int)(cursor->streak.end - cursor->streak.next));
+    return cursor->streak.next;
+}
+
+static inline struct tt_event *next_of_streak(struct cursor *cursor) {
+    tt_event_from_streak(&cursor->event, cursor->streak.next++);
+    return &cursor->event;
+}
+
+static inline struct tt_event *next_of_feeds(struct cursor *cursor) {
+    struct tt_event *event = tt_feeds_next(&cursor->feeds);
+    if (event)
+        count_read(cursor, 1);
+    else
+        cursor->status = cursor->feeds.status;
+    return event;
+}
+
+/* The long way, from `event` on. It may change anything, so the short cut must be opened again. */
 __attribute__((noinline)) static const struct tt_event *next_shown(struct cursor *cursor,
                                                                    struct tt_event *event) {
-    for (; event; event = next_merged(cursor)) {
-        if (--cursor->until_progress <= 0)
-            show_progress(cursor);
-        if (work_out(cursor, event))
-            return cursor->status ? NULL : event;
-    }
-    return NULL;
+    while (event && !work_out(cursor, event) && !cursor->status)
+        event = find_streak(cursor) ? next_of_streak(cursor) : next_of_feeds(cursor);
+    cursor->short_cut.end = cursor->streak.next;
+    return cursor->status ? NULL : event;
 }
 
-/* The event has been given its depth and request. */
-__attribute__((noinline)) static const struct tt_event *next_of_plain_thread(struct cursor *cursor,
-                                                                             struct thread *thread,
-                                                                             struct tt_whereabouts *where,
-                                                                             struct tt_event *event) {
-    struct tt_span_stack *stack = tt_whereabouts_stack(where);
+/* The short cut is for points and values, and for spans that nest, on a plain thread. In a trace with
+ * counters every step is charged to a span, so no thread is plain. Opening it gives `event` its request. */
+static inline bool open_short_cut(struct cursor *cursor, struct tt_event *event) {
+    struct thread *thread = &cursor->threads.items[event->thread->index];
+    struct tt_whereabouts *where = &cursor->requests.threads.items[event->thread->index];
+    if (!thread->is_plain)
+        return false;
     if (cursor->spans.spent)
         tt_spans_recycle(&cursor->spans);
-    if (event->kind == TT_EVENT_BEGIN && stack->size < TT_EVENT_MAX_DEPTH && !event->site->is_unshown)
-        tt_spans_begin(&cursor->spans, stack, event, true, where->strand);
-    else if (event->kind != TT_EVENT_END || !tt_spans_end_innermost(&cursor->spans, stack, event))
-        return next_shown(cursor, event);
-    tt_steps_finish_plain(&thread->steps, event);
-    return (cursor->status = cursor->spans.status) ? NULL : event;
+    cursor->short_cut =
+        (struct short_cut){cursor->streak.end, &thread->steps, tt_whereabouts_stack(where), where->strand};
+    event->request = where->request;
+    return true;
 }
 
-/* Short cuts for points, and for spans that nest, on a thread with a plain step. In a trace with counters
- * every step is charged to a span, so no thread is plain. */
+__attribute__((noinline)) static const struct tt_event *begin_plainly(struct cursor *cursor,
+                                                                      struct tt_event *event) {
+    const struct short_cut *cut = &cursor->short_cut;
+    if (event->site->is_unshown ||
+        !tt_spans_begin_plainly(&cursor->spans, cut->stack, event, cut->is_in_request))
+        return next_shown(cursor, event);
+    event->depth = event->span->depth;
+    tt_steps_finish_plain(cut->steps, event);
+    return event;
+}
+
+__attribute__((noinline)) static const struct tt_event *end_plainly(struct cursor *cursor,
+                                                                    struct tt_event *event) {
+    if (!tt_spans_end_plainly(&cursor->spans, cursor->short_cut.stack, event))
+        return next_shown(cursor, event);
+    tt_steps_finish_plain(cursor->short_cut.steps, event);
+    return event;
+}
+
+__attribute__((always_inline)) static inline const struct tt_event *take_short_cut(struct cursor *cursor,
+                                                                                   struct tt_event *event) {
+    if (event->kind == TT_EVENT_BEGIN)
+        return begin_plainly(cursor, event);
+    if (event->kind == TT_EVENT_END)
+        return end_plainly(cursor, event);
+    if (event->kind != TT_EVENT_POINT && event->kind != TT_EVENT_VALUE)
+        return next_shown(cursor, event);
+    event->depth = cursor->short_cut.stack->depth;
+    tt_steps_finish_plain(cursor->short_cut.steps, event);
+    return event;
+}
+
+__attribute__((noinline)) static const struct tt_event *next_after_short_cut(struct cursor *cursor) {
+    if (cursor->status)
+        return NULL;
+    struct tt_event *event = find_streak(cursor) ? next_of_streak(cursor) : next_of_feeds(cursor);
+    bool is_plain = event && !event->gap && !event->overhead && open_short_cut(cursor, event);
+    return is_plain ? take_short_cut(cursor, event) : next_shown(cursor, event);
+}
+
 const struct tt_event *tt_cursor_next(struct tt_cursor *outside) {
     struct cursor *cursor = (struct cursor *)outside;
-    struct tt_event *event = next_merged(cursor);
-    if (!event)
-        return NULL;
-    struct thread *thread = &cursor->threads.items[event->thread->index];
-    if (event->gap || event->overhead || !thread->is_plain || --cursor->until_progress <= 0)
-        return next_shown(cursor, event);
-    struct tt_whereabouts *where = &cursor->requests.threads.items[event->thread->index];
-    event->depth = tt_whereabouts_stack(where)->depth;
-    event->request = where->request;
-    if (event->kind != TT_EVENT_POINT)
-        return next_of_plain_thread(cursor, thread, where, event);
-    tt_steps_finish_plain(&thread->steps, event);
-    return event;
+    if (cursor->streak.next == cursor->short_cut.end)
+        return next_after_short_cut(cursor);
+    /* The event before was of the same streak, and has left its thread and request. */
+    tt_event_from_same_streak(&cursor->event, cursor->streak.next++);
+    return take_short_cut(cursor, &cursor->event);
 }

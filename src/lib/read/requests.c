@@ -62,15 +62,18 @@ static struct tt_open_request *open_request(struct tt_requests *requests, const 
         return NULL;
     }
     requests->free = open->older;
-    *open = (struct tt_open_request){.request = {event->key, .thread = event->thread, .begin = event->time,
-                                                 .is_kept = event->flags & TT_EVENT_KEPT},
-                                     .older = older,
-                                     .first_strand.request = open,
-                                     .holders = 1,
-                                     .is_open = true,
-                                     .first_threads_gaps = thread_of(requests, event->thread)->gaps,
-                                     .left_at = event->time,
-                                     .arguments = open->arguments};
+    /* Field by field, for speed: see tt_spans_push(). */
+    open->request = (struct tt_request){event->key, .thread = event->thread, .begin = event->time,
+                                        .is_kept = event->flags & TT_EVENT_KEPT};
+    open->older = older;
+    open->first_strand = (struct tt_strand){.request = open};
+    open->around = NULL;
+    open->begin_site = NULL;
+    open->holders = 1;
+    open->is_open = true;
+    open->is_in_doubt = false;
+    open->first_threads_gaps = thread_of(requests, event->thread)->gaps;
+    open->left_at = event->time;
     memcpy(open->arguments.items, event->arguments, open->arguments.count = event->arguments_size);
     return open;
 }

@@ -2,6 +2,7 @@
 #ifndef TT_READ_SOURCE_H
 #define TT_READ_SOURCE_H
 
+#include "read/streak.h"
 #include "read/trace.h"
 
 /* One reading of a source, for one cursor. */
@@ -13,6 +14,9 @@ struct tt_feed {
     /* At the end: takes in what the source has gained since. NULL if the source cannot grow. */
     int (*resume)(struct tt_feed *feed);
     void (*close)(struct tt_feed *feed); /* or NULL */
+    /* Or NULL. In place of next(): gives some of the next events if they are plain, and else none. They last
+     * until either is called again. */
+    struct tt_streak (*next_streak)(struct tt_feed *feed);
 };
 
 struct tt_source {

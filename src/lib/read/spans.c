@@ -2,24 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/assert.h"
 #include "base/error.h"
-
-struct tt_open_span {
-    struct tt_span span;
-    struct tt_open_span *outer; /* in its stack, shown or not */
-    struct tt_open_span *next;  /* among the free, the spent or the cut */
-    uint64_t outer_names;       /* a bit for the name of each span around it; names share bits */
-    uint64_t key;               /* with its process */
-    bool is_shown;
-    bool has_steps;            /* with counters: span.counts says all there is to say of its steps so far */
-    bool has_namesake;         /* a span of its name was inside it */
-    bool is_aside, is_waiting; /* it may be both set aside and in a list of the cut or the spent */
-
-    /* These outlive the span, so that the next one needs no allocation. */
-    TT_ARRAY(uint8_t) arguments;
-    struct tt_counts *sums;
-};
+#include "read/open_span.h"
 
 void tt_counts_add(struct tt_counts *sum, const struct tt_counts *part) {
     sum->counted &= part ? part->counted : 0;
@@ -51,44 +35,16 @@ void tt_spans_charge(struct tt_spans *spans, struct tt_span_stack *stack, const 
     add_counts(spans, span, event->counts);
 }
 
-static uint64_t name_bit(const struct tt_open_span *span) {
-    return UINT64_C(1) << span->span.name % 64;
-}
-
-static uint64_t key_of(const struct tt_event *event) {
-    return (uint64_t)event->thread->process->index << 32 | (uint32_t)event->key;
-}
-
 void tt_spans_begin(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_event *event,
                     bool is_shown, bool is_in_request) {
-    TT_ASSERT(stack->size < TT_EVENT_MAX_DEPTH && !stack->too_deep);
     struct tt_open_span *span = spans->free ? spans->free : (spans->free = calloc(1, sizeof *span));
-    if (!span || !tt_array_reserve(&span->arguments, (size_t)event->arguments_size + 1)) {
+    size_t size = event->arguments_size;
+    if (!span || (size > TT_FEW_ARGUMENTS && !tt_array_reserve(&span->many_arguments, size))) {
         spans->status = tt_error_no_memory();
         return;
     }
-    spans->free = span->next;
-    struct tt_open_span *outer = span->outer = stack->innermost;
-    span->span =
-        (struct tt_span){.site = event->site,
-                         .begin = event->time,
-                         .arguments = memcpy(span->arguments.items, event->arguments, event->arguments_size),
-                         .arguments_size = event->arguments_size,
-                         .depth = stack->depth,
-                         .is_kept = event->flags & TT_EVENT_KEPT,
-                         .is_in_request = is_in_request,
-                         .outer = !outer            ? NULL
-                                  : outer->is_shown ? &outer->span
-                                                    : outer->span.outer,
-                         .name = event->site->name_index};
-    span->outer_names = outer ? outer->outer_names | name_bit(outer) : 0;
-    span->key = key_of(event);
-    span->is_shown = is_shown;
-    span->has_steps = span->has_namesake = false;
-    stack->innermost = span;
-    stack->size++;
-    stack->depth += is_shown;
-    event->span = &span->span;
+    uint8_t *arguments = size > TT_FEW_ARGUMENTS ? span->many_arguments.items : span->few_arguments;
+    tt_spans_push(spans, stack, event, memcpy(arguments, event->arguments, size), is_shown, is_in_request);
 }
 
 static bool found(struct tt_ending *ending, struct tt_open_span *span, struct tt_span_stack *stack) {
@@ -122,7 +78,7 @@ bool tt_spans_find_innermost(struct tt_span_stack *stack, struct tt_ending *endi
 }
 
 bool tt_spans_find_aside(const struct tt_spans *spans, const struct tt_event *end, struct tt_ending *ending) {
-    size_t place = tt_map_get(&spans->aside_places, key_of(end));
+    size_t place = tt_map_get(&spans->aside_places, tt_open_span_key_of(end));
     return found(ending, place ? spans->aside.items[place - 1] : NULL, NULL);
 }
 
@@ -133,11 +89,8 @@ void tt_spans_describe_end(struct tt_ending ending, struct tt_event *event) {
     event->duration = closes ? event->time - span->span.begin : 0;
     if (!span)
         return;
-    event->site = span->span.site->end;
-    event->arguments = span->span.arguments;
-    event->arguments_size = span->span.arguments_size;
+    tt_open_span_describe_end(span, event);
     event->depth = ending.stack ? span->span.depth : event->depth;
-    event->span = &span->span;
 }
 
 static void spend(struct tt_spans *spans, struct tt_open_span *span) {
@@ -188,35 +141,11 @@ static void set_aside(struct tt_spans *spans, struct tt_open_span *span) {
     span->span.counts = NULL; /* its later steps are charged elsewhere */
 }
 
-/* Tells the nearest span of the same name how much of its time has been counted already. */
-static void tell_namesake(const struct tt_open_span *span, double time) {
-    struct tt_open_span *outer = span->outer;
-    while (outer && outer->span.name != span->span.name)
-        outer = outer->outer;
-    if (!outer)
-        return;
-    outer->span.repeated_time += time;
-    outer->has_namesake = true;
-}
-
-/* `time` is the innermost span's, if it has finished. An unfinished one hands on what had finished inside it.
- */
-static inline struct tt_open_span *pop(struct tt_spans *spans, struct tt_span_stack *stack, bool has_finished,
-                                       double time) {
-    struct tt_open_span *span = stack->innermost, *outer = span->outer;
-    stack->innermost = outer;
-    stack->size--;
-    stack->depth -= span->is_shown;
-    stack->too_deep = 0;
-    TT_ASSERT(stack->depth == span->span.depth && !outer == !stack->size);
-    if (!outer)
-        return span;
-    outer->span.inner_time += has_finished ? time : span->span.inner_time;
-    outer->span.overhead = tt_time_add(outer->span.overhead, span->span.overhead);
-    if (span->has_steps)
-        add_counts(spans, outer, span->span.counts);
-    if (span->outer_names & name_bit(span))
-        tell_namesake(span, has_finished ? time : span->span.repeated_time);
+static struct tt_open_span *pop(struct tt_spans *spans, struct tt_span_stack *stack, bool has_finished,
+                                double time) {
+    struct tt_open_span *span = tt_spans_pop(stack, has_finished, time);
+    if (span->outer && span->has_steps)
+        add_counts(spans, span->outer, span->span.counts);
     return span;
 }
 
@@ -300,20 +229,6 @@ void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown
         add_to_cut(spans, span, cut);
 }
 
-__attribute__((flatten)) bool tt_spans_end_innermost(struct tt_spans *spans, struct tt_span_stack *stack,
-                                                     struct tt_event *event) {
-    struct tt_open_span *span = stack->innermost;
-    if (!span || !span->is_shown || stack->too_deep)
-        return false;
-    if (event->flags & TT_EVENT_HAS_KEY ? (uint32_t)span->key != event->key
-                                        : span->span.site->is_scope || stack->outliving)
-        return false;
-    tt_spans_describe_end((struct tt_ending){span, stack, NULL}, event);
-    pop(spans, stack, true, (double)tt_time_subtract(event->duration, span->span.overhead));
-    spend(spans, span);
-    return true;
-}
-
 void tt_spans_leave_behind(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut) {
     while (stack->innermost)
         cut_innermost(spans, stack, TT_CUT_BY_REQUEST, cut);
@@ -361,7 +276,7 @@ void tt_spans_free(struct tt_spans *spans) {
     tt_spans_recycle(spans);
     for (struct tt_open_span *span = spans->free, *next; span; span = next) {
         next = span->next;
-        free(span->arguments.items);
+        free(span->many_arguments.items);
         free(span->sums);
         free(span);
     }

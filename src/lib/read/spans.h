@@ -85,10 +85,6 @@ void tt_spans_begin(struct tt_spans *spans, struct tt_span_stack *stack, struct 
 void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown, tt_time duration,
                   struct tt_cut_spans *cut);
 
-/* A short cut for an END that is shown, and closes the innermost span, which is shown too: it describes the
- * END and ends the span. Returns false, having done nothing, for any other. */
-bool tt_spans_end_innermost(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_event *event);
-
 /* Both empty the stack: the first when its request is over, and the second when its history breaks off. */
 void tt_spans_leave_behind(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut);
 void tt_spans_break_off(struct tt_spans *spans, struct tt_span_stack *stack, struct tt_cut_spans *cut);

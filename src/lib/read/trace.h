@@ -11,6 +11,7 @@
 
 #include "base/array.h"
 #include "base/intern.h"
+#include "base/task.h"
 #include "read/event.h"
 
 struct tt_note {
@@ -59,6 +60,9 @@ struct tt_trace {
     tt_progress_call *progress;
     void *progress_context;
     tt_code_namer *name_code; /* if set, it names the functions that sources have only addresses for */
+    /* If set, it checks and loads blocks ahead. Nothing that they refer to may then change while a cursor is
+     * between its start and its end. */
+    struct tt_crew *crew;
 
     struct tt_intern strings, function_keys, stack_keys;
     TT_ARRAY(struct tt_source *) sources;

@@ -44,7 +44,7 @@ int tt_copies_add_to_index(struct tt_copies *copies) {
         if (block->kind != TT_BLOCK_EVENTS)
             memcpy(block, copies->bytes.items + at, tt_block_size(block->used));
         copies->bytes_indexed += tt_block_size(block->used);
-        status = tt_index_add_block(copies->index, block, at);
+        status = tt_index_add_block(copies->index, block, at, NULL);
     }
     free(block);
     return status;

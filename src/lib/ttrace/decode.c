@@ -93,30 +93,22 @@ static void mark_end_of_hole(struct tt_item *items, uint32_t count, enum tt_gap 
 }
 
 /* A short cut past the walk over records, for the usual case: more events like the one before `*next`, in
- * order, with nothing between them. Returns where they end. With `left_out`, it gives only the last of them,
- * and counts the rest there. */
-static inline uint32_t decode_alike(const struct tt_block *block, uint32_t at, struct tt_item **next,
-                                    uint32_t *left_out) {
+ * order, with nothing between them. Returns where they end. */
+static inline uint32_t decode_alike(const struct tt_block *block, uint32_t at, struct tt_item **next) {
     struct tt_item *item = *next;
     const struct tt_item *model = item - 1;
     const uint32_t sort = block->words[model->at] & (TT_TAG_RECORD | TT_TAG_STAMPED), used = block->used;
     const uint64_t high = model->ticks >> 32 << 32;
     const uint8_t flags = model->flags | TT_ITEM_PLAIN;
-    uint32_t previous = (uint32_t)model->ticks, count = 0, last = at;
-    for (; at + 1 < used; count++) {
+    uint32_t previous = (uint32_t)model->ticks;
+    while (at + 1 < used) {
         /* Another sort of tag leaves high bits that make the length too great. */
         uint32_t words = (block->words[at] ^ sort) >> 20, low = block->words[at + 1];
         if (words < 2 || at + words > used || low < previous)
             break;
-        if (!left_out)
-            *item++ = (struct tt_item){high | low, high | low, at, .flags = flags};
+        *item++ = (struct tt_item){high | low, high | low, at, .flags = flags};
         previous = low;
-        last = at;
         at += words;
-    }
-    if (left_out && count) {
-        *item++ = (struct tt_item){high | previous, high | previous, last, .flags = flags};
-        *left_out += count - 1;
     }
     *next = item;
     return at;
@@ -139,7 +131,7 @@ static inline void place_by_clock(struct tt_item *item, struct tt_ring_position 
 
 uint32_t tt_decode_block(const struct tt_block *block, const struct tt_entry *entry,
                          struct tt_ring_position *position_after, struct tt_item *items,
-                         struct tt_block_facts *facts, bool is_brief) {
+                         struct tt_block_facts *facts) {
     struct tt_ring_position position = *position_after;
     struct prefix prefix = {.gap = position.gap};
     struct tt_record record = {0};
@@ -175,8 +167,7 @@ uint32_t tt_decode_block(const struct tt_block *block, const struct tt_entry *en
         prefix = (struct prefix){.gap = position.gap};
         bool is_in_order = ticks == position.previous;
         if (is_in_order && !prefix.gap) {
-            record.end = is_brief ? decode_alike(block, record.end, &item, &facts->items_left_out)
-                                  : decode_alike(block, record.end, &item, NULL);
+            record.end = decode_alike(block, record.end, &item);
             position.previous = item[-1].ticks;
             position.latest = is_callers_stamp ? position.latest : position.previous;
         }

@@ -32,16 +32,15 @@ struct tt_block_facts {
     bool has_ring_start, is_damaged, is_unsorted;
     uint64_t ring_start;
     uint64_t longest_step_back;
-    uint32_t items_left_out;
     uint32_t clocks_end; /* of its last CLOCKS or BASE record, in words */
     bool has_turns, has_waits;
     uint64_t waits_end; /* if it has waits: where the last of them ends */
 };
 
 /* Gives the block's items in the order that they were written, returns how many there are, and moves
- * `position` past them. `is_brief` leaves out items that lie in order between two others. */
+ * `position` past them. */
 uint32_t tt_decode_block(const struct tt_block *block, const struct tt_entry *entry,
                          struct tt_ring_position *position, struct tt_item *items,
-                         struct tt_block_facts *facts, bool is_brief);
+                         struct tt_block_facts *facts);
 
 #endif

@@ -61,8 +61,9 @@ struct tt_entry {
     uint64_t sequence;
     uint32_t process; /* its place among the descriptions */
     uint32_t snapshot, thread_number, ring, resets;
-    uint8_t kind;  /* enum tt_entry_kind */
-    uint8_t flags; /* enum tt_block_flag */
+    uint32_t abridgement; /* until the survey: its handle among the index's, or 0 */
+    uint8_t kind;         /* enum tt_entry_kind */
+    uint8_t flags;        /* enum tt_block_flag */
 
     /* From the survey. */
     uint8_t gap_before; /* it ends a hole */
@@ -78,12 +79,17 @@ static inline int tt_entry_fetch(const struct tt_entry *entry, struct tt_block *
     return entry->store->fetch(entry->store, &entry->place, block);
 }
 
-/* The same for a block of this thread's events, or of layers if it is NULL: see epochs.h. */
+/* For a block of this thread's events, or of layers if it is NULL: see epochs.h. */
+static inline void tt_thread_raise_block(const struct tt_indexed_thread *thread, struct tt_block *block) {
+    if (thread && thread->described->process->clock.raised_by)
+        tt_epochs_raise(thread->described, block);
+}
+
 static inline int tt_entry_fetch_raised(const struct tt_entry *entry, const struct tt_indexed_thread *thread,
                                         struct tt_block *block) {
     int status = tt_entry_fetch(entry, block);
-    if (!status && thread && thread->described->process->clock.raised_by)
-        tt_epochs_raise(thread->described, block);
+    if (!status)
+        tt_thread_raise_block(thread, block);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #ifndef TT_TTRACE_EVENTS_H
 #define TT_TTRACE_EVENTS_H
 
+#include "read/streak.h"
 #include "ttrace/counts.h"
 #include "ttrace/index.h"
 
@@ -55,26 +56,6 @@ static inline const struct tt_site *tt_plain_site(const struct tt_event_maker *m
         return number == TT_END_SITE ? maker->sites.end : NULL;
     const struct tt_numbered_site *known = &described->sites.items[place];
     return known->number == number && known->least_words <= tt_tag_words(tag) ? known->site : NULL;
-}
-
-/* `words` start at the event's tag. Its kind and flags must be set, and it must have room for an id if its
- * kind has one. */
-static inline void tt_event_take_words(struct tt_event *event, const uint32_t *words) {
-    event->arguments = (const uint8_t *)(words + 2);
-    event->arguments_size = (tt_tag_words(words[0]) - 2) * sizeof *words;
-    if (__builtin_expect(event->kind == TT_EVENT_POINT, 1))
-        return;
-    if (event->kind == TT_EVENT_BEGIN) {
-        event->key = tt_span_key(words[0], words[1]);
-    } else if (event->kind == TT_EVENT_END && event->arguments_size) {
-        event->key = words[2];
-        event->flags |= TT_EVENT_HAS_KEY;
-        event->arguments_size = 0;
-    } else if (tt_kind_has_id(event->kind)) {
-        event->key = tt_get_wide(words + 2);
-        event->arguments += sizeof event->key;
-        event->arguments_size -= sizeof event->key;
-    }
 }
 
 #endif

@@ -44,6 +44,7 @@ void tt_index_free(struct tt_index *index) {
     tt_map_free(&index->thread_places);
     free(index->stores.items);
     free(index->entries.items);
+    free(index->abridgements.items);
     free(index->threads.items);
     free(index->threads_by_id.items);
 }
@@ -64,7 +65,8 @@ static int add_process_block(struct tt_index *index, const struct tt_block *bloc
     return tt_snapshots_see(&index->snapshots, process, info->resets, info);
 }
 
-int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uint64_t offset) {
+int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uint64_t offset,
+                       const struct tt_abridgement *abridgement) {
     if (block->kind == TT_BLOCK_END)
         tt_snapshots_start_next(&index->snapshots);
     if (block->kind == TT_BLOCK_PROCESS)
@@ -94,7 +96,7 @@ int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uin
                                .kind = has_events    ? TT_ENTRY_EVENTS
                                        : has_samples ? TT_ENTRY_SAMPLES
                                                      : TT_ENTRY_SWITCHES};
-    return 0;
+    return abridgement ? tt_abridgements_add(&index->abridgements, abridgement, &entry->abridgement) : 0;
 }
 
 /* Of two copies of one block, one from its ring comes before one that was only kept, and then the better. */
@@ -254,6 +256,7 @@ int tt_index_update(struct tt_index *index) {
     survey->trace = index->descriptions.trace;
     survey->descriptions = &index->descriptions;
     survey->entries = &index->entries;
+    survey->abridgements = &index->abridgements;
     survey->first_new = index->entries_ready;
     survey->totals = &index->totals;
     status = survey_threads(index, survey);
@@ -264,6 +267,8 @@ int tt_index_update(struct tt_index *index) {
                     : tt_wall_points_settle(&index->descriptions, index->threads.items, index->threads.count);
     free(survey->hole_starts.items);
     free(survey);
+    free(index->abridgements.items);
+    index->abridgements = (tt_abridgements){0};
     index->entries_ready = index->entries.count;
     return status;
 }

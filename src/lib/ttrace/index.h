@@ -18,6 +18,7 @@ struct tt_index {
     TT_ARRAY(struct tt_store *) stores;
     struct tt_snapshots snapshots;
     tt_entries entries;
+    tt_abridgements abridgements;                       /* of the entries that no update has dealt with */
     size_t entries_ready;                               /* those that an update has dealt with */
     size_t entries_forgotten;                           /* see forget.h */
     TT_ARRAY(struct tt_indexed_thread *) threads;       /* by place */
@@ -29,8 +30,10 @@ struct tt_index {
 /* The index closes the store, even if this fails. `name` is copied. */
 int tt_index_add_store(struct tt_index *index, struct tt_store *store, const char *name);
 
-/* Of the last store added. Of a block of events or switches only the header is read. */
-int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uint64_t offset);
+/* Of the last store added. Of a block of events or switches only the header is read. With an
+ * `abridgement`, which may be NULL, the update need not fetch the block. */
+int tt_index_add_block(struct tt_index *index, const struct tt_block *block, uint64_t offset,
+                       const struct tt_abridgement *abridgement);
 
 int tt_index_update(struct tt_index *index);
 void tt_index_free(struct tt_index *index);

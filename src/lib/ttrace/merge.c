@@ -4,230 +4,138 @@
 
 #include "base/assert.h"
 #include "base/error.h"
-#include "base/heap.h"
 #include "read/muted.h"
 #include "ttrace/ahead.h"
-#include "ttrace/sampled.h"
-#include "ttrace/switches.h"
+#include "ttrace/schedule.h"
 #include "ttrace/tournament.h"
-
-struct run {
-    const struct tt_entry *entry;
-    const struct tt_merged_thread *thread; /* NULL for switches and samples */
-    const struct tt_item *next, *end;
-    const struct tt_item *plain_end; /* the items from `next` to here need no special care */
-    struct tt_block *block;          /* only as long as it needs to be */
-    struct tt_item items[];
-};
 
 struct merge {
     struct tt_feed feed;
     struct tt_tournament runs;
-    tt_time next_due; /* when the next entry of the schedule starts */
+    tt_time next_due; /* when the next run of the schedule starts */
+    struct tt_schedule schedule;
+    struct tt_run *spent_run; /* the last event may still point into it */
     struct tt_event_maker maker;
-
-    TT_ARRAY(struct tt_heap_entry) schedule; /* entries, by when they start */
-    size_t started;                          /* of the schedule */
-    size_t entries_scheduled;                /* of the index, in this schedule and earlier ones */
-    struct run *spent_run;                   /* the last event may still point into it */
 
     /* Only for a trace with function hooks. */
     struct tt_calls calls;
-    const struct run *last_run; /* that gave an event */
+    const struct tt_run *last_run; /* that gave an event */
 };
 
-static int compare_items(const void *left, const void *right) {
-    const struct tt_item *a = left, *b = right;
-    return a->key != b->key ? (tt_is_earlier(a->key, b->key) ? -1 : 1) : a->at - b->at;
-}
-
-static int compare_starts(const void *left, const void *right) {
-    return tt_heap_is_before(left, right) ? -1 : tt_heap_is_before(right, left);
-}
-
-/* The keys of switches and samples are times already. */
-static inline tt_time time_of_key(const struct tt_entry *entry, uint64_t key) {
-    return entry->thread ? tt_process_time(entry->thread->described->process, key) : (tt_time)key;
-}
-
-/* Gives NULL for a block with nothing to merge. */
-static int load_run(struct merge *merge, const struct tt_entry *entry, struct run **result) {
-    size_t most_items = entry->place.used / 2;
-    struct run *run =
-        malloc(sizeof *run + most_items * sizeof *run->items + tt_block_size(entry->place.used));
-    *result = NULL;
-    if (!run)
-        return tt_error_no_memory();
-    struct tt_block *block = (struct tt_block *)(run->items + most_items);
-    struct tt_ring_position position = entry->position;
-    struct tt_block_facts facts = {.is_unsorted = true};
-    int status = tt_entry_fetch_raised(entry, entry->thread, block);
-    uint32_t count = status          ? 0
-                     : entry->thread ? tt_decode_block(block, entry, &position, run->items, &facts, false)
-                     : entry->kind == TT_ENTRY_SAMPLES
-                         ? tt_sampled_decode(merge->maker.index, block, run->items)
-                         : tt_switches_decode(merge->maker.index, block, run->items);
-    if (count <= entry->items_skipped) {
-        free(run);
-        return status;
-    }
-    struct tt_item *first = run->items + entry->items_skipped;
-    if (facts.is_unsorted)
-        qsort(first, count - entry->items_skipped, sizeof *first, compare_items);
-    *run = (struct run){entry, entry->thread ? &merge->maker.threads.items[entry->thread->place] : NULL,
-                        first, run->items + count,
-                        first, block};
-    *result = run;
-    return 0;
-}
-
-/* When switches and samples start depends on where their threads lie in time, which the index does not know.
- */
-static int schedule_entry(struct merge *merge, size_t place) {
-    const struct tt_entry *entry = &merge->maker.index->entries.items[place];
-    bool has_items = entry->item_count && entry->thread->thread;
-    uint64_t first_key = entry->first_key;
-    if (entry->kind == TT_ENTRY_SWITCHES || entry->kind == TT_ENTRY_SAMPLES) {
-        struct run *run;
-        int status = load_run(merge, entry, &run);
-        if (!run)
-            return status;
-        has_items = true;
-        first_key = run->items[0].key;
-        free(run);
-    }
-    if (has_items)
-        merge->schedule.items[merge->schedule.count++] =
-            (struct tt_heap_entry){time_of_key(entry, first_key), .order = place};
-    return 0;
-}
-
-static int schedule_new_entries(struct tt_feed *feed) {
-    struct merge *merge = (struct merge *)feed;
-    size_t forgotten = merge->maker.index->entries_forgotten,
-           count = forgotten + merge->maker.index->entries_ready;
-    /* Runs point into the entries and the threads, which may have moved. */
-    TT_ASSERT(!merge->runs.count && merge->started == merge->schedule.count);
-    merge->schedule.count = merge->started = 0;
-    if (tt_event_maker_update(&merge->maker) ||
-        !tt_array_reserve(&merge->schedule, count - merge->entries_scheduled + 1))
-        return -ENOMEM;
-    int status = 0;
-    while (!status && merge->entries_scheduled < count)
-        status = schedule_entry(merge, merge->entries_scheduled++ - forgotten);
-    qsort(merge->schedule.items, merge->schedule.count, sizeof *merge->schedule.items, compare_starts);
-    return status;
-}
-
 static bool is_run_due(const struct merge *merge) {
-    if (merge->started == merge->schedule.count)
-        return false;
-    const struct tt_heap_entry *next = &merge->schedule.items[merge->started];
-    return !merge->runs.count ||
-           tt_contestant_wins((struct tt_contestant){next->time, (uint64_t)next->order << 32},
-                              merge->runs.tree[1]);
+    const struct tt_heap_entry *next = tt_schedule_next(&merge->schedule);
+    return next && (!merge->runs.count ||
+                    tt_contestant_wins((struct tt_contestant){next->time, (uint64_t)next->order << 32},
+                                       merge->runs.tree[1]));
 }
 
-__attribute__((noinline)) static int load_due_runs(struct merge *merge) {
+__attribute__((noinline)) static int start_due_runs(struct merge *merge) {
     while (is_run_due(merge)) {
-        struct tt_heap_entry due = merge->schedule.items[merge->started++];
-        const struct tt_entry *entry = &merge->maker.index->entries.items[due.order];
-        if (entry->kind == TT_ENTRY_HOLE_START) {
-            merge->maker.threads.items[entry->thread->place].open_holes++;
-            continue;
-        }
-        struct run *run;
-        int status = load_run(merge, entry, &run);
-        if (run && (status = tt_tournament_add(&merge->runs, due.time, (uint32_t)due.order, run)))
-            free(run);
+        const struct tt_heap_entry *due = tt_schedule_next(&merge->schedule);
+        struct tt_run *run;
+        int status = tt_schedule_take(&merge->schedule, &run);
+        if (status)
+            return status;
+        if (run->entry->kind == TT_ENTRY_HOLE_START)
+            merge->maker.threads.items[run->entry->thread->place].open_holes++;
+        if (run->next == run->end ||
+            (status = tt_tournament_add(&merge->runs, due->time, (uint32_t)due->order, run)))
+            tt_run_retire(&merge->schedule.spares, run);
         if (status)
             return status;
     }
-    merge->next_due =
-        merge->started < merge->schedule.count ? merge->schedule.items[merge->started].time : INT64_MAX;
+    const struct tt_heap_entry *next = tt_schedule_next(&merge->schedule);
+    merge->next_due = next ? next->time : INT64_MAX;
     return 0;
 }
 
-static void find_plain_end(struct run *run) {
-    const struct tt_item *item = run->next;
-    while (run->thread && item + 1 < run->end && item->flags & TT_ITEM_PLAIN)
-        item++;
-    run->plain_end = item;
+/* A plain event too comes this way if its thread has a gap to tell of. */
+static int make_event(struct merge *merge, struct tt_run *run, struct tt_event *event) {
+    const struct tt_streak_event *next = run->next++;
+    const struct tt_item plain = {.at = (uint16_t)(next->words - run->block.words)};
+    return tt_event_make(&merge->maker, run->entry, &run->block, next->site ? &plain : run->next_item++,
+                         run->next == run->end, merge->runs.tree[1].time, event);
 }
 
 __attribute__((noinline)) static int next_of_any_kind(struct merge *merge, struct tt_event *event) {
     for (;;) {
-        int status = is_run_due(merge) ? load_due_runs(merge) : 0;
+        int status = is_run_due(merge) ? start_due_runs(merge) : 0;
         if (status || !merge->runs.count)
             return status;
-        struct run *run = tt_tournament_winner(&merge->runs);
-        const struct tt_item *item = run->next++;
+        struct tt_run *run = tt_tournament_winner(&merge->runs);
         merge->last_run = run;
-        bool is_last = run->next == run->end;
-        status = tt_event_make(&merge->maker, run->entry, run->block, item, is_last, merge->runs.tree[1].time,
-                               event);
-        if (is_last) {
-            free(merge->spent_run);
+        status = make_event(merge, run, event);
+        if (run->next == run->end) {
+            if (merge->spent_run)
+                tt_run_retire(&merge->schedule.spares, merge->spent_run);
             merge->spent_run = run;
             tt_tournament_remove_winner(&merge->runs);
         } else {
-            if (run->next > run->plain_end)
-                find_plain_end(run);
-            tt_tournament_retime_winner(&merge->runs, time_of_key(run->entry, run->next->key));
+            tt_tournament_retime_winner(&merge->runs, run->next->time);
         }
         if (status)
             return status;
     }
 }
 
-__attribute__((noinline)) static int settle_runs(struct merge *merge, tt_time time) {
-    tt_tournament_retime_winner(&merge->runs, time);
-    /* With many threads the next run has left the cache. It is fetched while the caller is busy. */
-    const struct run *run = tt_tournament_winner(&merge->runs);
-    __builtin_prefetch(run->next + 2);
-    __builtin_prefetch(run->block->words + run->next->at + 2);
-    __builtin_prefetch(run->thread);
-    return 1;
+/* The run whose turn it is, if its next event needs no special care; else NULL. */
+static inline struct tt_run *plain_winner(const struct merge *merge) {
+    if (!merge->runs.count || merge->runs.tree[1].time >= merge->next_due)
+        return NULL;
+    struct tt_run *run = tt_tournament_winner(&merge->runs);
+    return run->next->site && !(run->thread->gap | run->thread->open_holes) ? run : NULL;
 }
 
-/* A short cut for nearly every event: one in the middle of its block, with nothing special about it. */
+/* A run's last event is never plain, so it has more after these. */
+static inline struct tt_streak take_until(struct merge *merge, struct tt_run *run,
+                                          const struct tt_streak_event *end) {
+    struct tt_streak streak = {run->next, end};
+    run->next = end;
+    tt_tournament_retime_winner(&merge->runs, end->time);
+    /* With many threads the next run has left the cache. It is fetched while the caller is busy. */
+    const struct tt_run *winner = tt_tournament_winner(&merge->runs);
+    __builtin_prefetch(winner->next + 2);
+    __builtin_prefetch(winner->next->words + 2);
+    __builtin_prefetch(winner->thread);
+    return streak;
+}
+
+/* For the only run: takes its plain events up to the start of the next. */
+__attribute__((noinline)) static struct tt_streak take_long_streak(struct merge *merge, struct tt_run *run) {
+    if (run->streak_end <= run->next)
+        tt_run_find_streak_end(run);
+    const struct tt_streak_event *end = run->streak_end;
+    if (end[-1].time >= merge->next_due)
+        for (end = run->next + 1; end->time < merge->next_due;)
+            end++;
+    return take_until(merge, run, end);
+}
+
+/* Where runs take turns, a streak is one event, so that finding the next overlaps with the caller's work. */
+static struct tt_streak next_streak(struct tt_feed *feed) {
+    struct merge *merge = (struct merge *)feed;
+    struct tt_run *run = plain_winner(merge);
+    if (!run)
+        return (struct tt_streak){0};
+    return merge->runs.count == 1 ? take_long_streak(merge, run) : take_until(merge, run, run->next + 1);
+}
+
 static int next(struct tt_feed *feed, struct tt_event *event) {
     struct merge *merge = (struct merge *)feed;
-    struct tt_contestant *tree = merge->runs.tree;
-    if (!merge->runs.count || tree[1].time >= merge->next_due)
+    struct tt_run *run = plain_winner(merge);
+    if (!run)
         return next_of_any_kind(merge, event);
-    struct run *run = tt_tournament_winner(&merge->runs);
-    const struct tt_item *item = run->next;
-    const struct tt_merged_thread *thread = run->thread;
-    if (item >= run->plain_end || thread->gap | thread->open_holes)
-        return next_of_any_kind(merge, event);
-    const uint32_t *words = run->block->words + item->at;
-    const struct tt_site *site = tt_plain_site(&merge->maker, thread->described, words[0]);
-    if (!site)
-        return next_of_any_kind(merge, event);
-    event->time = tree[1].time;
-    event->site = site;
-    event->thread = thread->thread;
-    event->kind = site->kind;
-    event->gap = event->flags = 0;
-    tt_event_take_words(event, words);
-    event->overhead = 0;
-    event->counts = NULL;
-    run->next = item + 1;
-    tt_time next_time = tt_process_time(thread->described->process, item[1].key);
-    if (merge->runs.size > 1)
-        return settle_runs(merge, next_time);
-    tree[1].time = next_time;
+    tt_event_from_streak(event, take_until(merge, run, run->next + 1).next);
     return 1;
 }
 
 static struct tt_hook_event look_ahead(const struct merge *merge) {
-    const struct run *run = merge->last_run;
+    const struct tt_run *run = merge->last_run;
     if (run->next == run->end)
         return tt_ahead_in_next_block(&merge->maker, run->entry);
-    if (run->next->gap || run->next->flags & TT_ITEM_HIDDEN)
+    if (!run->next->site && (run->next_item->gap || run->next_item->flags & TT_ITEM_HIDDEN))
         return (struct tt_hook_event){0};
-    return tt_ahead_in_block(&merge->maker, run->entry, run->block->words + run->next->at);
+    return tt_ahead_in_block(&merge->maker, run->entry, run->next->words);
 }
 
 static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
@@ -255,18 +163,23 @@ static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
 static int resume(struct tt_feed *feed) {
     struct merge *merge = (struct merge *)feed;
     const struct tt_descriptions *descriptions = &merge->maker.index->descriptions;
-    for (size_t i = 0; i < descriptions->processes.count; i++)
-        if (descriptions->processes.items[i]->functions.sites.count)
+    for (size_t i = 0; i < descriptions->processes.count; i++) {
+        if (descriptions->processes.items[i]->functions.sites.count) {
             feed->next = next_with_calls;
-    return schedule_new_entries(feed);
+            feed->next_streak = NULL;
+        }
+    }
+    /* Runs point into the entries and the threads, which may have moved. */
+    TT_ASSERT(!merge->runs.count);
+    return tt_event_maker_update(&merge->maker) ? -ENOMEM : tt_schedule_update(&merge->schedule);
 }
 
 static void close_merge(struct tt_feed *feed) {
     struct merge *merge = (struct merge *)feed;
+    tt_schedule_free(&merge->schedule);
     tt_tournament_free(&merge->runs);
     tt_event_maker_free(&merge->maker);
     tt_calls_free(&merge->calls);
-    free(merge->schedule.items);
     free(merge->spent_run);
     free(merge);
 }
@@ -276,9 +189,10 @@ int tt_merge_open(const struct tt_index *index, const struct tt_built_in_sites *
     struct merge *merge = calloc(1, sizeof *merge);
     if (!merge)
         return tt_error_no_memory();
-    merge->feed = (struct tt_feed){next, resume, close_merge};
+    merge->feed = (struct tt_feed){next, resume, close_merge, next_streak};
     merge->maker.index = index;
     merge->maker.sites = *sites;
+    merge->schedule.maker = &merge->maker;
     merge->calls.trace = index->descriptions.trace;
     int status = tt_muted_note(index->descriptions.trace);
     status = status ? status : resume(&merge->feed);

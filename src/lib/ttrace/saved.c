@@ -1,12 +1,11 @@
 #include "ttrace/saved.h"
 
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "format/block.h"
-
-enum { BATCH_BLOCKS = 32 };
+#include "ttrace/scan.h"
 
 bool tt_ttrace_is_one(const void *start, size_t size) {
     const uint64_t magic = TT_MAGIC;
@@ -18,16 +17,31 @@ struct saved {
     int fd;
 };
 
+static bool is_unchanged(const struct tt_block_place *place, const struct tt_block *block) {
+    return block->checksum == place->checksum && block->used == place->used;
+}
+
 static int fetch(const struct tt_store *store, const struct tt_block_place *place, struct tt_block *block) {
     size_t size = tt_block_size(place->used);
     ssize_t got = pread(((const struct saved *)store)->fd, block, size, (off_t)place->offset);
     if (got < 0)
         return tt_error(errno, "%s: cannot read at offset %llu: %s", store->name,
                         (unsigned long long)place->offset, tt_error_text(errno));
-    if ((size_t)got != size || block->checksum != place->checksum || block->used != place->used)
+    if ((size_t)got != size || !is_unchanged(place, block))
         return tt_error(EIO, "%s: the file changed at offset %llu while it was being read", store->name,
                         (unsigned long long)place->offset);
     return 0;
+}
+
+static bool fetch_row(const struct tt_store *store, const struct tt_block_fetch *fetches, size_t count) {
+    struct iovec parts[TT_LONGEST_ROW];
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (struct iovec){fetches[i].block, TT_BLOCK_SIZE};
+    ssize_t got = preadv(((const struct saved *)store)->fd, parts, (int)count, (off_t)fetches->place->offset);
+    bool is_whole = got == (ssize_t)count * TT_BLOCK_SIZE;
+    for (size_t i = 0; is_whole && i < count; i++)
+        is_whole = is_unchanged(fetches[i].place, fetches[i].block);
+    return is_whole;
 }
 
 static void close_saved(struct tt_store *store) {
@@ -53,8 +67,10 @@ static void end_bounded(struct check *check, uint64_t end) {
     check->is_unfinished |= !whole;
 }
 
-static int check_block(struct tt_index *index, struct check *check, const struct tt_block *block,
-                       size_t size) {
+static int check_block(struct tt_index *index, struct check *check, const struct tt_scanned_block *scanned) {
+    const struct tt_block *block = scanned->block;
+    size_t size = scanned->size;
+    check->offset = scanned->offset;
     /* Saved files can be joined with cat. */
     const struct tt_file_header *header = (const struct tt_file_header *)block;
     if (tt_ttrace_is_one(block, size) && header->version <= TT_FORMAT_VERSION) {
@@ -68,12 +84,10 @@ static int check_block(struct tt_index *index, struct check *check, const struct
         check->has_ended = false;
         return 0;
     }
-    bool has_all_words =
-        size >= TT_BLOCK_HEADER_SIZE && block->used <= TT_BLOCK_WORDS && tt_block_size(block->used) <= size;
-    bool is_cut_short = size < TT_BLOCK_SIZE && !has_all_words && !check->has_ended;
+    bool is_cut_short = size < TT_BLOCK_SIZE && !scanned->has_all_words && !check->has_ended;
     if (is_cut_short)
         return 0;
-    if (!has_all_words || block->checksum != tt_block_checksum(block)) {
+    if (!scanned->is_sound) {
         check->first_damaged = check->damaged++ ? check->first_damaged : check->offset;
         return 0;
     }
@@ -81,7 +95,8 @@ static int check_block(struct tt_index *index, struct check *check, const struct
     if (check->has_ended && block->words[0] != (uint32_t)((check->offset - check->start) / TT_BLOCK_SIZE))
         check->is_incomplete = true;
     check->is_incomplete |= size < TT_BLOCK_SIZE;
-    return tt_index_add_block(index, block, check->offset);
+    return tt_index_add_block(index, block, check->offset,
+                              scanned->is_abridged ? &scanned->abridgement : NULL);
 }
 
 static int note_damage(struct tt_trace *trace, struct tt_store *store, const struct check *check,
@@ -117,27 +132,22 @@ int tt_saved_add_to_index(struct tt_index *index, int fd, const char *name, uint
         close(fd);
         return tt_error_no_memory();
     }
-    *saved = (struct saved){{.fetch = fetch, .close = close_saved}, fd};
-    struct tt_block *batch =
-        tt_index_add_store(index, &saved->store, name) ? NULL : malloc(BATCH_BLOCKS * sizeof *batch);
-    if (!batch)
-        return tt_error_no_memory();
+    *saved = (struct saved){{.fetch = fetch, .fetch_row = fetch_row, .close = close_saved}, fd};
+    struct tt_scan *scan = tt_index_add_store(index, &saved->store, name)
+                               ? NULL
+                               : tt_scan_open(fd, name, file_size, trace->crew);
+    if (!scan)
+        return -ENOMEM;
     struct check check = {0};
-    int status = 0;
-    while (!status && check.offset < file_size) {
-        ssize_t got = pread(fd, batch, BATCH_BLOCKS * sizeof *batch, (off_t)check.offset);
-        if (got < 0)
-            status = tt_error(errno, "%s: cannot read at offset %llu: %s", name,
-                              (unsigned long long)check.offset, tt_error_text(errno));
-        if (got <= 0)
-            break;
-        for (const struct tt_block *block = batch; got > 0 && !status;
-             block++, got -= TT_BLOCK_SIZE, check.offset += TT_BLOCK_SIZE)
-            status = check_block(index, &check, block, got < TT_BLOCK_SIZE ? (size_t)got : TT_BLOCK_SIZE);
+    int status = 0, count;
+    for (const struct tt_scanned_block *blocks; !status && (count = tt_scan_next(scan, &blocks));) {
+        status = count < 0 ? count : 0;
+        for (int i = 0; i < count && !status; i++)
+            status = check_block(index, &check, &blocks[i]);
         if (trace->progress)
-            trace->progress(trace->progress_context, "checking", check.offset, file_size);
+            trace->progress(trace->progress_context, "checking", check.offset + TT_BLOCK_SIZE, file_size);
     }
-    free(batch);
+    tt_scan_close(scan);
     end_bounded(&check, file_size);
     return status ? status : note_damage(trace, &saved->store, &check, file_size);
 }

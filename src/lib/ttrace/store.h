@@ -13,9 +13,19 @@ struct tt_block_place {
     uint32_t used;
 };
 
+struct tt_block_fetch {
+    const struct tt_block_place *place;
+    struct tt_block *block;
+};
+
+enum { TT_LONGEST_ROW = 16 };
+
 struct tt_store {
     /* Fills in only tt_block_size(place->used) bytes. Returns 0, or -errno with the message set. */
     int (*fetch)(const struct tt_store *store, const struct tt_block_place *place, struct tt_block *block);
+    /* Or NULL. Fetches whole blocks whose offsets are a block apart, in one step. Returns false, with no
+     * message, if any of them failed. */
+    bool (*fetch_row)(const struct tt_store *store, const struct tt_block_fetch *fetches, size_t count);
     void (*close)(struct tt_store *store);
     const char *name;
     bool is_damaged; /* so a block that is missing was not necessarily overwritten */

@@ -123,6 +123,19 @@ static int follow_companion(struct tt_survey *survey, struct tt_indexed_ring *ri
     return ring->gap ? tt_companions_add_lapse(survey->descriptions, entry->thread->described, hole) : 0;
 }
 
+/* Puts the entry's block in survey->block, abridged unless `needs_every_item`. Returns how many events that
+ * leaves out, or -errno. */
+static int get_block(struct tt_survey *survey, const struct tt_entry *entry, bool needs_every_item) {
+    if (entry->abridgement && !needs_every_item)
+        return (int)tt_abridgements_get(survey->abridgements, entry->abridgement, &survey->block);
+    struct tt_abridgement abridgement;
+    int status = tt_entry_fetch(entry, &survey->block);
+    if (status || needs_every_item || !tt_abridge(&survey->block, &abridgement))
+        return status;
+    memcpy(&survey->block, abridgement.block, abridgement.size);
+    return (int)abridgement.left_out;
+}
+
 static int survey_block(struct tt_survey *survey, struct findings *findings, struct tt_indexed_ring *ring,
                         struct tt_entry *entry) {
     const struct tt_entry *last = entry_at(survey, ring->last);
@@ -130,9 +143,10 @@ static int survey_block(struct tt_survey *survey, struct findings *findings, str
     /* Its time has passed. If it was missing, the gap that was marked for it stands. */
     if (last && entry->sequence <= last->sequence && !has_grown)
         return 0;
-    int status = tt_entry_fetch_raised(entry, findings->thread, &survey->block);
-    if (status)
-        return status;
+    int left_out = get_block(survey, entry, has_grown);
+    if (left_out < 0)
+        return left_out;
+    tt_thread_raise_block(findings->thread, &survey->block);
     if (has_grown) {
         ring->position = last->position;
         entry->items_skipped = last->items_skipped + last->item_count;
@@ -147,14 +161,12 @@ static int survey_block(struct tt_survey *survey, struct findings *findings, str
     ring->last = (uint32_t)(entry - survey->entries->items) + 1;
 
     struct tt_block_facts facts;
-    bool needs_every_item = entry->items_skipped || survey->block.flags & TT_BLOCK_KEPT;
     uint32_t count =
-        tt_decode_block(&survey->block, entry, &ring->position, survey->items, &facts, !needs_every_item);
-    count += facts.items_left_out;
+        tt_decode_block(&survey->block, entry, &ring->position, survey->items, &facts) + left_out;
     entry->item_count = count > entry->items_skipped ? count - entry->items_skipped : 0;
-    status = take_facts(survey, findings->thread, &facts);
+    int status = take_facts(survey, findings->thread, &facts);
     if (!status && entry->item_count) {
-        take_items(findings, entry, survey->items + entry->items_skipped, facts.items_left_out);
+        take_items(findings, entry, survey->items + entry->items_skipped, left_out);
         if (facts.has_waits && tt_is_earlier(findings->thread->last_ticks, facts.waits_end))
             findings->thread->last_ticks = facts.waits_end;
         status = ring->gap ? open_hole(survey, ring, entry, &facts) : 0;

@@ -4,6 +4,7 @@
 #ifndef TT_TTRACE_SURVEY_H
 #define TT_TTRACE_SURVEY_H
 
+#include "ttrace/abridge.h"
 #include "ttrace/decode.h"
 
 typedef TT_ARRAY(struct tt_entry) tt_entries;
@@ -18,6 +19,7 @@ struct tt_survey {
     struct tt_trace *trace;
     struct tt_descriptions *descriptions;
     tt_entries *entries;
+    const tt_abridgements *abridgements;
     size_t first_new;       /* entries before this one may have been merged, and so must not change */
     tt_entries hole_starts; /* for the caller to add, once no pointer into the entries is held */
     struct tt_survey_totals *totals;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/terminal.h"
 #include "base/warn.h"
+#include "import/crew.h"
 #include "symbols/binaries.h"
 
 enum { MOST_PIDS = 64 };
@@ -14,6 +15,7 @@ enum { MOST_PIDS = 64 };
 struct input {
     struct tt_progress progress;
     struct tt_filter filter;
+    struct tt_crew *crew;
 };
 
 struct tt_filter_options tt_input_filters;
@@ -63,6 +65,7 @@ static struct tt_cursor *load(struct tt_trace *trace, struct input *input, const
     trace->progress = show_progress;
     trace->progress_context = input;
     trace->name_code = tt_binaries_name_for_trace;
+    trace->crew = input->crew = tt_crew_create(tt_crew_spare_cpus());
     if (tt_filter_open(&input->filter, &tt_input_filters) || tt_import_add_inputs(trace, inputs))
         return NULL;
     struct tt_cursor *cursor = tt_cursor_create(trace);
@@ -81,6 +84,7 @@ static struct tt_cursor *load(struct tt_trace *trace, struct input *input, const
 static void release(struct input *input, struct tt_trace *trace) {
     tt_progress_clear(&input->progress);
     tt_trace_close(trace);
+    tt_crew_close(input->crew);
     tt_filter_close(&input->filter);
     free(input);
 }
