@@ -132,11 +132,15 @@ uint32_t tt_message_types(const struct tt_message *message) {
     return message->types;
 }
 
+static uint64_t integer_of(uint64_t bits, struct reading reading) {
+    uint64_t shifted = bits << reading.unused_bits;
+    return reading.is_signed ? (uint64_t)((int64_t)shifted >> reading.unused_bits)
+                             : shifted >> reading.unused_bits;
+}
+
 static void read_integer(struct tt_argument *argument, struct reading reading) {
-    uint64_t shifted = argument->as_unsigned << reading.unused_bits;
     argument->kind = reading.is_signed ? TT_ARGUMENT_SIGNED : TT_ARGUMENT_UNSIGNED;
-    argument->as_unsigned = reading.is_signed ? (uint64_t)((int64_t)shifted >> reading.unused_bits)
-                                              : shifted >> reading.unused_bits;
+    argument->as_unsigned = integer_of(argument->as_unsigned, reading);
 }
 
 static const uint8_t *read_string(struct tt_argument *argument, const uint8_t *packed) {
@@ -149,8 +153,9 @@ static const uint8_t *read_string(struct tt_argument *argument, const uint8_t *p
     return packed + tt_string_size(argument->length);
 }
 
-static inline int unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
-                         struct tt_argument arguments[TT_MAX_ARGUMENTS], uint32_t count) {
+int tt_message_unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
+                      struct tt_argument arguments[TT_MAX_ARGUMENTS]) {
+    uint32_t count = message->argument_count;
     if (message->shape == VERBATIM)
         return tt_verbatim_numbers((const char *)packed, size, arguments);
     for (uint32_t i = 0; i < count; i++) {
@@ -173,14 +178,17 @@ static inline int unpack(const struct tt_message *message, const uint8_t *packed
     return (int)count;
 }
 
-int tt_message_unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
-                      struct tt_argument arguments[TT_MAX_ARGUMENTS]) {
-    return unpack(message, packed, size, arguments, message->argument_count);
-}
-
-bool tt_message_unpack_first(const struct tt_message *message, const uint8_t *packed, size_t size,
-                             struct tt_argument arguments[TT_MAX_ARGUMENTS]) {
-    return unpack(message, packed, size, arguments, message->argument_count > 0) > 0;
+bool tt_message_first_integer(const struct tt_message *message, const uint8_t *packed, uint64_t *value) {
+    enum tt_type type = type_of(message->types, 0);
+    uint32_t narrow;
+    if (type == TT_TYPE_NONE || type > TT_TYPE_UINT64)
+        return false;
+    memcpy(&narrow, packed, sizeof narrow);
+    uint64_t bits = narrow;
+    if (type > TT_TYPE_UINT32)
+        memcpy(&bits, packed, sizeof bits);
+    *value = integer_of(bits, message->readings[0]);
+    return true;
 }
 
 bool tt_message_accepts(uint32_t types, const uint8_t *packed, size_t size) {

@@ -75,9 +75,8 @@ void tt_message_render(const struct tt_message *message, const uint8_t *packed, 
 int tt_message_unpack(const struct tt_message *message, const uint8_t *packed, size_t size,
                       struct tt_argument arguments[TT_MAX_ARGUMENTS]);
 
-/* Sooner, for the first argument alone. Returns whether there is one. */
-bool tt_message_unpack_first(const struct tt_message *message, const uint8_t *packed, size_t size,
-                             struct tt_argument arguments[TT_MAX_ARGUMENTS]);
+/* Sooner, for a first argument that is stored as an integer. Returns false if there is no such. */
+bool tt_message_first_integer(const struct tt_message *message, const uint8_t *packed, uint64_t *value);
 
 /* The same as rendering and then tt_escape_line(), but faster. */
 void tt_message_render_line(const struct tt_message *message, const uint8_t *packed, size_t size,

@@ -9,7 +9,7 @@
 struct job {
     struct tt_classes *classes;
     struct tt_slow *slow;
-    const struct tt_latency *all;
+    const struct tt_latencies *found;
     size_t count;
     struct tt_class_options options;
 };
@@ -21,9 +21,13 @@ enum { SAMPLE_STALL = 50000 * TT_TIME_PER_NS };
 
 /* A request of another group is as one that is part of another. */
 static uint8_t mark_of(const struct job *job, size_t number) {
-    const struct tt_latencies *found = job->slow->found;
+    const struct tt_latencies *found = job->found;
     bool is_in_group = job->options.group < 0 || found->groups.items[number] == (uint32_t)job->options.group;
     return is_in_group ? found->hindsight.marks.items[number] : TT_MARK_INNER;
+}
+
+static tt_time latency_of(const struct job *job, size_t number) {
+    return tt_packed_at(&job->found->latencies, number);
 }
 
 static void leave_out(size_t *count, tt_time *slowest, tt_time latency) {
@@ -40,10 +44,10 @@ static int gather_latencies(struct job *job, struct tt_samples *latencies) {
         if (!(mark & TT_MARK_FINISHED))
             slow->unfinished += !(mark & TT_MARK_KEPT);
         else if (mark & TT_MARK_KEPT)
-            leave_out(&slow->kept, &slow->slowest_kept, job->all[i].latency);
+            leave_out(&slow->kept, &slow->slowest_kept, latency_of(job, i));
         else if (mark & TT_MARK_PARTIAL)
-            leave_out(&slow->partial, &slow->slowest_partial, job->all[i].latency);
-        else if (tt_samples_add(latencies, job->all[i].latency))
+            leave_out(&slow->partial, &slow->slowest_partial, latency_of(job, i));
+        else if (tt_samples_add(latencies, latency_of(job, i)))
             return -ENOMEM;
     }
     tt_samples_describe(latencies, &slow->latency);
@@ -68,7 +72,7 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
     double outlier_limit = OUTLIER_RATIO * (double)tt_samples_at_rank(latencies, (rank + count - 1) / 2);
 
     for (size_t i = 0; i < job->count; i++) {
-        tt_time latency = job->all[i].latency;
+        tt_time latency = latency_of(job, i);
         uint8_t mark = mark_of(job, i), *class = &job->classes->by_request[i];
         if (tt_mark_counts(mark) && latency >= low && latency <= high) {
             *class |= TT_TYPICAL;
@@ -100,7 +104,7 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
 static double weight_of(const struct job *job, size_t number, enum tt_class class) {
     if (!(job->classes->by_request[number] & class))
         return 0;
-    double excess = (double)job->all[number].latency - job->slow->typical;
+    double excess = (double)latency_of(job, number) - job->slow->typical;
     return class == TT_TYPICAL ? 1 : excess > 0 ? excess : 0;
 }
 
@@ -126,8 +130,8 @@ static int choose_watched(struct job *job) {
         struct tt_watched *watched = tt_array_push(&classes->watched);
         if (!watched || tt_map_set(&classes->watched_places, i, classes->watched.count))
             return -ENOMEM;
-        *watched =
-            (struct tt_watched){job->all[i].start, job->all[i].start, is_slow, .picks = is_slow ? picks : 1};
+        tt_time start = tt_packed_at(&job->found->starts, i);
+        *watched = (struct tt_watched){start, start, is_slow, .picks = is_slow ? picks : 1};
         classes->by_request[i] |= TT_WATCHED;
     }
     return 0;
@@ -149,7 +153,7 @@ static bool may_be_worst(const struct job *job, size_t number) {
 }
 
 static struct tt_worst_request worst_request(const struct job *job, size_t number) {
-    return (struct tt_worst_request){.request = job->all[number],
+    return (struct tt_worst_request){.request = tt_latencies_at(job->found, number),
                                      .is_kept = mark_of(job, number) & TT_MARK_KEPT,
                                      .is_partial = mark_of(job, number) & TT_MARK_PARTIAL};
 }
@@ -157,7 +161,7 @@ static struct tt_worst_request worst_request(const struct job *job, size_t numbe
 static int choose_worst(struct job *job, size_t wanted) {
     struct tt_slow *slow = job->slow;
     for (size_t i = 0; i < job->count; i++)
-        if (job->all[i].latency > slow->slowest.request.latency && may_be_worst(job, i))
+        if (latency_of(job, i) > slow->slowest.request.latency && may_be_worst(job, i))
             slow->slowest = worst_request(job, i);
     wanted = wanted < job->count ? wanted : job->count;
     if (!wanted)
@@ -168,7 +172,7 @@ static int choose_worst(struct job *job, size_t wanted) {
     size_t count = 0;
     bool is_full = false;
     for (size_t i = 0; i < job->count; i++) {
-        tt_time latency = job->all[i].latency;
+        tt_time latency = latency_of(job, i);
         if (may_be_worst(job, i) && (!is_full || latency > best[wanted - 1].latency))
             best[count++] = (struct candidate){latency, i};
         if (count == 2 * wanted || i + 1 == job->count) {
@@ -190,7 +194,7 @@ static int choose_worst(struct job *job, size_t wanted) {
 }
 
 int tt_classes_make(struct tt_classes *classes, struct tt_slow *slow, struct tt_class_options options) {
-    struct job job = {classes, slow, slow->found->all.items, slow->found->all.count, options};
+    struct job job = {classes, slow, slow->found, slow->found->count, options};
     struct tt_samples latencies = {0};
     *classes = (struct tt_classes){.by_request = calloc(job.count + 1, sizeof *classes->by_request)};
     int status = classes->by_request ? gather_latencies(&job, &latencies) : tt_error_no_memory();

@@ -153,9 +153,11 @@ static int add_to_class(struct step_sums *sums, int class, const struct tt_reque
 static int add_step(void *context, const struct tt_request_step *step) {
     struct job *job = context;
     struct tt_slow *slow = job->slow;
-    uint8_t class = step->number < slow->found->all.count ? job->classes->by_request[step->number] : 0;
+    uint8_t class = step->number < slow->found->count ? job->classes->by_request[step->number] : 0;
     class &= ~TT_NEARLY_TYPICAL;
-    int key = class && step->before ? tt_key_of_step(&slow->names, step) : 0;
+    if (!class)
+        return TT_SKIP_REQUEST;
+    int key = step->before ? tt_key_of_step(&slow->names, step) : 0;
     if (key < 0 || (class & TT_WORST && copy_event(job, step, key)))
         return -ENOMEM;
     if (!(class & (TT_TYPICAL | TT_SLOW)) || !step->before)

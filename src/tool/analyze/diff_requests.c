@@ -16,7 +16,7 @@ static char *name_of_all(const struct tt_latencies *found) {
 
 static int note_left_out(struct tt_trace *trace, const struct tt_latencies *found) {
     size_t count = 0;
-    for (size_t i = 0; i < found->all.count; i++) {
+    for (size_t i = 0; i < found->count; i++) {
         uint8_t mark = found->hindsight.marks.items[i];
         count += !tt_mark_counts(mark) && !(mark & (TT_MARK_KEPT | TT_MARK_INNER));
     }
@@ -33,11 +33,11 @@ static int add_rows(struct tt_diff *diff, enum tt_side side, const struct tt_lat
     struct tt_samples *times = calloc(count, sizeof *times);
     char *name = name_of_all(found);
     int status = times && name ? 0 : tt_error_no_memory();
-    for (size_t i = 0; !status && i < found->all.count; i++) {
+    for (size_t i = 0; !status && i < found->count; i++) {
         struct tt_samples *group = &times[is_grouped ? found->groups.items[i] : 0];
         group->keeps_order = true;
         if (tt_mark_counts(found->hindsight.marks.items[i]))
-            status = tt_samples_add(group, found->all.items[i].latency);
+            status = tt_samples_add(group, tt_packed_at(&found->latencies, i));
     }
     for (size_t i = 0; times && i < count; i++) {
         if (!status && times[i].in_order.count)

@@ -18,11 +18,16 @@ struct tt_holes {
 
 int tt_holes_add(struct tt_holes *holes, const struct tt_event *event);
 
+/* In place of the next, for an event that has a step, and so is not its thread's first. */
+static inline void tt_holes_see_step(struct tt_holes *holes, const struct tt_event *event) {
+    holes->last_times.items[event->thread->index] = event->time + TT_TIME_LIMIT;
+}
+
 /* Takes each event but the layers. Returns 0 or -ENOMEM. */
 static inline int tt_holes_see(struct tt_holes *holes, const struct tt_event *event) {
     if (event->gap || event->thread->index >= holes->last_times.count)
         return tt_holes_add(holes, event);
-    holes->last_times.items[event->thread->index] = event->time + TT_TIME_LIMIT;
+    tt_holes_see_step(holes, event);
     return 0;
 }
 

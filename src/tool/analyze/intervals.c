@@ -32,13 +32,9 @@ static int add_orphan(const struct tt_intervals *intervals, enum tt_row_kind kin
 static int end_span(const struct tt_intervals *intervals, const struct tt_span *span, tt_time duration) {
     if (span->is_kept)
         return 0;
-    tt_time time = tt_time_subtract(duration, span->overhead);
     struct tt_gathered_row *row = tt_rows_find(intervals->rows, TT_ROW_SPAN, span->name, span->site);
-    if (!row || tt_samples_add(&row->time, time))
+    if (!row || tt_intervals_finish_span(row, span, duration))
         return -ENOMEM;
-    row->unfinished--;
-    row->self += (double)time - span->inner_time;
-    row->repeated += span->repeated_time;
     /* Long spans are the likeliest to hold the recorder's work, so leaving those out would bias more. */
     return span->counts
                ? tt_rows_add_counts(intervals->rows, row, span->counts->counted, span->counts->values, true)

@@ -14,4 +14,14 @@ struct tt_intervals {
 /* Takes any event that was not kept, with its name. Returns 0 or -ENOMEM. */
 int tt_intervals_add(const struct tt_intervals *intervals, const struct tt_event *event, uint32_t name);
 
+/* For a span that has finished, and was not kept. Returns 0 or -ENOMEM. */
+static inline int tt_intervals_finish_span(struct tt_gathered_row *row, const struct tt_span *span,
+                                           tt_time duration) {
+    tt_time time = tt_time_subtract(duration, span->overhead);
+    row->unfinished--;
+    row->self += (double)time - span->inner_time;
+    row->repeated += span->repeated_time;
+    return tt_samples_add(&row->time, time);
+}
+
 #endif

@@ -15,29 +15,36 @@ struct job {
     bool is_grouped, has_plain_spans;
 };
 
+static int add_request(struct job *job, const struct tt_request_step *step) {
+    struct tt_latencies *found = job->found;
+    int group = job->is_grouped ? tt_names_of_event(&found->names, step->event) : 0;
+    if (group < 0 || tt_packed_add(&found->starts, step->start) || tt_packed_add(&found->latencies, 0) ||
+        !tt_array_push(&found->hindsight.marks) || (job->is_grouped && !tt_array_push(&found->groups)))
+        return -ENOMEM;
+    if (job->is_grouped)
+        found->groups.items[found->count] = (uint32_t)group;
+    found->count++;
+    found->has_wrapped |= step->event->thread->has_wrapped;
+    job->has_plain_spans |= step->event->kind == TT_EVENT_BEGIN && !step->event->site->is_scope;
+    return 0;
+}
+
 static int note_step(void *context, const struct tt_request_step *step) {
     struct job *job = context;
     struct tt_latencies *found = job->found;
-    if (!step->before) {
-        int group = job->is_grouped ? tt_names_of_event(&found->names, step->event) : 0;
-        if (group < 0 || !tt_array_push(&found->all) || !tt_array_push(&found->hindsight.marks) ||
-            (job->is_grouped && !tt_array_push(&found->groups)))
-            return -ENOMEM;
-        if (job->is_grouped)
-            found->groups.items[step->number] = (uint32_t)group;
-        found->has_wrapped |= step->event->thread->has_wrapped;
-        job->has_plain_spans |= step->event->kind == TT_EVENT_BEGIN && !step->event->site->is_scope;
-    }
+    if (!step->before && add_request(job, step))
+        return -ENOMEM;
     uint8_t *mark = &found->hindsight.marks.items[step->number];
-    *mark |= (step->is_last ? TT_MARK_FINISHED : 0) | (step->is_kept ? TT_MARK_KEPT : 0);
-    if (step->kind == TT_STEP_QUEUE || found->rule.kind == TT_RULE_BY_ID)
-        *mark |= TT_MARK_TRAVELS;
-    if (step->is_last && found->rule.kind == TT_RULE_SPAN && step->event->flags & TT_EVENT_LATE)
+    bool travels = step->kind == TT_STEP_QUEUE || found->rule.kind == TT_RULE_BY_ID;
+    *mark |= (step->is_kept ? TT_MARK_KEPT : 0) | (travels ? TT_MARK_TRAVELS : 0);
+    if (!step->is_last)
+        return 0;
+    *mark |= TT_MARK_FINISHED;
+    if (found->rule.kind == TT_RULE_SPAN && step->event->flags & TT_EVENT_LATE)
         *mark |= TT_MARK_TANGLED;
-    if (step->is_last && found->rule.kind == TT_RULE_OWN && step->event->request->has_gap)
+    if (found->rule.kind == TT_RULE_OWN && step->event->request->has_gap)
         *mark |= TT_MARK_PARTIAL;
-    found->all.items[step->number] = (struct tt_latency){step->start, step->since};
-    return 0;
+    return tt_packed_set(&found->latencies, step->number, step->since);
 }
 
 /* Returns how many sites turned out to have met requests only by chance, or -ENOMEM. */
@@ -73,7 +80,9 @@ static int gather(struct job *job, struct tt_cursor *cursor) {
     found->hindsight.id_uses.items = NULL;
     tt_hindsight_free(&found->hindsight);
     found->hindsight = again;
-    found->all.count = found->groups.count = 0;
+    tt_packed_free(&found->starts);
+    tt_packed_free(&found->latencies);
+    found->count = found->groups.count = 0;
     return tt_track_requests(cursor, &found->rule, &found->hindsight, note_step, job);
 }
 
@@ -88,8 +97,8 @@ static void mark_inner_spans(struct tt_hindsight *hindsight) {
 }
 
 static void mark_partial(struct tt_latencies *found) {
-    for (size_t i = 0; found->hindsight.holes.all.count && i < found->all.count; i++) {
-        struct tt_latency request = found->all.items[i];
+    for (size_t i = 0; found->hindsight.holes.all.count && i < found->count; i++) {
+        struct tt_latency request = tt_latencies_at(found, i);
         uint8_t *mark = &found->hindsight.marks.items[i];
         if (*mark & TT_MARK_TRAVELS && tt_holes_touch(&found->hindsight.holes, request.start,
                                                       tt_time_add(request.start, request.latency)))
@@ -110,7 +119,7 @@ int tt_latencies_find(struct tt_latencies *found, struct tt_cursor *cursor,
     mark_inner_spans(&found->hindsight);
     mark_partial(found);
     found->hindsight.has_marks = true;
-    for (size_t i = 0; i < found->all.count; i++)
+    for (size_t i = 0; i < found->count; i++)
         if (found->hindsight.marks.items[i] & TT_MARK_FINISHED)
             return 0;
     return tt_explain_absence(cursor->trace, &found->rule.words, &found->hindsight);
@@ -119,7 +128,8 @@ int tt_latencies_find(struct tt_latencies *found, struct tt_cursor *cursor,
 void tt_latencies_free(struct tt_latencies *found) {
     tt_hindsight_free(&found->hindsight);
     tt_names_close(&found->names);
-    free(found->all.items);
+    tt_packed_free(&found->starts);
+    tt_packed_free(&found->latencies);
     free(found->groups.items);
     *found = (struct tt_latencies){0};
 }

@@ -3,6 +3,7 @@
 #define TT_ANALYZE_LATENCIES_H
 
 #include "analyze/names.h"
+#include "analyze/packed.h"
 #include "analyze/tracker.h"
 
 struct tt_latency {
@@ -12,15 +13,21 @@ struct tt_latency {
 
 struct tt_latencies {
     struct tt_rule rule;
-    struct tt_hindsight hindsight;   /* with its marks: give it to a tracker for the requests' steps */
-    TT_ARRAY(struct tt_latency) all; /* by number, and so in order of their start */
-    bool has_wrapped;                /* the ring of a thread that starts them */
-    bool has_misplaced_ends;         /* some TimeTrace_end() may have closed the wrong one of them */
+    struct tt_hindsight hindsight; /* with its marks: give it to a tracker for the requests' steps */
+    /* By number, and so in order of their start. One that is unfinished has no latency. */
+    size_t count;
+    struct tt_packed starts, latencies;
+    bool has_wrapped;        /* the ring of a thread that starts them */
+    bool has_misplaced_ends; /* some TimeTrace_end() may have closed the wrong one of them */
 
     /* With a grouping: each request's name, split by it. */
     struct tt_names names;
     TT_ARRAY(uint32_t) groups;
 };
+
+static inline struct tt_latency tt_latencies_at(const struct tt_latencies *found, size_t number) {
+    return (struct tt_latency){tt_packed_at(&found->starts, number), tt_packed_at(&found->latencies, number)};
+}
 
 /* Whether a request belongs in statistics. */
 static inline bool tt_mark_counts(uint8_t mark) {

@@ -17,14 +17,13 @@ const char *tt_message_of(const struct tt_event *event, struct tt_output *scratc
 }
 
 /* An id that one message prints as an integer and another as a whole double is the same id. */
-bool tt_request_id_of(const struct tt_event *event, uint64_t *id) {
+bool tt_request_id_of_any(const struct tt_event *event, uint64_t *id) {
     struct tt_argument arguments[TT_MAX_ARGUMENTS];
     if (tt_kind_has_id(event->kind)) {
         *id = event->key;
         return true;
     }
-    if (event->kind == TT_EVENT_VALUE ||
-        !tt_message_unpack_first(event->site->message, event->arguments, event->arguments_size, arguments))
+    if (event->kind == TT_EVENT_VALUE || tt_event_arguments(event, arguments) <= 0)
         return false;
     const struct tt_argument *first = &arguments[0];
     *id = first->as_unsigned;

@@ -30,17 +30,25 @@ int tt_match_judge(struct tt_match *match, const struct tt_event *event);
 
 /* Returns 1, 0 or -ENOMEM. */
 static inline int tt_match_test(struct tt_match *match, const struct tt_event *event) {
-    if (event->site->index < match->verdicts.count &&
-        match->verdicts.items[event->site->index] == TT_MATCH_NEVER)
+    uint32_t site = event->site->index;
+    enum tt_match_verdict verdict =
+        site < match->verdicts.count ? match->verdicts.items[site] : TT_MATCH_UNJUDGED;
+    if (verdict == TT_MATCH_NEVER)
         return 0;
-    return tt_match_judge(match, event);
+    return verdict == TT_MATCH_ALWAYS ? 1 : tt_match_judge(match, event);
 }
 
 /* Puts the event's message, with what `print` has before that of an end or a request, in `scratch`, a memory
  * output. Returns it, or NULL when memory runs out. */
 const char *tt_message_of(const struct tt_event *event, struct tt_output *scratch);
 
+bool tt_request_id_of_any(const struct tt_event *event, uint64_t *id);
+
 /* What --by-id follows: the first argument, or a string's hash. Returns false if the event has none. */
-bool tt_request_id_of(const struct tt_event *event, uint64_t *id);
+static inline bool tt_request_id_of(const struct tt_event *event, uint64_t *id) {
+    return (event->kind <= TT_EVENT_END &&
+            tt_message_first_integer(event->site->message, event->arguments, id)) ||
+           tt_request_id_of_any(event, id);
+}
 
 #endif

@@ -45,11 +45,16 @@ bool tt_site_is_named_by_text(const struct tt_site *site);
 int tt_names_work_out(struct tt_names *names, const struct tt_site *site, const uint8_t *arguments,
                       uint32_t arguments_size);
 
+/* The number of all the site's events, if they have one name and it has been worked out; else -1. */
+static inline int tt_names_of_site(const struct tt_names *names, const struct tt_site *site) {
+    return site->index < names->by_site.count ? (int)names->by_site.items[site->index] - 1 : -1;
+}
+
 /* Both give the number, or -ENOMEM. The first is for a span or a request. `arguments` is NULL if unknown. */
 static inline int tt_names_of(struct tt_names *names, const struct tt_site *site, const uint8_t *arguments,
                               uint32_t arguments_size) {
-    uint32_t known = site->index < names->by_site.count ? names->by_site.items[site->index] : 0;
-    return __builtin_expect(known != 0, 1) ? (int)known - 1
+    int known = tt_names_of_site(names, site);
+    return __builtin_expect(known >= 0, 1) ? known
                                            : tt_names_work_out(names, site, arguments, arguments_size);
 }
 

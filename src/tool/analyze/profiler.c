@@ -24,10 +24,10 @@ struct job {
 
 static void move_horizon(struct job *job) {
     const struct tt_latencies *found = job->slow->found;
-    while (job->oldest < found->all.count &&
+    while (job->oldest < found->count &&
            (job->has_ended[job->oldest] || !(job->classes[job->oldest] & PROFILED)))
         job->oldest++;
-    job->horizon = job->oldest < found->all.count ? found->all.items[job->oldest].start : TT_TIME_LIMIT;
+    job->horizon = job->oldest < found->count ? tt_packed_at(&found->starts, job->oldest) : TT_TIME_LIMIT;
 }
 
 static int rank_of(struct tt_slow *slow, const struct tt_request_step *step) {
@@ -41,8 +41,10 @@ static int rank_of(struct tt_slow *slow, const struct tt_request_step *step) {
 static int charge_step(void *context, const struct tt_request_step *step) {
     struct job *job = context;
     struct tt_slow *slow = job->slow;
-    uint8_t class = step->number < slow->found->all.count ? job->classes[step->number] : 0;
-    if (!(class & PROFILED) || !step->before)
+    uint8_t class = step->number < slow->found->count ? job->classes[step->number] : 0;
+    if (!(class & PROFILED))
+        return TT_SKIP_REQUEST;
+    if (!step->before)
         return 0;
     const struct tt_thread *thread = step->event->thread;
     tt_time end = tt_time_add(step->time_before, step->step);
@@ -58,7 +60,7 @@ static int charge_step(void *context, const struct tt_request_step *step) {
             return rank;
         claim.weight = 1 / (double)slow->slow_count;
         claim.is_slow = true;
-        claim.band = tt_band_of(slow->found->all.items[step->number].latency);
+        claim.band = tt_band_of(tt_packed_at(&slow->found->latencies, step->number));
         claim.step = (uint8_t)rank;
         job->ledger.estimate.bands[claim.band].requests += step->is_last;
         tt_ledger_charge(&job->ledger, &claim, thread, step->time_before, end);
@@ -124,7 +126,7 @@ int tt_make_profile(struct tt_slow *slow, const struct tt_classes *classes, stru
     size_t threads = cursor->trace->threads.count;
     struct job job = {slow, classes->by_request,
                       .ledger.histories = calloc(threads + 1, sizeof *job.ledger.histories),
-                      .has_ended = calloc(found->all.count + 1, sizeof *job.has_ended),
+                      .has_ended = calloc(found->count + 1, sizeof *job.has_ended),
                       .own_paths = calloc(threads + 1, sizeof *job.own_paths)};
     struct tt_tree *tree = &job.ledger.tree;
     tt_tree_open(tree, &slow->profile);

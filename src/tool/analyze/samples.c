@@ -41,9 +41,16 @@ static void widen_tally(struct tt_samples *samples) {
     samples->list.count = left;
 }
 
-int tt_samples_make_room(struct tt_samples *samples) {
-    widen_tally(samples);
-    return tt_array_reserve(&samples->list, samples->list.count + 1) ? 0 : -ENOMEM;
+int tt_samples_add_untallied(struct tt_samples *samples, tt_time time) {
+    if (samples->list.count == samples->list.capacity)
+        widen_tally(samples);
+    if ((uint64_t)time < samples->tally_size)
+        samples->tally[time]++;
+    else if (tt_array_reserve(&samples->list, samples->list.count + 1))
+        samples->list.items[samples->list.count++] = time;
+    else
+        return -ENOMEM;
+    return 0;
 }
 
 /* A fixed stride could fall in step with a period of the program's, and see only one phase of it. */

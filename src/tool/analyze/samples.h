@@ -3,6 +3,8 @@
 #ifndef TT_ANALYZE_SAMPLES_H
 #define TT_ANALYZE_SAMPLES_H
 
+#include <errno.h>
+
 #include "analyze/distribution.h"
 
 struct tt_samples {
@@ -20,20 +22,15 @@ struct tt_samples {
 
 enum { TT_SAMPLES_IN_ORDER = 1 << 16 };
 
-int tt_samples_make_room(struct tt_samples *samples);
+int tt_samples_add_untallied(struct tt_samples *samples, tt_time time);
 int tt_samples_take_in_order(struct tt_samples *samples, tt_time time);
 
 /* Returns 0 or -ENOMEM. */
 static inline int tt_samples_add(struct tt_samples *samples, tt_time time) {
-    if ((uint64_t)time >= samples->tally_size && samples->list.count == samples->list.capacity) {
-        int status = tt_samples_make_room(samples);
-        if (status)
-            return status;
-    }
     if ((uint64_t)time < samples->tally_size)
         samples->tally[time]++;
-    else
-        samples->list.items[samples->list.count++] = time;
+    else if (tt_samples_add_untallied(samples, time))
+        return -ENOMEM;
     return samples->keeps_order && !samples->to_pass_over-- ? tt_samples_take_in_order(samples, time) : 0;
 }
 

@@ -13,11 +13,11 @@
 
 static int list_requests(struct tt_slow *slow) {
     const struct tt_latencies *found = slow->found;
-    if (!tt_array_reserve(&slow->requests, found->all.count))
+    if (!tt_array_reserve(&slow->requests, found->count))
         return -ENOMEM;
-    for (size_t i = 0; i < found->all.count; i++)
+    for (size_t i = 0; i < found->count; i++)
         if (tt_mark_counts(found->hindsight.marks.items[i]))
-            slow->requests.items[slow->requests.count++] = found->all.items[i];
+            slow->requests.items[slow->requests.count++] = tt_latencies_at(found, i);
     return 0;
 }
 

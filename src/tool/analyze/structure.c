@@ -80,8 +80,10 @@ static int follow_own(struct tt_tracker *tracker, const struct tt_event *event) 
 int tt_gather_span(struct tt_tracker *tracker, const struct tt_event *event) {
     struct tt_hindsight *hindsight = tracker->hindsight;
     struct tt_span *span = event->span;
-    struct tt_request_step step = {
-        .event = event, .start = span->begin, .is_kept = span->is_kept || event->flags & TT_EVENT_KEPT};
+    struct tt_request_step step;
+    tt_request_step_start(&step, 0, span->begin);
+    step.event = event;
+    step.is_kept = span->is_kept || event->flags & TT_EVENT_KEPT;
     if (event->kind == TT_EVENT_END) {
         step.number = span->mark - 1;
         step.before = span->site;

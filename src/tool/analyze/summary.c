@@ -4,7 +4,7 @@
 
 #include "analyze/intervals.h"
 #include "analyze/match.h"
-#include "analyze/rows.h"
+#include "analyze/routes.h"
 #include "base/error.h"
 #include "base/map.h"
 
@@ -125,8 +125,7 @@ static int name_of_step(struct job *job, const struct tt_event *event, int name)
     return has_waited ? tt_names_with_prefix(&job->names, "waiting to ", name) : name;
 }
 
-static int add_event(struct job *job, const struct tt_event *event) {
-    job->summary->events++;
+__attribute__((noinline)) static int add_event(struct job *job, const struct tt_event *event) {
     if (event->flags & TT_EVENT_KEPT) {
         job->summary->kept++;
         job->timelines[event->thread->index].number = 0;
@@ -149,24 +148,26 @@ static int add_event(struct job *job, const struct tt_event *event) {
     return tt_intervals_add(&job->intervals, event, name);
 }
 
-/* Nearly every event is a plain step, and that needs far less than add_event() does. */
-static inline int add_plain_step(struct job *job, const struct tt_event *event) {
-    int name = tt_names_of_event(&job->names, event);
-    struct tt_gathered_row *row = name < 0 ? NULL : tt_rows_find(&job->rows, TT_ROW_STEP, name, event->site);
-    job->summary->events++;
-    return row ? tt_samples_add(&row->time, event->step) : -ENOMEM;
+static int add_events(struct job *job, struct tt_cursor *cursor) {
+    bool has_routes = !job->options.from && !job->options.merged && !cursor->trace->counters.keys.count;
+    struct tt_routes routes = {0};
+    int status = 0;
+    for (const struct tt_event *event; !status && (event = tt_cursor_next(cursor));) {
+        const struct tt_route *route = tt_routes_find(&routes, event);
+        job->summary->events++;
+        if (route)
+            status = tt_route_follow(route, event);
+        else if (!(status = add_event(job, event)) && has_routes)
+            status = tt_routes_learn(&routes, &job->rows, &job->names, event);
+    }
+    free(routes.by_site.items);
+    return status;
 }
 
 static int gather(struct job *job, struct tt_cursor *cursor) {
     const struct tt_trace *trace = cursor->trace;
     const struct tt_summary_options *options = &job->options;
-    bool is_simple = !options->from && !options->merged && !trace->counters.keys.count;
-    int status = 0;
-    for (const struct tt_event *event; !status && (event = tt_cursor_next(cursor));) {
-        bool is_plain = is_simple && event->kind == TT_EVENT_POINT && event->flags == TT_EVENT_HAS_STEP &&
-                        !event->overhead;
-        status = is_plain ? add_plain_step(job, event) : add_event(job, event);
-    }
+    int status = add_events(job, cursor);
     if (!status)
         status = tt_cursor_status(cursor);
     if (!status && !options->from)

@@ -4,17 +4,20 @@
 
 #include "analyze/follow.h"
 
-int tt_tracker_follow(struct tt_tracker *tracker, const struct tt_event *event) {
-    struct tt_tracked_thread *thread = &tracker->threads[event->thread->index];
-    enum tt_rule_kind rule = tracker->rule->kind;
-    bool has_marks = tracker->hindsight->has_marks;
-    if (rule == TT_RULE_SPAN && !has_marks)
-        return tt_event_opens_span(event) || tt_event_closes_span(event) ? tt_gather_span(tracker, event) : 0;
-    if (tt_walked_thread_see(&thread->walked, event, rule != TT_RULE_THREAD))
+static inline int apply_rule(struct tt_tracker *tracker, struct tt_tracked_thread *thread,
+                             const struct tt_event *event) {
+    return tracker->rule->kind == TT_RULE_THREAD || tracker->rule->kind == TT_RULE_BY_ID
+               ? tt_follow_texts(tracker, thread, event)
+               : tt_follow_structure(tracker, thread, event);
+}
+
+__attribute__((noinline)) static int follow_any(struct tt_tracker *tracker, struct tt_tracked_thread *thread,
+                                                const struct tt_event *event) {
+    if (tt_walked_thread_see(&thread->walked, event, tracker->rule->kind != TT_RULE_THREAD))
         return -ENOMEM;
     if (tt_event_is_layer(event))
         return 0;
-    if (!has_marks && rule != TT_RULE_THREAD && tt_holes_see(&tracker->hindsight->holes, event))
+    if (tracker->gathers_holes && tt_holes_see(&tracker->hindsight->holes, event))
         return -ENOMEM;
     if (event->gap) {
         thread->gaps++;
@@ -22,9 +25,20 @@ int tt_tracker_follow(struct tt_tracker *tracker, const struct tt_event *event) 
             tt_tracked_remove(tracker, thread->place);
         thread->place = 0;
     }
-    if (rule == TT_RULE_THREAD || rule == TT_RULE_BY_ID)
-        return tt_follow_texts(tracker, thread, event);
-    return tt_follow_structure(tracker, thread, event);
+    return apply_rule(tracker, thread, event);
+}
+
+int tt_tracker_follow(struct tt_tracker *tracker, const struct tt_event *event) {
+    if (tracker->gathers_spans)
+        return tt_event_opens_span(event) || tt_event_closes_span(event) ? tt_gather_span(tracker, event) : 0;
+    struct tt_tracked_thread *thread = &tracker->threads[event->thread->index];
+    /* Neither a layer, nor an event that is its thread's first or follows a gap, has a step. */
+    if (!(event->flags & TT_EVENT_HAS_STEP) || event->overhead || event->off_cpu)
+        return follow_any(tracker, thread, event);
+    thread->walked.events++;
+    if (tracker->gathers_holes)
+        tt_holes_see_step(&tracker->hindsight->holes, event);
+    return apply_rule(tracker, thread, event);
 }
 
 struct tt_tracker *tt_tracker_open(const struct tt_trace *trace, const struct tt_rule *rule,
@@ -40,6 +54,8 @@ struct tt_tracker *tt_tracker_open(const struct tt_trace *trace, const struct tt
                                    hindsight,
                                    visit_step,
                                    context,
+                                   .gathers_spans = !hindsight->has_marks && rule->kind == TT_RULE_SPAN,
+                                   .gathers_holes = !hindsight->has_marks && rule->kind != TT_RULE_THREAD,
                                    .threads = calloc(count + 1, sizeof *tracker->threads),
                                    .takes_part = calloc(count + 1, sizeof *tracker->takes_part)};
     int status = tracker->threads && tracker->takes_part ? 0 : tt_error_no_memory();

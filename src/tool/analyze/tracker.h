@@ -48,7 +48,9 @@ struct tt_hindsight {
 
 void tt_hindsight_free(struct tt_hindsight *hindsight);
 
-/* Returns 0 or -errno. Without marks, a span is visited only at its begin and its end. */
+/* Returns 0, or TT_SKIP_REQUEST to be told no more of this one, or -errno. Without marks, a span is visited
+ * only at its begin and its end, and nothing may be skipped. */
+enum { TT_SKIP_REQUEST = 1 };
 typedef int tt_step_visitor(void *context, const struct tt_request_step *step);
 
 struct tt_tracker;

@@ -32,6 +32,19 @@ struct tt_request_step {
     bool is_kept;         /* this or an earlier event of it was kept for being slow */
 };
 
+/* As at its first event, which the caller sets. Field by field, for speed: see tt_spans_push(). */
+static inline void tt_request_step_start(struct tt_request_step *step, size_t number, tt_time start) {
+    step->number = number;
+    step->kind = TT_STEP_EVENT;
+    step->before = step->from = NULL;
+    step->thread_before = NULL;
+    step->start = start;
+    step->time_before = step->since = step->step = step->off_cpu = step->preempted = 0;
+    step->counts = NULL;
+    step->depth = step->hops = 0;
+    step->is_threads_step = step->is_last = step->is_kept = false;
+}
+
 struct tt_step_costs {
     tt_time overhead, off_cpu, preempted;
 };
@@ -68,6 +81,11 @@ static inline int tt_walked_thread_see(struct tt_walked_thread *thread, const st
 
 void tt_walked_thread_free(struct tt_walked_thread *thread);
 
+static inline uint32_t tt_walk_depth_of(const struct tt_walk *walk, const struct tt_event *event) {
+    uint32_t outer = event->thread == walk->first_thread ? walk->first_depth : 0;
+    return event->depth > outer ? event->depth - outer : 0;
+}
+
 /* In all of these, `thread` is the event's. */
 static inline void tt_walk_arrive(struct tt_walk *walk, const struct tt_walked_thread *thread,
                                   const struct tt_event *event) {
@@ -77,13 +95,12 @@ static inline void tt_walk_arrive(struct tt_walk *walk, const struct tt_walked_t
     walk->events = thread->events;
     walk->at.event = event;
     walk->at.is_kept |= (event->flags & TT_EVENT_KEPT) != 0;
-    uint32_t outer = event->thread == walk->first_thread ? walk->first_depth : 0;
-    walk->at.depth = event->depth > outer ? event->depth - outer : 0;
+    walk->at.depth = tt_walk_depth_of(walk, event);
 }
 
 static inline void tt_walk_start(struct tt_walk *walk, const struct tt_walked_thread *thread,
                                  const struct tt_event *event, size_t number) {
-    walk->at = (struct tt_request_step){.number = number, .start = event->time};
+    tt_request_step_start(&walk->at, number, event->time);
     walk->site = walk->from = event->site;
     walk->first_thread = event->thread;
     walk->first_depth = event->kind == TT_EVENT_REQUEST_BEGIN ? 0 : event->depth;
@@ -91,48 +108,41 @@ static inline void tt_walk_start(struct tt_walk *walk, const struct tt_walked_th
     walk->at.depth = 0;
 }
 
-static inline struct tt_step_costs tt_walk_costs_since(const struct tt_walk *walk,
-                                                       const struct tt_walked_thread *thread,
-                                                       const struct tt_event *event) {
-    if (event->thread == walk->thread)
-        return (struct tt_step_costs){tt_time_subtract(thread->totals.overhead, walk->totals.overhead),
-                                      tt_time_subtract(thread->totals.off_cpu, walk->totals.off_cpu),
-                                      tt_time_subtract(thread->totals.preempted, walk->totals.preempted)};
-    /* It is the thread that takes the request over that it waits for. */
-    return (struct tt_step_costs){tt_periods_between(&thread->overhead, walk->time, event->time),
-                                  tt_periods_between(&thread->off_cpu, walk->time, event->time),
-                                  tt_periods_between(&thread->preempted, walk->time, event->time)};
-}
-
 /* As the workers of one pool are. */
 static inline bool tt_threads_are_alike(const struct tt_thread *a, const struct tt_thread *b) {
     return a == b || (a->process == b->process && strcmp(a->name, b->name) == 0);
 }
 
-static inline void tt_walk_advance(struct tt_walk *walk, const struct tt_walked_thread *thread,
-                                   const struct tt_event *event, enum tt_step_kind kind, bool is_last) {
+void tt_walk_advance(struct tt_walk *walk, const struct tt_walked_thread *thread,
+                     const struct tt_event *event, enum tt_step_kind kind, bool is_last);
+
+/* A short cut for a TT_STEP_EVENT after another, that is its thread's own step and has no costs. */
+static inline bool tt_walk_is_plain(const struct tt_walk *walk, const struct tt_walked_thread *thread,
+                                    const struct tt_event *event) {
+    return event->thread == walk->thread && thread->events == walk->events + 1 && !event->overhead &&
+           !event->off_cpu && walk->at.kind == TT_STEP_EVENT;
+}
+
+static inline void tt_walk_advance_plainly(struct tt_walk *walk, const struct tt_walked_thread *thread,
+                                           const struct tt_event *event, bool is_last) {
     struct tt_request_step *at = &walk->at;
-    struct tt_step_costs costs = tt_walk_costs_since(walk, thread, event);
-    at->hops = at->kind == TT_STEP_EVENT ? 0 : at->hops;
-    at->hops += kind == TT_STEP_QUEUE && !tt_threads_are_alike(walk->thread, event->thread);
-    at->kind = kind;
+    at->event = event;
     at->before = walk->site;
     at->from = walk->from;
     at->thread_before = walk->thread;
     at->time_before = walk->time;
-    at->step = tt_time_subtract(event->time - walk->time, costs.overhead);
+    at->step = event->time - walk->time;
     at->since = tt_time_add(at->since, at->step);
-    /* The recorder itself may have been off the CPU. */
-    at->off_cpu = tt_time_part(costs.off_cpu, at->step);
-    at->preempted = tt_time_part(costs.preempted, at->off_cpu);
-    at->is_threads_step = event->thread == walk->thread && thread->events == walk->events + 1;
-    at->counts = at->is_threads_step && !costs.overhead ? event->counts : NULL;
+    at->off_cpu = at->preempted = 0;
+    at->counts = event->counts;
+    at->depth = event->kind == TT_EVENT_REQUEST_END ? 0 : tt_walk_depth_of(walk, event);
+    at->hops = 0;
+    at->is_threads_step = true;
     at->is_last = is_last;
-    walk->site = kind == TT_STEP_EVENT ? event->site : walk->site;
-    walk->from = event->site;
-    tt_walk_arrive(walk, thread, event);
-    if (event->kind == TT_EVENT_REQUEST_END || kind == TT_STEP_LEAVE)
-        at->depth = 0;
+    at->is_kept |= (event->flags & TT_EVENT_KEPT) != 0;
+    walk->site = walk->from = event->site;
+    walk->time = event->time;
+    walk->events = thread->events;
 }
 
 #endif

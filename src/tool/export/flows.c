@@ -43,7 +43,7 @@ int tt_flows_open(struct tt_flows *flows, struct tt_cursor *cursor, const char *
     }
     if (status)
         return status;
-    flows->by_request = calloc(found->all.count, sizeof *flows->by_request);
+    flows->by_request = calloc(found->count, sizeof *flows->by_request);
     flows->tracker = tt_tracker_open(cursor->trace, &found->rule, &found->hindsight, join_step, flows);
     return flows->by_request && flows->tracker ? 0 : tt_error_no_memory();
 }

@@ -185,8 +185,8 @@ int tt_episode_make(struct tt_episode *episode, struct tt_cursor *cursor, struct
         return 0;
     const struct tt_latency *worst = &slow->worst.items[0].request;
     struct job job = {episode, .grain = worst->latency / TT_EPISODE_GRAINS + 1};
-    while (found->all.items[job.number].start != worst->start ||
-           found->all.items[job.number].latency != worst->latency)
+    while (tt_latencies_at(found, job.number).start != worst->start ||
+           tt_latencies_at(found, job.number).latency != worst->latency)
         job.number++;
     episode->from = worst->start;
     episode->to = TT_TIME_LIMIT; /* until its last event shows */
