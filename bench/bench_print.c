@@ -41,8 +41,8 @@ static void measure(const char *name, unsigned threads, double target, FILE *sin
     }
     struct contender contenders[] = {{.run = measure_printf_baseline}, {.run = print_all, .context = sink}};
     measure_interleaved(contenders, 2, 11);
-    report_row(name, 1 / contenders[1].ratio, "x printf", AT_LEAST, target,
-               "%.1f M events/s; the baseline %.1f", 1000 / contenders[1].cost, 1000 / contenders[0].cost);
+    report_row(name, measure_speed_up(&contenders[0], &contenders[1]), "x printf", AT_LEAST, target,
+               "%.1f ns an event; the baseline at its fastest %.0f", contenders[1].cost, contenders[0].least);
 }
 
 int main(void) {
@@ -50,7 +50,7 @@ int main(void) {
     if (!sink || TimeTrace_set("ring", "32M"))
         return 1;
     report_heading("Printing");
-    measure("print, 1 thread", 1, 10, sink);
+    measure("print, 1 thread", 1, 12, sink);
     measure("print, 128 threads", MOST_THREADS, 6, sink);
     return fclose(sink);
 }

@@ -45,6 +45,10 @@ void measure_interleaved(struct contender *contenders, size_t count, int rounds)
         }
     }
     for (size_t i = 0; i < count; i++) {
+        contenders[i].least = costs[i * rounds];
+        for (int round = 1; round < rounds; round++)
+            if (costs[i * rounds + round] < contenders[i].least)
+                contenders[i].least = costs[i * rounds + round];
         contenders[i].cost = measure_median(costs + i * rounds, rounds);
         contenders[i].ratio = measure_median(ratios + i * rounds, rounds);
     }

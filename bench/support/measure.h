@@ -10,6 +10,7 @@ struct contender {
     void *context;
     double cost;  /* median over the rounds */
     double ratio; /* median over the rounds of this cost over the first contender's */
+    double least; /* the cost in its fastest round */
 };
 
 /* Runs the contenders in turn, so that a change in the machine's speed touches all alike. */
@@ -22,6 +23,12 @@ double measure_median(double *values, size_t count);
  * those of `timetrace print` for BASELINE_FORMAT. Its context is unused. */
 #define BASELINE_FORMAT "request %u read %u bytes"
 double measure_printf_baseline(void *context);
+
+/* How many times faster it is than the baseline. That is taken at its fastest, so that a disturbed
+ * round of printf's cannot flatter us. */
+static inline double measure_speed_up(const struct contender *baseline, const struct contender *contender) {
+    return baseline->least / contender->cost;
+}
 
 /* Runs a command with stdout on /dev/null and returns its nanoseconds; exits if it fails. */
 double measure_command(char *const argv[], long *peak_kib);
