@@ -82,8 +82,10 @@ static void measure_software_events(const char *name, const struct tt_pmu_plan *
     if (fd < 0)
         report_skipped(name, "perf_event_open is not allowed here");
     else
-        compare(name, (struct contender[]){{time_group_reads, &fd, 0, 0}, {time_events, NULL, 0, 0}}, AT_MOST,
-                "x read()");
+        compare(name,
+                (struct contender[]){{.run = time_group_reads, .context = &fd},
+                                     {.run = time_events, .context = NULL}},
+                AT_MOST, "x read()");
 }
 
 static void measure_hardware_events(const char *name, const struct tt_pmu_plan *plan) {
@@ -93,7 +95,8 @@ static void measure_hardware_events(const char *name, const struct tt_pmu_plan *
                                              : "no hardware counters here");
     else
         compare(name,
-                (struct contender[]){{time_register_reads, reader->groups, 0, 0}, {time_events, NULL, 0, 0}},
+                (struct contender[]){{.run = time_register_reads, .context = reader->groups},
+                                     {.run = time_events, .context = NULL}},
                 AT_MOST, "x bare reads");
 }
 
@@ -126,11 +129,13 @@ static void measure_regions(void) {
         report_skipped("regions", "perf_event_open is not allowed here");
     } else {
         compare("start and stop, 2 software counters",
-                (struct contender[]){{time_group_reads, &fd, 0, 0}, {time_regions, counters, 0, 0}},
+                (struct contender[]){{.run = time_group_reads, .context = &fd},
+                                     {.run = time_regions, .context = counters}},
                 NO_TARGET, "x read()");
         compare("scope, 2 software counters",
-                (struct contender[]){{time_group_reads, &fd, 0, 0}, {time_scopes, counters, 0, 0}}, NO_TARGET,
-                "x read()");
+                (struct contender[]){{.run = time_group_reads, .context = &fd},
+                                     {.run = time_scopes, .context = counters}},
+                NO_TARGET, "x read()");
     }
     TimeTraceCounters_close(counters);
     free(plan);

@@ -1,5 +1,5 @@
-/* A handler that calls a tiny helper 200 times, leaves its parser by longjmp in one call of ten, and takes a rare
- * detour. It knows nothing of timetrace. Usage: handler CALLS DETOUR_MICROSECONDS */
+/* A handler that calls a tiny helper 200 times, leaves its parser by longjmp in one call of ten, and takes a
+ * rare detour. It knows nothing of timetrace. Usage: handler CALLS DETOUR_MICROSECONDS */
 #include <setjmp.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-/* Built twice, with two WORKs of one length, so that the second is laid out and loaded where the first was. */
+/* Built twice, with two WORKs of one length, so that the second is laid out and loaded where the first was.
+ */
 #include "subject.h"
 
 #ifndef WORK

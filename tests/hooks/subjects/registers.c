@@ -23,8 +23,8 @@ int clock_gettime(clockid_t clock, struct timespec *time) { // NOLINT(readabilit
                          ".irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n"
                          "mov $-1, %%\\name\n"
                          ".endr" ::
-                             : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2",
-                               "xmm3", "xmm4", "xmm5", "xmm6", "xmm7");
+                             : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0", "xmm1",
+                               "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7");
     if (__builtin_cpu_supports("avx"))
         __asm__ __volatile__("vzeroupper");
 #endif
@@ -32,8 +32,8 @@ int clock_gettime(clockid_t clock, struct timespec *time) { // NOLINT(readabilit
     return (int)syscall(SYS_clock_gettime, clock, time);
 }
 
-APART static double scalars(long a, long b, long c, long d, long e, long f, double p, double q, double r, double s,
-                            double t, double u, double v, double w) {
+APART static double scalars(long a, long b, long c, long d, long e, long f, double p, double q, double r,
+                            double s, double t, double u, double v, double w) {
     CHECK(a == 1 && b == 2 && c == 3 && d == 4 && e == 5 && f == 6);
     CHECK(p == 1 && q == 2 && r == 3 && s == 4 && t == 5 && u == 6 && v == 7 && w == 8);
     return w;
@@ -49,9 +49,9 @@ APART static double variadic(int count, ...) {
     return sum;
 }
 
-#define ECHO(name, type) \
+#define ECHO(name, type)                 \
     APART static type name(type value) { \
-        return value; \
+        return value;                    \
     }
 
 ECHO(two_integers, __int128)
@@ -59,16 +59,17 @@ ECHO(two_doubles, double complex)
 ECHO(two_long_doubles, long double complex)
 
 /* The last of eight is in the last register. */
-#define VECTORS(name, bytes, attributes) \
-    typedef long name##_type __attribute__((vector_size(bytes))); \
-    attributes APART static name##_type name##_echo(name##_type a, name##_type b, name##_type c, name##_type d, \
-                                                    name##_type e, name##_type f, name##_type g, name##_type h) { \
-        return a + b + c + d + e + f + g + h; \
-    } \
-    attributes APART static void name(void) { \
-        name##_type one = (name##_type){0} + (long)sink + 1; \
-        name##_type sum = name##_echo(one, one, one, one, one, one, one, one); \
-        CHECK(sum[0] == 8 && sum[(bytes) / sizeof(long) - 1] == 8); \
+#define VECTORS(name, bytes, attributes)                                                         \
+    typedef long name##_type __attribute__((vector_size(bytes)));                                \
+    attributes APART static name##_type name##_echo(name##_type a, name##_type b, name##_type c, \
+                                                    name##_type d, name##_type e, name##_type f, \
+                                                    name##_type g, name##_type h) {              \
+        return a + b + c + d + e + f + g + h;                                                    \
+    }                                                                                            \
+    attributes APART static void name(void) {                                                    \
+        name##_type one = (name##_type){0} + (long)sink + 1;                                     \
+        name##_type sum = name##_echo(one, one, one, one, one, one, one, one);                   \
+        CHECK(sum[0] == 8 && sum[(bytes) / sizeof(long) - 1] == 8);                              \
     }
 
 VECTORS(narrow_vectors, 16, )

@@ -214,7 +214,8 @@ APART static void frozen(void) {
 }
 
 int main(int argc, char **argv) {
-#define SCENE(name) {#name, name}
+#define SCENE(name) \
+    { #name, name }
     static const struct {
         const char *name;
         void (*play)(void);
