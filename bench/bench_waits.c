@@ -1,47 +1,16 @@
 /* What `run --waits`, `--sample` and `--all` cost: in a free lock, and in a server that we did not write. */
 #include <signal.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "support/measure.h"
+#include "support/shell.h"
 
 enum { REQUESTS = 100000 };
 
-static char folder[] = "/tmp/timetrace-bench-XXXXXX";
-static const char *command;
-
-__attribute__((format(printf, 1, 2))) static FILE *start_shell(const char *format, ...) {
-    char line[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    return popen(line, "re"); // NOLINT(cert-env33-c)
-}
-
-static bool succeeds(FILE *shell) {
-    char line[256];
-    while (shell && fgets(line, sizeof line, shell))
-        continue;
-    return shell && pclose(shell) == 0;
-}
-
-static void need(bool condition, const char *what) {
-    if (!condition) {
-        fprintf(stderr, "bench: %s failed; see %s\n", what, folder);
-        exit(1);
-    }
-}
-
-static double read_number(FILE *stream) {
-    char line[64];
-    return stream && fgets(line, sizeof line, stream) ? strtod(line, NULL) : 0;
-}
+static const char *folder, *command;
 
 struct variant {
     const char *name, *options; /* of `run`; NULL for none */
@@ -63,10 +32,10 @@ static const char *prefix_of(const struct variant *variant) {
 
 static void measure_lock(const char *name, const char *scene) {
     char *program = measure_built("bench/locks");
-    FILE *shell = start_shell("%s '%s' %s 2>%s/log", prefix_of(&(struct variant){.options = "--waits"}),
+    FILE *shell = shell_start("%s '%s' %s 2>%s/log", prefix_of(&(struct variant){.options = "--waits"}),
                               program, scene, folder);
-    double cost = read_number(shell), plain = read_number(shell);
-    need(succeeds(shell), program);
+    double cost = shell_read_number(shell), plain = shell_read_number(shell);
+    shell_need(shell_succeeds(shell), program);
     free(program);
     report_row(name, cost / plain, "x plain", AT_MOST, 1.2, "%.1f ns, from %.1f", cost, plain);
 }
@@ -74,25 +43,27 @@ static void measure_lock(const char *name, const char *scene) {
 static double cpu_ns_of(pid_t pid) {
     clockid_t clock;
     struct timespec time = {0};
-    need(clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &time) == 0, "reading a CPU clock");
+    shell_need(clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &time) == 0,
+               "reading a CPU clock");
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
 static void send_requests(int count) {
-    need(succeeds(start_shell("redis-benchmark -s %s/socket -c 10 -n %d -t set -q", folder, count)),
-         "redis-benchmark");
+    shell_need(
+        shell_succeeds(shell_start("redis-benchmark -s %s/socket -c 10 -n %d -t set -q", folder, count)),
+        "redis-benchmark");
 }
 
 static double run_redis(void *context) {
     struct variant *variant = context;
     FILE *server =
-        start_shell("echo $$; exec %s sh -c 'echo $$; exec redis-server --port 0 --unixsocket %s/socket "
+        shell_start("echo $$; exec %s sh -c 'echo $$; exec redis-server --port 0 --unixsocket %s/socket "
                     "--dir %s --save \"\" --logfile log' 2>%s/log",
                     prefix_of(variant), folder, folder, folder);
-    pid_t tool = (pid_t)read_number(server), pid = (pid_t)read_number(server);
-    need(pid > 0, variant->name);
-    for (int tries = 0; !succeeds(start_shell("redis-cli -s %s/socket ping 2>&1", folder)); tries++) {
-        need(tries < 1000, "redis-server");
+    pid_t tool = (pid_t)shell_read_number(server), pid = (pid_t)shell_read_number(server);
+    shell_need(pid > 0, variant->name);
+    for (int tries = 0; !shell_succeeds(shell_start("redis-cli -s %s/socket ping 2>&1", folder)); tries++) {
+        shell_need(tries < 1000, "redis-server");
         usleep(10000);
     }
     send_requests(REQUESTS / 10);
@@ -101,7 +72,7 @@ static double run_redis(void *context) {
     double cost = (cpu_ns_of(pid) - start) / REQUESTS;
     variant->outside_ns = tool == pid ? 0 : (cpu_ns_of(tool) - tool_start) / REQUESTS;
     kill(pid, SIGTERM);
-    need(succeeds(server), variant->name);
+    shell_need(shell_succeeds(server), variant->name);
     return cost;
 }
 
@@ -115,11 +86,11 @@ static void measure_redis(void) {
     enum { COUNT = sizeof variants / sizeof *variants };
     struct contender contenders[COUNT];
     report_heading("redis-server's CPU time a SET, from 10 clients on a Unix socket");
-    if (!succeeds(start_shell("command -v redis-server && command -v redis-benchmark"))) {
+    if (!shell_succeeds(shell_start("command -v redis-server && command -v redis-benchmark"))) {
         report_skipped("redis-server", "it is not installed");
         return;
     }
-    bool has_perf = succeeds(start_shell("%s true 2>&1", prefix_of(&variants[COUNT - 1])));
+    bool has_perf = shell_succeeds(shell_start("%s true 2>&1", prefix_of(&variants[COUNT - 1])));
     for (int i = 0; i < COUNT; i++)
         contenders[i] = (struct contender){.run = run_redis, .context = &variants[i]};
     measure_interleaved(contenders, COUNT - !has_perf, 7);
@@ -132,13 +103,13 @@ static void measure_redis(void) {
 
 int main(void) {
     command = measure_built("timetrace");
-    need(mkdtemp(folder), "making a folder");
+    folder = shell_folder();
     report_heading("A lock and an unlock that nobody contends for, under --waits");
     measure_lock("mutex", "mutex");
     measure_lock("read-write lock", "rwlock");
     measure_lock("mutex, in a process with one thread", "alone");
     measure_lock("mutex that was waited for earlier", "once");
     measure_redis();
-    need(succeeds(start_shell("rm -r %s", folder)), "removing a folder");
+    shell_remove_folder();
     return 0;
 }
