@@ -5,15 +5,15 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "read/muted.h"
+#include "ttrace/agenda.h"
 #include "ttrace/ahead.h"
-#include "ttrace/schedule.h"
 #include "ttrace/tournament.h"
 
 struct merge {
     struct tt_feed feed;
     struct tt_tournament runs;
-    tt_time next_due; /* when the next run of the schedule starts */
-    struct tt_schedule schedule;
+    tt_time next_due; /* when the next run of the agenda starts */
+    struct tt_agenda agenda;
     struct tt_run *spent_run; /* the last event may still point into it */
     struct tt_event_maker maker;
 
@@ -23,7 +23,7 @@ struct merge {
 };
 
 static bool is_run_due(const struct merge *merge) {
-    const struct tt_heap_entry *next = tt_schedule_next(&merge->schedule);
+    const struct tt_heap_entry *next = tt_agenda_next(&merge->agenda);
     return next && (!merge->runs.count ||
                     tt_contestant_wins((struct tt_contestant){next->time, (uint64_t)next->order << 32},
                                        merge->runs.tree[1]));
@@ -31,20 +31,20 @@ static bool is_run_due(const struct merge *merge) {
 
 __attribute__((noinline)) static int start_due_runs(struct merge *merge) {
     while (is_run_due(merge)) {
-        const struct tt_heap_entry *due = tt_schedule_next(&merge->schedule);
+        const struct tt_heap_entry *due = tt_agenda_next(&merge->agenda);
         struct tt_run *run;
-        int status = tt_schedule_take(&merge->schedule, &run);
+        int status = tt_agenda_take(&merge->agenda, &run);
         if (status)
             return status;
         if (run->entry->kind == TT_ENTRY_HOLE_START)
             merge->maker.threads.items[run->entry->thread->place].open_holes++;
         if (run->next == run->end ||
             (status = tt_tournament_add(&merge->runs, due->time, (uint32_t)due->order, run)))
-            tt_run_retire(&merge->schedule.spares, run);
+            tt_run_retire(&merge->agenda.spares, run);
         if (status)
             return status;
     }
-    const struct tt_heap_entry *next = tt_schedule_next(&merge->schedule);
+    const struct tt_heap_entry *next = tt_agenda_next(&merge->agenda);
     merge->next_due = next ? next->time : INT64_MAX;
     return 0;
 }
@@ -67,7 +67,7 @@ __attribute__((noinline)) static int next_of_any_kind(struct merge *merge, struc
         status = make_event(merge, run, event);
         if (run->next == run->end) {
             if (merge->spent_run)
-                tt_run_retire(&merge->schedule.spares, merge->spent_run);
+                tt_run_retire(&merge->agenda.spares, merge->spent_run);
             merge->spent_run = run;
             tt_tournament_remove_winner(&merge->runs);
         } else {
@@ -171,12 +171,12 @@ static int resume(struct tt_feed *feed) {
     }
     /* Runs point into the entries and the threads, which may have moved. */
     TT_ASSERT(!merge->runs.count);
-    return tt_event_maker_update(&merge->maker) ? -ENOMEM : tt_schedule_update(&merge->schedule);
+    return tt_event_maker_update(&merge->maker) ? -ENOMEM : tt_agenda_update(&merge->agenda);
 }
 
 static void close_merge(struct tt_feed *feed) {
     struct merge *merge = (struct merge *)feed;
-    tt_schedule_free(&merge->schedule);
+    tt_agenda_free(&merge->agenda);
     tt_tournament_free(&merge->runs);
     tt_event_maker_free(&merge->maker);
     tt_calls_free(&merge->calls);
@@ -192,7 +192,7 @@ int tt_merge_open(const struct tt_index *index, const struct tt_built_in_sites *
     merge->feed = (struct tt_feed){next, resume, close_merge, next_streak};
     merge->maker.index = index;
     merge->maker.sites = *sites;
-    merge->schedule.maker = &merge->maker;
+    merge->agenda.maker = &merge->maker;
     merge->calls.trace = index->descriptions.trace;
     int status = tt_muted_note(index->descriptions.trace);
     status = status ? status : resume(&merge->feed);

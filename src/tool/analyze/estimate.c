@@ -16,7 +16,7 @@ struct tt_account {
     double sampled;
 };
 
-struct tt_entry {
+struct tt_posting {
     uint32_t account, frame;
     double time, samples;
 };
@@ -59,15 +59,15 @@ int tt_estimate_add_running(struct tt_estimate *estimate, const struct tt_claim 
 
 int tt_estimate_add_sample(struct tt_estimate *estimate, int account, uint32_t frame, tt_time weight,
                            bool is_new) {
-    uint64_t key = (uint64_t)account << 32 | frame, place = tt_map_get(&estimate->entry_places, key);
+    uint64_t key = (uint64_t)account << 32 | frame, place = tt_map_get(&estimate->posting_places, key);
     if (!place) {
-        place = estimate->entries.count + 1;
-        if (!tt_array_push(&estimate->entries) || tt_map_set(&estimate->entry_places, key, place))
+        place = estimate->postings.count + 1;
+        if (!tt_array_push(&estimate->postings) || tt_map_set(&estimate->posting_places, key, place))
             return -ENOMEM;
     }
-    struct tt_entry *entry = &estimate->entries.items[place - 1];
-    *entry =
-        (struct tt_entry){(uint32_t)account, frame, entry->time + (double)weight, entry->samples + is_new};
+    struct tt_posting *posting = &estimate->postings.items[place - 1];
+    *posting = (struct tt_posting){(uint32_t)account, frame, posting->time + (double)weight,
+                                   posting->samples + is_new};
     estimate->accounts.items[account].sampled += (double)weight;
     struct tt_band *band = band_of(estimate, &estimate->accounts.items[account].claim);
     if (band) {
@@ -93,17 +93,17 @@ static double scale_of(struct tt_estimate *estimate, const struct tt_account *ac
 }
 
 void tt_estimate_settle(struct tt_estimate *estimate, struct tt_tree *tree) {
-    for (size_t i = 0; i < estimate->entries.count; i++) {
-        const struct tt_entry *entry = &estimate->entries.items[i];
-        const struct tt_account *account = &estimate->accounts.items[entry->account];
-        struct tt_frame *frame = tt_tree_at(tree, entry->frame);
-        double time = entry->time * scale_of(estimate, account);
+    for (size_t i = 0; i < estimate->postings.count; i++) {
+        const struct tt_posting *posting = &estimate->postings.items[i];
+        const struct tt_account *account = &estimate->accounts.items[posting->account];
+        struct tt_frame *frame = tt_tree_at(tree, posting->frame);
+        double time = posting->time * scale_of(estimate, account);
         if (time <= 0)
             continue;
         tt_claim_charge(&account->claim, frame, time);
         frame->times.sampled += account->claim.is_slow ? time * account->claim.weight : 0;
         *(account->claim.is_slow ? &frame->times.slow_samples : &frame->times.typical_samples) +=
-            entry->samples;
+            posting->samples;
     }
     for (size_t i = 0; i < estimate->accounts.count; i++) {
         const struct tt_account *account = &estimate->accounts.items[i];
@@ -119,7 +119,7 @@ void tt_estimate_settle(struct tt_estimate *estimate, struct tt_tree *tree) {
 
 void tt_estimate_free(struct tt_estimate *estimate) {
     tt_intern_free(&estimate->account_ids);
-    tt_map_free(&estimate->entry_places);
+    tt_map_free(&estimate->posting_places);
     free(estimate->accounts.items);
-    free(estimate->entries.items);
+    free(estimate->postings.items);
 }

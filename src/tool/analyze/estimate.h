@@ -31,8 +31,8 @@ struct tt_band {
 struct tt_estimate {
     struct tt_intern account_ids;
     TT_ARRAY(struct tt_account) accounts;
-    struct tt_map entry_places;
-    TT_ARRAY(struct tt_entry) entries;
+    struct tt_map posting_places;
+    TT_ARRAY(struct tt_posting) postings;
     struct tt_band bands[TT_BANDS];
 };
 

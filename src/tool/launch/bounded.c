@@ -11,7 +11,7 @@ enum { GROWTH_PAUSE_NS = 1000000000, NOTES_PER_LAP = 32 };
 int tt_bounded_open(struct tt_bounded **opened, int fd, uint64_t most_bytes) {
     struct tt_bounded *bounded = *opened = calloc(1, sizeof *bounded);
     int status = bounded ? tt_retention_open(&bounded->retention, fd, most_bytes) : -ENOMEM;
-    return status ? status : tt_ledger_open(&bounded->ledger, &bounded->retention);
+    return status ? status : tt_notice_open(&bounded->notice, &bounded->retention);
 }
 
 /* Gives NULL if the process's blocks cannot be stored. */
@@ -25,15 +25,15 @@ static struct tt_owner *find_owner(struct tt_bounded *bounded, uint64_t process)
 
 /* The first loss is noted at once, and later ones before the file has moved on much. */
 static void note_losses(struct tt_bounded *bounded) {
-    uint64_t unnoted = bounded->retention.dropped - bounded->ledger.dropped;
-    if (unnoted && (!bounded->ledger.dropped || unnoted > bounded->retention.slots.room / NOTES_PER_LAP + 8))
-        tt_ledger_write(&bounded->ledger, &bounded->retention);
+    uint64_t unnoted = bounded->retention.dropped - bounded->notice.dropped;
+    if (unnoted && (!bounded->notice.dropped || unnoted > bounded->retention.slots.room / NOTES_PER_LAP + 8))
+        tt_notice_write(&bounded->notice, &bounded->retention);
 }
 
-void tt_bounded_put(struct tt_bounded *bounded, struct tt_block *block, struct tt_extent extent) {
+void tt_bounded_put(struct tt_bounded *bounded, struct tt_block *block, struct tt_coverage coverage) {
     struct tt_owner *owner = find_owner(bounded, block->process);
     if (owner && !owner->is_left_out)
-        tt_retention_put(&bounded->retention, owner, block, extent);
+        tt_retention_put(&bounded->retention, owner, block, coverage);
     note_losses(bounded);
 }
 
@@ -47,8 +47,8 @@ static uint32_t add_description(struct tt_bounded *bounded, struct tt_owner *own
         retention->owners.fixed < limit - limit / 4 && (owner->process || owner->descriptions <= limit / 16);
     uint32_t place = has_room && !owner->is_left_out ? tt_retention_add(retention, block) : 0;
     if (!place) {
-        bounded->ledger.left_out += owner->process && !owner->is_left_out;
-        bounded->ledger.has_lost_notes |= !owner->process;
+        bounded->notice.left_out += owner->process && !owner->is_left_out;
+        bounded->notice.has_lost_notes |= !owner->process;
         owner->is_left_out = owner->process;
         return 0;
     }
@@ -106,8 +106,8 @@ void tt_bounded_end_process(struct tt_bounded *bounded, uint64_t process) {
 int tt_bounded_tend(struct tt_bounded *bounded) {
     struct tt_slots *slots = &bounded->retention.slots;
     tt_retention_age_stragglers(&bounded->retention);
-    if (tt_ledger_is_behind(&bounded->ledger, &bounded->retention))
-        tt_ledger_write(&bounded->ledger, &bounded->retention);
+    if (tt_notice_is_behind(&bounded->notice, &bounded->retention))
+        tt_notice_write(&bounded->notice, &bounded->retention);
     if (slots->room < slots->limit && tt_clock_raw_ns() >= bounded->next_growth_ns) {
         slots->room = slots->limit;
         bounded->next_growth_ns = tt_clock_raw_ns() + GROWTH_PAUSE_NS;
@@ -117,7 +117,7 @@ int tt_bounded_tend(struct tt_bounded *bounded) {
 
 int tt_bounded_finish(struct tt_bounded *bounded) {
     tt_retention_age_stragglers(&bounded->retention);
-    tt_ledger_write(&bounded->ledger, &bounded->retention);
+    tt_notice_write(&bounded->notice, &bounded->retention);
     return tt_slots_finish(&bounded->retention.slots);
 }
 

@@ -4,14 +4,14 @@
 #ifndef TT_LAUNCH_BOUNDED_H
 #define TT_LAUNCH_BOUNDED_H
 
-#include "launch/ledger.h"
+#include "launch/notice.h"
 
 #define TT_BOUNDED_LEAST (UINT64_C(64) << 10)
 #define TT_BOUNDED_MOST (UINT64_C(1) << 40)
 
 struct tt_bounded {
     struct tt_retention retention;
-    struct tt_ledger ledger;
+    struct tt_notice notice;
     uint64_t next_growth_ns;
 };
 
@@ -20,7 +20,7 @@ int tt_bounded_open(struct tt_bounded **bounded, int fd, uint64_t most_bytes);
 
 /* These three may change the block. The first takes events or layers; the second, a description that replaces
  * any with its kind and sequence number; the third, a catalog whose records are all new. */
-void tt_bounded_put(struct tt_bounded *bounded, struct tt_block *block, struct tt_extent extent);
+void tt_bounded_put(struct tt_bounded *bounded, struct tt_block *block, struct tt_coverage coverage);
 void tt_bounded_describe(struct tt_bounded *bounded, struct tt_block *block);
 void tt_bounded_append(struct tt_bounded *bounded, struct tt_block *block);
 

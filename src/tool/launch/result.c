@@ -89,7 +89,7 @@ void tt_result_put_timed(struct tt_result *result, struct tt_block *block, uint6
     }
     block->flags |= TT_BLOCK_SEALED;
     tt_bounded_put(result->bounded, block,
-                   (struct tt_extent){.from_ns = (int64_t)from_ns, .to_ns = (int64_t)to_ns});
+                   (struct tt_coverage){.from_ns = (int64_t)from_ns, .to_ns = (int64_t)to_ns});
     block->flags &= ~TT_BLOCK_SEALED;
 }
 
@@ -166,7 +166,7 @@ int tt_result_finish(struct tt_result *result, const char *refuge) {
         tt_saver_end(&result->saver, &scratch);
     } else if (!tt_result_flush(result)) {
         result->status = tt_bounded_finish(result->bounded);
-        tt_ledger_tell(&result->bounded->ledger, &result->bounded->retention);
+        tt_notice_tell(&result->bounded->notice, &result->bounded->retention);
     }
     if (result->is_in_place)
         return finish_in_place(result);

@@ -40,7 +40,7 @@ static void drop(struct tt_retention *retention, uint32_t place) {
 static bool join_request(struct tt_retention *retention, uint32_t place) {
     struct tt_slot *slot = slot_at(retention, place);
     struct tt_wanted_request *request =
-        tt_wanted_during(&retention->wanted, slot->extent.from_ns, slot->until_ns);
+        tt_wanted_during(&retention->wanted, slot->coverage.from_ns, slot->until_ns);
     if (request) {
         slot->request = (uint16_t)(request - retention->wanted.requests);
         slot->next = request->first_slot;
@@ -73,13 +73,13 @@ static void trim(struct tt_retention *retention, struct tt_wanted_request *reque
     uint32_t chosen = request->first_slot, place = chosen;
     int64_t shortest = INT64_MAX;
     for (int i = 0; place && i < TRIM_CHOICE; i++, place = slot_at(retention, place)->next) {
-        const struct tt_extent *extent = &slot_at(retention, place)->extent;
-        if (extent->to_ns - extent->from_ns < shortest) {
-            shortest = extent->to_ns - extent->from_ns;
+        const struct tt_coverage *coverage = &slot_at(retention, place)->coverage;
+        if (coverage->to_ns - coverage->from_ns < shortest) {
+            shortest = coverage->to_ns - coverage->from_ns;
             chosen = place;
         }
     }
-    tt_wanted_cut(&retention->wanted, slot_at(retention, chosen)->extent.from_ns,
+    tt_wanted_cut(&retention->wanted, slot_at(retention, chosen)->coverage.from_ns,
                   slot_at(retention, chosen)->until_ns);
     leave_request(retention, chosen);
     drop(retention, chosen);
@@ -100,7 +100,7 @@ static bool shed_kept(struct tt_retention *retention, uint32_t share) {
  * request bear on it, since no span is followed across a gap. */
 static void reach_for_request(struct tt_retention *retention, struct tt_slot *first) {
     int64_t start_ns = tt_wanted_next_start(&retention->wanted, first->until_ns);
-    int open = first->extent.begins, inner = 0;
+    int open = first->coverage.begins, inner = 0;
     for (uint64_t distance = 1; start_ns != INT64_MAX && open > 0 && distance <= LONGEST_REACH; distance++) {
         const struct tt_slot *slot = find_slot(retention, first->key + distance);
         if (!slot)
@@ -110,24 +110,24 @@ static void reach_for_request(struct tt_retention *retention, struct tt_slot *fi
                 find_slot(retention, first->key + distance)->until_ns = start_ns;
             return;
         }
-        int outer_ends = slot->extent.ends > inner ? slot->extent.ends - inner : 0;
-        inner += slot->extent.begins - (slot->extent.ends - outer_ends);
+        int outer_ends = slot->coverage.ends > inner ? slot->coverage.ends - inner : 0;
+        inner += slot->coverage.begins - (slot->coverage.ends - outer_ends);
         open -= outer_ends;
     }
 }
 
 static void age_oldest(struct tt_retention *retention) {
     struct tt_heap_entry *oldest = retention->recent.items;
-    while (oldest->time != slot_at(retention, oldest->order)->extent.to_ns) {
-        oldest->time = slot_at(retention, oldest->order)->extent.to_ns;
+    while (oldest->time != slot_at(retention, oldest->order)->coverage.to_ns) {
+        oldest->time = slot_at(retention, oldest->order)->coverage.to_ns;
         tt_heap_settle(&retention->recent);
     }
     uint32_t place = (uint32_t)oldest->order;
     struct tt_slot *slot = slot_at(retention, place);
     tt_heap_pop(&retention->recent);
-    if (slot->extent.to_ns > retention->horizon_ns)
-        retention->horizon_ns = slot->extent.to_ns;
-    if (slot->extent.begins)
+    if (slot->coverage.to_ns > retention->horizon_ns)
+        retention->horizon_ns = slot->coverage.to_ns;
+    if (slot->coverage.begins)
         reach_for_request(retention, slot);
     if (!join_request(retention, place)) {
         drop(retention, place);
@@ -173,31 +173,31 @@ static void meet_neighbours(struct tt_retention *retention, struct tt_slot *slot
         struct tt_slot *earlier = pairs[i][0], *later = pairs[i][1];
         if (!earlier || !later)
             continue;
-        if (earlier->until_ns < later->extent.from_ns)
-            earlier->until_ns = later->extent.from_ns;
-        if (later->extent.from_ns > earlier->extent.to_ns)
-            later->extent.from_ns = earlier->extent.to_ns;
+        if (earlier->until_ns < later->coverage.from_ns)
+            earlier->until_ns = later->coverage.from_ns;
+        if (later->coverage.from_ns > earlier->coverage.to_ns)
+            later->coverage.from_ns = earlier->coverage.to_ns;
     }
 }
 
 static bool make_recent(struct tt_retention *retention, uint32_t place) {
     if (tt_heap_push(&retention->recent,
-                     (struct tt_heap_entry){slot_at(retention, place)->extent.to_ns, .order = place}))
+                     (struct tt_heap_entry){slot_at(retention, place)->coverage.to_ns, .order = place}))
         return true;
     retention->slots.status = -ENOMEM;
     return false;
 }
 
 static void grow(struct tt_retention *retention, uint32_t place, struct tt_block *block,
-                 struct tt_extent extent) {
+                 struct tt_coverage coverage) {
     struct tt_slot *slot = slot_at(retention, place);
     bool is_sealed = block->flags & TT_BLOCK_SEALED;
-    if (extent.to_ns > slot->until_ns)
-        slot->until_ns = extent.to_ns;
+    if (coverage.to_ns > slot->until_ns)
+        slot->until_ns = coverage.to_ns;
     if (block->used < slot->used || (block->used == slot->used && is_sealed == slot->is_sealed))
         return;
-    extent.from_ns = slot->extent.from_ns;
-    slot->extent = extent;
+    coverage.from_ns = slot->coverage.from_ns;
+    slot->coverage = coverage;
     slot->used = block->used;
     slot->is_sealed = is_sealed;
     if (slot->use == TT_SLOT_KEPT && make_recent(retention, place)) {
@@ -208,22 +208,22 @@ static void grow(struct tt_retention *retention, uint32_t place, struct tt_block
 }
 
 void tt_retention_put(struct tt_retention *retention, struct tt_owner *owner, struct tt_block *block,
-                      struct tt_extent extent) {
+                      struct tt_coverage coverage) {
     struct tt_slot fresh = {tt_retention_key(block),
                             block->process,
-                            extent,
-                            extent.to_ns,
+                            coverage,
+                            coverage.to_ns,
                             .used = block->used,
                             .use = TT_SLOT_RECENT,
                             .is_sealed = !!(block->flags & TT_BLOCK_SEALED)};
     uint32_t place = (uint32_t)tt_map_get(&retention->slots_by_key, fresh.key);
     if (place) {
-        grow(retention, place, block, extent);
+        grow(retention, place, block, coverage);
         return;
     }
     /* A thread that has gone quiet offers its last block again and again. */
-    bool is_old = extent.to_ns < retention->horizon_ns;
-    if (is_old && !fresh.is_sealed && !tt_wanted_during(&retention->wanted, extent.from_ns, extent.to_ns))
+    bool is_old = coverage.to_ns < retention->horizon_ns;
+    if (is_old && !fresh.is_sealed && !tt_wanted_during(&retention->wanted, coverage.from_ns, coverage.to_ns))
         return;
     if (!(place = tt_retention_add(retention, block))) {
         retention->dropped++;
@@ -240,7 +240,7 @@ void tt_retention_put(struct tt_retention *retention, struct tt_owner *owner, st
 
 void tt_retention_age_stragglers(struct tt_retention *retention) {
     while (retention->recent.count &&
-           slot_at(retention, retention->recent.items->order)->extent.to_ns < retention->horizon_ns)
+           slot_at(retention, retention->recent.items->order)->coverage.to_ns < retention->horizon_ns)
         age_oldest(retention);
 }
 

@@ -31,7 +31,7 @@ uint32_t tt_retention_add(struct tt_retention *retention, struct tt_block *block
 /* Stores a block of events or layers, in place of a shorter copy if there is one. The owner must be running.
  */
 void tt_retention_put(struct tt_retention *retention, struct tt_owner *owner, struct tt_block *block,
-                      struct tt_extent extent);
+                      struct tt_coverage coverage);
 
 /* Ages the blocks that came after later ones had aged. */
 void tt_retention_age_stragglers(struct tt_retention *retention);

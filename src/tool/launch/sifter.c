@@ -30,8 +30,8 @@ static void learn_sites(struct tt_sifter *sifter, const struct tt_block *catalog
             sifter->begins_span.items[site.number] = true;
 }
 
-static struct tt_extent measure(const struct tt_sifter *sifter, const struct tt_block *block) {
-    struct tt_extent extent = {0};
+static struct tt_coverage measure(const struct tt_sifter *sifter, const struct tt_block *block) {
+    struct tt_coverage coverage = {0};
     uint64_t high = block->opened >> 32, first = block->opened, last = block->opened;
     for (struct tt_record record = {0}; tt_block_next_record(block, &record);) {
         uint32_t site = tt_tag_number(record.tag);
@@ -49,17 +49,17 @@ static struct tt_extent measure(const struct tt_sifter *sifter, const struct tt_
             continue;
         last = high << 32 | record.words[0];
         if (site != TT_END_SITE)
-            extent.begins += site < sifter->begins_span.count && sifter->begins_span.items[site];
-        else if (extent.begins)
-            extent.begins--;
+            coverage.begins += site < sifter->begins_span.count && sifter->begins_span.items[site];
+        else if (coverage.begins)
+            coverage.begins--;
         else
-            extent.ends++;
+            coverage.ends++;
     }
-    extent.to_ns = to_ns(sifter, last);
-    extent.from_ns = to_ns(sifter, first);
-    if (extent.from_ns > extent.to_ns)
-        extent.from_ns = extent.to_ns;
-    return extent;
+    coverage.to_ns = to_ns(sifter, last);
+    coverage.from_ns = to_ns(sifter, first);
+    if (coverage.from_ns > coverage.to_ns)
+        coverage.from_ns = coverage.to_ns;
+    return coverage;
 }
 
 static void take_requests(struct tt_sifter *sifter) {

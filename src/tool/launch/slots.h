@@ -11,7 +11,7 @@
 #include "format/layout.h"
 
 /* What a block of events or layers covers. Times are tt_clock_machine_ns(). */
-struct tt_extent {
+struct tt_coverage {
     int64_t from_ns, to_ns;
     uint16_t ends, begins; /* of spans that began before the block, and of those that it leaves open */
 };
@@ -21,7 +21,7 @@ enum tt_slot_use { TT_SLOT_DESCRIPTION, TT_SLOT_RECENT, TT_SLOT_KEPT };
 /* All but `next` are for the slot's taker. */
 struct tt_slot {
     uint64_t key, process;
-    struct tt_extent extent;
+    struct tt_coverage coverage;
     int64_t until_ns; /* it bears on what happens until then, though it has no later record */
     uint32_t next;    /* in the list that it is in */
     uint16_t used : 12, use : 2, is_sealed : 1;

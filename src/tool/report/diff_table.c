@@ -82,7 +82,7 @@ static void add_row(struct tt_view *view, const struct tt_diff *diff, const stru
         [TT_SLOWER] = TT_STYLE_BAD, [TT_FASTER] = TT_STYLE_GOOD};
     tt_view_style_row(view, styles[row->judged.verdict]);
     tt_table_text(&view->table, tt_row_kind_text(row->kind));
-    tt_view_name(view, row->name);
+    tt_table_text(&view->table, row->name);
     (view->is_for_people ? add_row_for_people : add_row_for_programs)(view, diff, row);
 }
 

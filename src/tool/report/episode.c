@@ -10,7 +10,7 @@ struct job {
     TT_ARRAY(tt_time) sampled_until; /* by thread */
 };
 
-static int add(tt_stretches *stretches, struct tt_stretch stretch) {
+static int add(tt_episode_stretches *stretches, struct tt_episode_stretch stretch) {
     if (!tt_array_reserve(stretches, stretches->count + 1) || !stretches->items)
         return -ENOMEM;
     stretches->items[stretches->count++] = stretch;
@@ -37,9 +37,10 @@ static int see_step(void *context, const struct tt_request_step *step) {
         episode->to = step->event->time;
     if (!step->before)
         return 0;
-    struct tt_stretch stretch = {step->kind == TT_STEP_QUEUE ? TT_STRETCH_QUEUE : TT_STRETCH_STEP,
-                                 step->time_before, step->event->time, .thread = step->event->thread};
-    struct tt_stretch *last = episode->steps.count ? &episode->steps.items[episode->steps.count - 1] : NULL;
+    struct tt_episode_stretch stretch = {step->kind == TT_STEP_QUEUE ? TT_STRETCH_QUEUE : TT_STRETCH_STEP,
+                                         step->time_before, step->event->time, .thread = step->event->thread};
+    struct tt_episode_stretch *last =
+        episode->steps.count ? &episode->steps.items[episode->steps.count - 1] : NULL;
     bool is_short = stretch.to - stretch.from < job->grain;
     if (is_short && last && !last->name) {
         last->to = stretch.to;
@@ -53,7 +54,7 @@ static int see_step(void *context, const struct tt_request_step *step) {
 }
 
 /* A sample stands for the time around it, as far as that is not the previous sample's. */
-static bool place_sample(struct job *job, const struct tt_event *sample, struct tt_stretch *stretch) {
+static bool place_sample(struct job *job, const struct tt_event *sample, struct tt_episode_stretch *stretch) {
     tt_time *until = &job->sampled_until.items[sample->thread->index];
     tt_time reach = (sample->duration > job->grain ? sample->duration : job->grain) / 2;
     if (sample->time < job->episode->from || sample->time > job->episode->to || sample->time < *until)
@@ -65,18 +66,19 @@ static bool place_sample(struct job *job, const struct tt_event *sample, struct 
 
 static int see_event(struct job *job, const struct tt_event *event) {
     struct tt_episode *episode = job->episode;
-    struct tt_stretch stretch = {.from = event->time, .to = tt_time_add(event->time, event->duration)};
+    struct tt_episode_stretch stretch = {.from = event->time,
+                                         .to = tt_time_add(event->time, event->duration)};
     if (tt_event_closes_span(event)) {
-        stretch = (struct tt_stretch){TT_STRETCH_SPAN, tt_time_subtract(event->time, event->duration),
-                                      event->time, .depth = event->depth};
+        stretch = (struct tt_episode_stretch){TT_STRETCH_SPAN, tt_time_subtract(event->time, event->duration),
+                                              event->time, .depth = event->depth};
     } else if (event->kind == TT_EVENT_SAMPLE) {
-        stretch = (struct tt_stretch){TT_STRETCH_SAMPLE, .stack = event->stack};
+        stretch = (struct tt_episode_stretch){TT_STRETCH_SAMPLE, .stack = event->stack};
         return place_sample(job, event, &stretch)
                    ? add(&episode->threads.items[event->thread->index], stretch)
                    : 0;
     } else if (event->kind == TT_EVENT_WAIT) {
-        stretch = (struct tt_stretch){TT_STRETCH_WAIT,   stretch.from,          stretch.to,
-                                      event->wait->call, .stack = event->stack, .wait = *event->wait};
+        stretch = (struct tt_episode_stretch){TT_STRETCH_WAIT,   stretch.from,          stretch.to,
+                                              event->wait->call, .stack = event->stack, .wait = *event->wait};
     } else if (event->kind == TT_EVENT_OFF_CPU) {
         bool is_preempted = event->flags & TT_EVENT_PREEMPTED;
         stretch.kind = is_preempted ? TT_STRETCH_PREEMPTED : TT_STRETCH_BLOCKED;
@@ -120,13 +122,13 @@ static void add_actor(struct tt_episode *episode, struct tt_actor actor, bool *i
 /* How much of the wait held the request up: its thread then had the request, or was about to take it, or was
  * itself waited for. */
 static tt_time time_held_up(const struct tt_episode *episode, const struct tt_actor *actor,
-                            const struct tt_stretch *wait) {
+                            const struct tt_episode_stretch *wait) {
     if (actor->role == TT_ROLE_AWAITED)
         return overlap(wait->from, wait->to,
                        actor->wait->from > episode->from ? actor->wait->from : episode->from,
                        actor->wait->to < episode->to ? actor->wait->to : episode->to);
     tt_time sum = 0;
-    for (const struct tt_stretch *step = episode->steps.items;
+    for (const struct tt_episode_stretch *step = episode->steps.items;
          step < episode->steps.items + episode->steps.count; step++) {
         tt_time part = overlap(wait->from, wait->to, step->from, step->to);
         /* A thread that waits for work while the request is queued is idle, and holds nothing up. */
@@ -140,10 +142,10 @@ static tt_time time_held_up(const struct tt_episode *episode, const struct tt_ac
 static void follow_waits(struct tt_episode *episode, const struct tt_actor *actor, tt_time grain,
                          bool *is_listed) {
     for (;;) {
-        const struct tt_stretch *longest = NULL;
+        const struct tt_episode_stretch *longest = NULL;
         tt_time most = grain - 1;
         for (size_t i = 0; i < actor->stretches->count; i++) {
-            const struct tt_stretch *wait = &actor->stretches->items[i];
+            const struct tt_episode_stretch *wait = &actor->stretches->items[i];
             tt_time time = wait->wait.other && !is_listed[wait->wait.other->index]
                                ? time_held_up(episode, actor, wait)
                                : 0;

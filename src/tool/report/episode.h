@@ -19,7 +19,7 @@ enum tt_stretch_kind {
 };
 
 /* It may reach beyond the request. */
-struct tt_stretch {
+struct tt_episode_stretch {
     enum tt_stretch_kind kind;
     tt_time from, to;
     const char *name;               /* unescaped; of a wait, its call; NULL for a sample */
@@ -29,7 +29,7 @@ struct tt_stretch {
     struct tt_wait wait;
 };
 
-typedef TT_ARRAY(struct tt_stretch) tt_stretches;
+typedef TT_ARRAY(struct tt_episode_stretch) tt_episode_stretches;
 
 enum tt_role { TT_ROLE_RUNS_IT, TT_ROLE_AWAITED, TT_ROLE_MEANWHILE };
 
@@ -37,18 +37,18 @@ struct tt_actor {
     const struct tt_thread *thread;
     enum tt_role role;
     const struct tt_thread *waiter; /* if it is awaited: by whom, and in which wait */
-    const struct tt_stretch *wait;
-    const tt_stretches *stretches; /* spans by their ends, and the rest by their starts */
+    const struct tt_episode_stretch *wait;
+    const tt_episode_stretches *stretches; /* spans by their ends, and the rest by their starts */
 };
 
 /* Zeroed, it has no actors, and there is nothing to draw. */
 struct tt_episode {
     tt_time from, to;
-    tt_stretches steps;
+    tt_episode_stretches steps;
     size_t actor_count, actors_left_out;
     struct tt_actor actors[TT_EPISODE_MOST_THREADS];
 
-    TT_ARRAY(tt_stretches) threads;
+    TT_ARRAY(tt_episode_stretches) threads;
     struct tt_names names;
 };
 

@@ -8,7 +8,7 @@ enum { MOST_ROWS = 5, ROWS_ABOVE_THE_BUSIEST = 2 };
 
 struct lane {
     const struct tt_episode *episode;
-    const struct tt_stretch *first, *end;
+    const struct tt_episode_stretch *first, *end;
     struct tt_output *html;
     int row;
     bool is_row_used;
@@ -18,11 +18,11 @@ static tt_time within(const struct tt_episode *episode, tt_time time) {
     return time < episode->from ? episode->from : time > episode->to ? episode->to : time;
 }
 
-static tt_time shown_length(const struct lane *lane, const struct tt_stretch *stretch) {
+static tt_time shown_length(const struct lane *lane, const struct tt_episode_stretch *stretch) {
     return within(lane->episode, stretch->to) - within(lane->episode, stretch->from);
 }
 
-static void write_label(const struct tt_stretch *stretch, struct tt_output *html) {
+static void write_label(const struct tt_episode_stretch *stretch, struct tt_output *html) {
     if (stretch->kind == TT_STRETCH_QUEUE && stretch->name)
         tt_output_string(html, "in the queue");
     else if (!stretch->name)
@@ -45,7 +45,7 @@ static void write_label(const struct tt_stretch *stretch, struct tt_output *html
     tt_output_string(html, stretch->wait.has_others ? " among others" : "");
 }
 
-static void write_box(struct lane *lane, const struct tt_stretch *stretch) {
+static void write_box(struct lane *lane, const struct tt_episode_stretch *stretch) {
     static const char *const classes[] = {
         [TT_STRETCH_STEP] = "usual",     [TT_STRETCH_QUEUE] = "state", [TT_STRETCH_SPAN] = "usual",
         [TT_STRETCH_SAMPLE] = "call",    [TT_STRETCH_WAIT] = "state",  [TT_STRETCH_BLOCKED] = "state off",
@@ -78,7 +78,7 @@ static void end_lane(const struct lane *lane) {
 
 static void write_row(struct lane *lane, enum tt_stretch_kind kind, enum tt_stretch_kind other_kind,
                       uint32_t depth) {
-    for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++)
+    for (const struct tt_episode_stretch *stretch = lane->first; stretch < lane->end; stretch++)
         if ((stretch->kind == kind || stretch->kind == other_kind) && stretch->depth == depth)
             write_box(lane, stretch);
     end_row(lane);
@@ -94,7 +94,7 @@ static uint32_t first_level_shown(uint32_t busiest, uint32_t outermost, uint32_t
 
 static void write_spans(struct lane *lane) {
     uint32_t busiest = 0, deepest = 0;
-    for (const struct tt_stretch *span = lane->first; span < lane->end; span++) {
+    for (const struct tt_episode_stretch *span = lane->first; span < lane->end; span++) {
         deepest = span->depth > deepest ? span->depth : deepest;
         if (span->depth > busiest && shown_length(lane, span) > (lane->episode->to - lane->episode->from) / 2)
             busiest = span->depth;
@@ -116,14 +116,14 @@ static const struct tt_function *function_at(const struct tt_stack *stack, uint3
 static bool is_busy_at(const struct lane *lane, uint32_t depth) {
     const struct tt_function *leader = NULL;
     tt_time lead = 0, balance = 0;
-    for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
+    for (const struct tt_episode_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
         const struct tt_function *function = function_at(stretch->stack, depth);
         tt_time length = stretch->stack ? shown_length(lane, stretch) : 0;
         lead = tt_time_add(lead, function == leader ? length : -length);
         leader = lead < 0 ? function : leader;
         lead = lead < 0 ? tt_time_subtract(0, lead) : lead;
     }
-    for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
+    for (const struct tt_episode_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
         tt_time length = stretch->stack ? shown_length(lane, stretch) : 0;
         balance = tt_time_add(balance, function_at(stretch->stack, depth) == leader ? length : -length);
     }
@@ -139,16 +139,16 @@ static const char *call_at(const struct tt_stack *stack, uint32_t depth, bool ta
     return stack && (stack->depth == depth || takes_shallower) ? stack->function->name : NULL;
 }
 
-static void write_call(struct lane *lane, const struct tt_stretch *box) {
+static void write_call(struct lane *lane, const struct tt_episode_stretch *box) {
     if (box->name && box->to > box->from)
         write_box(lane, box);
 }
 
 /* Neighbours in one function become one box, also across the time that the thread was preempted. */
 static void write_calls_at(struct lane *lane, uint32_t depth, bool takes_shallower) {
-    struct tt_stretch box = {TT_STRETCH_SAMPLE, .name = NULL};
+    struct tt_episode_stretch box = {TT_STRETCH_SAMPLE, .name = NULL};
     tt_time preempted = 0; /* since the box's last sample */
-    for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
+    for (const struct tt_episode_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
         if (stretch->kind == TT_STRETCH_PREEMPTED)
             preempted = tt_time_add(preempted, shown_length(lane, stretch));
         if (stretch->kind != TT_STRETCH_SAMPLE && stretch->kind != TT_STRETCH_WAIT)
@@ -161,8 +161,8 @@ static void write_calls_at(struct lane *lane, uint32_t depth, bool takes_shallow
         if (name != box.name || hole > (is_wait ? 0 : shown_length(lane, stretch))) {
             box.to = is_wait && box.to > stretch->from ? stretch->from : box.to;
             write_call(lane, &box);
-            box = (struct tt_stretch){TT_STRETCH_SAMPLE, box.to > stretch->from ? box.to : stretch->from,
-                                      .name = name};
+            box = (struct tt_episode_stretch){TT_STRETCH_SAMPLE,
+                                              box.to > stretch->from ? box.to : stretch->from, .name = name};
         }
         box.to = stretch->to > box.to ? stretch->to : box.to;
         preempted = 0;
@@ -174,7 +174,7 @@ static void write_calls_at(struct lane *lane, uint32_t depth, bool takes_shallow
 static void write_calls(struct lane *lane) {
     uint32_t outermost = UINT32_MAX,
              deepest = 0; /* the first is the program's, and not the thread's start-up */
-    for (const struct tt_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
+    for (const struct tt_episode_stretch *stretch = lane->first; stretch < lane->end; stretch++) {
         for (const struct tt_stack *frame = stretch->stack; frame; frame = frame->caller) {
             deepest = frame->depth > deepest ? frame->depth : deepest;
             outermost = !frame->function->is_system && frame->depth < outermost ? frame->depth : outermost;
@@ -195,7 +195,7 @@ void tt_lane_write_steps(const struct tt_episode *episode, struct tt_output *htm
     end_lane(&lane);
 }
 
-void tt_lane_write_thread(const struct tt_episode *episode, const tt_stretches *stretches,
+void tt_lane_write_thread(const struct tt_episode *episode, const tt_episode_stretches *stretches,
                           struct tt_output *html) {
     struct lane lane = {episode, stretches->items, stretches->items + stretches->count, .html = html};
     write_spans(&lane);

@@ -8,7 +8,7 @@
 void tt_lane_write_steps(const struct tt_episode *episode, struct tt_output *html);
 
 /* A thread's spans, then its calls as samples and waits show them, its waits, and its time off the CPU. */
-void tt_lane_write_thread(const struct tt_episode *episode, const tt_stretches *stretches,
+void tt_lane_write_thread(const struct tt_episode *episode, const tt_episode_stretches *stretches,
                           struct tt_output *html);
 
 #endif

@@ -79,7 +79,7 @@ static void add_row(struct tt_view *view, const struct layout *layout, const str
         tt_table_text(table, tt_row_kind_text(row->kind));
     else if (row->since)
         tt_table_time(table, row->since->median);
-    tt_view_name(view, row->name);
+    tt_table_text(&view->table, row->name);
     tt_table_count(table, row->since ? row->since->count : row->time.count);
     add_figures(view, &row->time);
     for (size_t i = 0; i < layout->counters->keys.count; i++) {

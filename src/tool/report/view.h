@@ -36,10 +36,6 @@ void tt_view_column(struct tt_view *view, const char *title, const char *key, en
 /* Call it before the row's first cell. */
 void tt_view_style_row(struct tt_view *view, enum tt_style style);
 
-static inline void tt_view_name(struct tt_view *view, const char *name) {
-    tt_table_text(&view->table, name);
-}
-
 /* In the unit of tt_time. NaN gives an empty cell. */
 void tt_view_time(struct tt_view *view, double time);
 

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "ttrace/entry.h"
 
-struct tt_held_block {
+struct tt_waiting_block {
     bool has_waited; /* for a poll already */
     struct tt_block block;
 };
@@ -28,7 +28,7 @@ static int put(struct tt_block_sink *sink, struct tt_block *block) {
         return horizon->next->put(horizon->next, block);
     if (progress_after(block) <= tt_map_get(&horizon->progress, ring_of(block)))
         return 0;
-    struct tt_held_block *held = malloc(sizeof *held);
+    struct tt_waiting_block *held = malloc(sizeof *held);
     if (!held || !tt_array_reserve(&horizon->held, horizon->held.count + 1)) {
         free(held);
         return tt_error_no_memory();
@@ -52,8 +52,8 @@ void tt_horizon_close(struct tt_horizon *horizon) {
 }
 
 static int compare_held(const void *left, const void *right) {
-    const struct tt_block *a = &(*(struct tt_held_block *const *)left)->block,
-                          *b = &(*(struct tt_held_block *const *)right)->block;
+    const struct tt_block *a = &(*(struct tt_waiting_block *const *)left)->block,
+                          *b = &(*(struct tt_waiting_block *const *)right)->block;
     if (ring_of(a) != ring_of(b))
         return ring_of(a) < ring_of(b) ? -1 : 1;
     return (progress_after(a) > progress_after(b)) - (progress_after(a) < progress_after(b));
@@ -104,10 +104,10 @@ static int release(struct tt_horizon *horizon, struct tt_block *block, uint32_t 
 }
 
 int tt_horizon_release(struct tt_horizon *horizon, const uint64_t *ticks) {
-    struct tt_held_block **all = horizon->held.items;
+    struct tt_waiting_block **all = horizon->held.items;
     size_t count = horizon->held.count;
     if (count)
-        qsort(all, count, sizeof(struct tt_held_block *), compare_held);
+        qsort(all, count, sizeof(struct tt_waiting_block *), compare_held);
     horizon->held.count = 0;
     int status = 0;
     uint64_t cut_ring = UINT64_MAX; /* its later blocks must wait too, or they would follow a gap */

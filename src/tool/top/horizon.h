@@ -13,12 +13,12 @@
 #include "base/map.h"
 #include "format/block.h"
 
-struct tt_held_block;
+struct tt_waiting_block;
 
 struct tt_horizon {
     struct tt_block_sink sink; /* put a poll's blocks here */
     struct tt_block_sink *next;
-    TT_ARRAY(struct tt_held_block *) held;
+    TT_ARRAY(struct tt_waiting_block *) held;
     struct tt_map progress; /* by process, thread and ring: how far `next` has got */
     bool has_history;       /* blocks were released before, so a new ring should come from its start */
     double missed_events;   /* an estimate, from the missed blocks' neighbours */

@@ -40,7 +40,8 @@ static void put_thread(struct tt_output *line, const char *label) {
 }
 
 /* With no wall clock, the seconds since the trace's start. */
-static void put_moment(struct tt_output *line, const struct tt_board *board, tt_time time, bool is_fine) {
+static void put_moment(struct tt_output *line, const struct tt_scoreboard *board, tt_time time,
+                       bool is_fine) {
     uint64_t wall_ms = ((uint64_t)board->zero_wall_ns + (uint64_t)time / TT_TIME_PER_NS) / 1000000;
     struct tm day;
     if (!board->zero_wall_ns || !localtime_r(&(time_t){(time_t)(wall_ms / 1000)}, &day)) {
@@ -52,21 +53,22 @@ static void put_moment(struct tt_output *line, const struct tt_board *board, tt_
         tt_output_printf(line, ".%03d", (int)(wall_ms % 1000));
 }
 
-void tt_line_title(struct tt_output *line, const struct tt_board *board, const struct tt_listing *listing) {
-    static const char *const states[] = {[TT_BOARD_LIVE] = "live",
-                                         [TT_BOARD_ENDED] = "the process has ended",
-                                         [TT_BOARD_SAVED] = "saved trace"};
+void tt_line_title(struct tt_output *line, const struct tt_scoreboard *board,
+                   const struct tt_listing *listing) {
+    static const char *const states[] = {[TT_SCOREBOARD_LIVE] = "live",
+                                         [TT_SCOREBOARD_ENDED] = "the process has ended",
+                                         [TT_SCOREBOARD_SAVED] = "saved trace"};
     char text[TT_NUMBER_ROOM];
     put_moment(line, board, board->now, false);
     tt_output_printf(line, "  %s  ", states[board->state]);
-    if (listing->window >= (TT_BOARD_WINDOW - 1) * TT_SECOND)
-        tt_output_printf(line, "last %d s  ", TT_BOARD_WINDOW);
+    if (listing->window >= (TT_SCOREBOARD_WINDOW - 1) * TT_SECOND)
+        tt_output_printf(line, "last %d s  ", TT_SCOREBOARD_WINDOW);
     else
         tt_output_printf(line, "last %s  ", duration(text, listing->window > 0 ? listing->window : 0));
     put_text(line, board->title);
 }
 
-bool tt_line_losses(struct tt_output *line, const struct tt_board *board) {
+bool tt_line_losses(struct tt_output *line, const struct tt_scoreboard *board) {
     const char *const first = " ", *joint = first;
     tt_output_string(line, "Lost:");
     if (board->missed_events >= 1) {
@@ -146,9 +148,9 @@ static void put_history(struct tt_output *line, const struct tt_seconds *seconds
     }
 }
 
-void tt_line_row(struct tt_output *line, const struct tt_board *board, const struct tt_listing *listing,
+void tt_line_row(struct tt_output *line, const struct tt_scoreboard *board, const struct tt_listing *listing,
                  size_t index, int history) {
-    const struct tt_board_row *row = listing->rows.items[index].row;
+    const struct tt_scoreboard_row *row = listing->rows.items[index].row;
     const struct tt_figures *figures = &listing->rows.items[index].figures;
     put_rate(line, figures->count, listing->window);
     put_duration(line, figures->median, figures->count);
@@ -169,7 +171,7 @@ void tt_line_no_rows(struct tt_output *line, const struct tt_choice *choice) {
     tt_output_printf(line, "has ended in the last %d s.", TT_SECONDS_KEPT);
 }
 
-void tt_line_story_heading(struct tt_output *line, const struct tt_board *board) {
+void tt_line_story_heading(struct tt_output *line, const struct tt_scoreboard *board) {
     put_figure(line, "took");
     tt_output_printf(line, "  %-12s", "began");
     put_thread(line, "thread");
@@ -177,7 +179,7 @@ void tt_line_story_heading(struct tt_output *line, const struct tt_board *board)
                      TT_SECONDS_KEPT);
 }
 
-void tt_line_story(struct tt_output *line, const struct tt_board *board, const struct tt_story *story) {
+void tt_line_story(struct tt_output *line, const struct tt_scoreboard *board, const struct tt_story *story) {
     put_duration(line, story->took, true);
     tt_output_string(line, "  ");
     put_moment(line, board, story->begin, true);

@@ -5,21 +5,22 @@
 
 #include "top/listing.h"
 
-void tt_line_title(struct tt_output *line, const struct tt_board *board, const struct tt_listing *listing);
+void tt_line_title(struct tt_output *line, const struct tt_scoreboard *board,
+                   const struct tt_listing *listing);
 
 /* Returns whether anything is lost. */
-bool tt_line_losses(struct tt_output *line, const struct tt_board *board);
+bool tt_line_losses(struct tt_output *line, const struct tt_scoreboard *board);
 
 /* `history` is how many seconds of it to draw: at most TT_SECONDS_KEPT, and 0 or at least 12. */
 void tt_line_row_heading(struct tt_output *line, const struct tt_choice *choice, int history);
-void tt_line_row(struct tt_output *line, const struct tt_board *board, const struct tt_listing *listing,
+void tt_line_row(struct tt_output *line, const struct tt_scoreboard *board, const struct tt_listing *listing,
                  size_t index, int history);
 
 /* What stands in place of rows if there are none. */
 void tt_line_no_rows(struct tt_output *line, const struct tt_choice *choice);
 
-void tt_line_story_heading(struct tt_output *line, const struct tt_board *board);
-void tt_line_story(struct tt_output *line, const struct tt_board *board, const struct tt_story *story);
+void tt_line_story_heading(struct tt_output *line, const struct tt_scoreboard *board);
+void tt_line_story(struct tt_output *line, const struct tt_scoreboard *board, const struct tt_story *story);
 
 void tt_line_step_heading(struct tt_output *line, const struct tt_story *story);
 

@@ -28,9 +28,9 @@ static int compare_stories(const void *left, const void *right) {
     return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-static void list_stories(struct tt_listing *listing, const struct tt_board *board, const char *filter) {
+static void list_stories(struct tt_listing *listing, const struct tt_scoreboard *board, const char *filter) {
     listing->story_count = 0;
-    for (int i = 0; i < TT_BOARD_PERIODS; i++) {
+    for (int i = 0; i < TT_SCOREBOARD_PERIODS; i++) {
         for (size_t j = 0; j < board->periods[i].count; j++) {
             const struct tt_story *story = board->periods[i].slowest[j];
             bool is_recent = story->end > board->now - TT_SECONDS_KEPT * TT_SECOND;
@@ -39,19 +39,20 @@ static void list_stories(struct tt_listing *listing, const struct tt_board *boar
         }
     }
     qsort(listing->stories, listing->story_count, sizeof(const struct tt_story *), compare_stories);
-    listing->story_count = listing->story_count < TT_BOARD_SLOWEST ? listing->story_count : TT_BOARD_SLOWEST;
+    listing->story_count =
+        listing->story_count < TT_SCOREBOARD_SLOWEST ? listing->story_count : TT_SCOREBOARD_SLOWEST;
 }
 
-int tt_listing_make(struct tt_listing *listing, const struct tt_board *board,
+int tt_listing_make(struct tt_listing *listing, const struct tt_scoreboard *board,
                     const struct tt_choice *choice) {
-    int64_t last = board->now / TT_SECOND, first = last - TT_BOARD_WINDOW + 1;
+    int64_t last = board->now / TT_SECOND, first = last - TT_SCOREBOARD_WINDOW + 1;
     listing->window =
         board->now - (first * TT_SECOND > board->whole_since ? first * TT_SECOND : board->whole_since);
     listing->rows.count = 0;
     if (!tt_array_reserve(&listing->rows, board->rows.count + 1))
         return -ENOMEM;
     for (size_t i = 0; i < board->rows.count; i++) {
-        const struct tt_board_row *row = board->rows.items[i];
+        const struct tt_scoreboard_row *row = board->rows.items[i];
         if (tt_seconds_has_any(&row->seconds, last - TT_SECONDS_KEPT + 1, last) &&
             strcasestr(row->name, choice->filter))
             listing->rows.items[listing->rows.count++] =

@@ -3,7 +3,7 @@
 #ifndef TT_TOP_LISTING_H
 #define TT_TOP_LISTING_H
 
-#include "top/board.h"
+#include "top/scoreboard.h"
 
 /* In the order of the columns. */
 enum tt_sort { TT_SORT_NAME, TT_SORT_RATE, TT_SORT_MEDIAN, TT_SORT_P99, TT_SORT_MAX, TT_SORTS };
@@ -16,7 +16,7 @@ struct tt_choice {
 };
 
 struct tt_listed_row {
-    const struct tt_board_row *row;
+    const struct tt_scoreboard_row *row;
     struct tt_figures figures; /* in the window */
 };
 
@@ -24,10 +24,11 @@ struct tt_listing {
     tt_time window; /* how far back the figures reach */
     TT_ARRAY(struct tt_listed_row) rows;
     size_t story_count;
-    const struct tt_story *stories[TT_BOARD_PERIODS * TT_BOARD_SLOWEST]; /* slowest first */
+    const struct tt_story *stories[TT_SCOREBOARD_PERIODS * TT_SCOREBOARD_SLOWEST]; /* slowest first */
 };
 
 /* The listing is zeroed, or was made before; free its rows in the end. Returns 0 or -ENOMEM. */
-int tt_listing_make(struct tt_listing *listing, const struct tt_board *board, const struct tt_choice *choice);
+int tt_listing_make(struct tt_listing *listing, const struct tt_scoreboard *board,
+                    const struct tt_choice *choice);
 
 #endif

@@ -13,7 +13,7 @@ unsigned tt_scorer_cursor_options(const struct tt_trace *trace) {
     return trace->has_turns && !tt_trace_has_requests(trace) ? TT_CURSOR_TURNS : 0;
 }
 
-int tt_scorer_open(struct tt_scorer *scorer, struct tt_board *board, struct tt_cursor *cursor) {
+int tt_scorer_open(struct tt_scorer *scorer, struct tt_scoreboard *board, struct tt_cursor *cursor) {
     *scorer = (struct tt_scorer){board, cursor, .counted_until = -1};
     return tt_names_open(&scorer->names, cursor->trace, NULL);
 }
@@ -52,32 +52,33 @@ void tt_scorer_find_start(struct tt_scorer *scorer) {
 }
 
 /* Returns NULL when memory runs out. */
-static struct tt_board_row *row_of(struct tt_scorer *scorer, const struct tt_event *end) {
+static struct tt_scoreboard_row *row_of(struct tt_scorer *scorer, const struct tt_event *end) {
     bool is_request = end->kind == TT_EVENT_REQUEST_END;
     const struct tt_site *begin = is_request ? end->request->site : end->span->site;
     int name = tt_names_of(&scorer->names, begin, end->arguments, end->arguments_size);
-    struct tt_board_row **row = name < 0 ? NULL : tt_array_at(&scorer->rows, 2 * (size_t)name + is_request);
+    struct tt_scoreboard_row **row =
+        name < 0 ? NULL : tt_array_at(&scorer->rows, 2 * (size_t)name + is_request);
     if (row && !*row)
-        *row = tt_board_row(scorer->board, is_request, tt_names_text(&scorer->names, name));
+        *row = tt_scoreboard_row(scorer->board, is_request, tt_names_text(&scorer->names, name));
     return row ? *row : NULL;
 }
 
 /* With a trail, which has it from the event `first` on, it may be listed among the slowest. */
 static int score(struct tt_scorer *scorer, const struct tt_event *end, const struct tt_trail *trail,
                  uint64_t first) {
-    struct tt_board *board = scorer->board;
+    struct tt_scoreboard *board = scorer->board;
     bool is_request = end->kind == TT_EVENT_REQUEST_END;
     tt_time time = on_board(scorer, end->time);
     tt_time took = tt_time_subtract(end->duration, is_request ? end->request->overhead : end->span->overhead);
     if (time <= scorer->counted_until)
         return 0;
-    struct tt_board_row *row = row_of(scorer, end);
+    struct tt_scoreboard_row *row = row_of(scorer, end);
     bool is_kept = is_request ? end->request->is_kept : end->span->is_kept;
     bool counts = !is_kept && time >= board->whole_since;
     if (!row || (counts && tt_seconds_add(&row->seconds, time / TT_SECOND, took)))
         return -ENOMEM;
     row->total++;
-    if (!trail || !tt_board_wants(board, time, took))
+    if (!trail || !tt_scoreboard_wants(board, time, took))
         return 0;
     struct tt_story *story = tt_trail_tell(trail, first, end, row->name, took);
     if (!story)
@@ -85,7 +86,7 @@ static int score(struct tt_scorer *scorer, const struct tt_event *end, const str
     story->begin = on_board(scorer, tt_time_subtract(end->time, end->duration));
     story->end = time;
     /* A span that has come only once, such as main, may be the loop around the requests. */
-    tt_board_add_story(board, story, !is_request && row->total > 1);
+    tt_scoreboard_add_story(board, story, !is_request && row->total > 1);
     return 0;
 }
 
@@ -128,7 +129,7 @@ static int see_on_thread(struct tt_scorer *scorer, const struct tt_event *event)
 }
 
 static void see_losses(struct tt_scorer *scorer, const struct tt_event *event) {
-    struct tt_board *board = scorer->board;
+    struct tt_scoreboard *board = scorer->board;
     tt_time time = on_board(scorer, event->time);
     bool is_news = scorer->counts_losses || time > board->whole_since;
     if (time <= scorer->counted_until || !is_news)
@@ -152,7 +153,7 @@ static int see(struct tt_scorer *scorer, const struct tt_event *event) {
 }
 
 int tt_scorer_read(struct tt_scorer *scorer) {
-    struct tt_board *board = scorer->board;
+    struct tt_scoreboard *board = scorer->board;
     const struct tt_trace *trace = scorer->cursor->trace;
     board->has_requests = tt_trace_has_requests(trace) || tt_scorer_cursor_options(trace);
     int status = 0;

@@ -15,7 +15,7 @@ enum {
 };
 
 struct screen {
-    const struct tt_board *board;
+    const struct tt_scoreboard *board;
     struct tt_controls controls;
     struct tt_listing listing;
     struct tt_story *chosen; /* a copy of the story that is marked, since the board moves on; or NULL */
@@ -107,7 +107,7 @@ static void draw_lists(struct screen *screen) {
     int room = screen->size.rows - OTHER_LINES;
     int for_stories = clamp(room / 3, 0, (int)screen->listing.story_count);
     int for_rows = clamp((int)screen->listing.rows.count, 1, room - for_stories);
-    for_stories = clamp(room - for_rows, 1, TT_BOARD_SLOWEST);
+    for_stories = clamp(room - for_rows, 1, TT_SCOREBOARD_SLOWEST);
     screen->controls.page = screen->controls.is_in_rows ? for_rows : for_stories;
     draw_rows(screen, for_rows);
     draw_stories(screen, for_stories);

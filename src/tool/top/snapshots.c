@@ -9,7 +9,7 @@
 
 enum { STORIES_SHOWN = 5 };
 
-static void write_stories(struct tt_output *output, const struct tt_board *board,
+static void write_stories(struct tt_output *output, const struct tt_scoreboard *board,
                           const struct tt_listing *listing) {
     tt_output_char(output, '\n');
     tt_line_story_heading(output, board);
@@ -26,7 +26,7 @@ static void write_stories(struct tt_output *output, const struct tt_board *board
     tt_output_char(output, '\n');
 }
 
-static void write_snapshot(struct tt_output *output, const struct tt_board *board,
+static void write_snapshot(struct tt_output *output, const struct tt_scoreboard *board,
                            const struct tt_listing *listing, const struct tt_choice *choice) {
     tt_line_title(output, board, listing);
     tt_output_char(output, '\n');
@@ -47,7 +47,8 @@ static void write_snapshot(struct tt_output *output, const struct tt_board *boar
 
 /* Or until the process ends. */
 static int watch_until(struct tt_watch *watch, uint64_t due_ns) {
-    for (uint64_t now_ns; watch->board.state == TT_BOARD_LIVE && (now_ns = tt_clock_raw_ns()) < due_ns;) {
+    for (uint64_t now_ns;
+         watch->board.state == TT_SCOREBOARD_LIVE && (now_ns = tt_clock_raw_ns()) < due_ns;) {
         int wait_ms = tt_watch_poll(watch);
         if (wait_ms < 0)
             return wait_ms;
@@ -67,7 +68,7 @@ int tt_top_print_snapshots(struct tt_watch *watch, const struct tt_top_options *
          !status && !(status = tt_listing_make(&listing, &watch->board, &options->choice)); shown++) {
         tt_output_string(&output, shown > 1 ? "\n" : "");
         write_snapshot(&output, &watch->board, &listing, &options->choice);
-        if (tt_output_flush(&output) || shown == options->count || watch->board.state != TT_BOARD_LIVE)
+        if (tt_output_flush(&output) || shown == options->count || watch->board.state != TT_SCOREBOARD_LIVE)
             break;
         status = watch_until(watch, tt_clock_raw_ns() + options->interval_ns);
     }

@@ -28,7 +28,7 @@ static int open_reading(const struct tt_watch *watch, struct tt_reading **readin
 
 static int read_taken(struct tt_watch *watch) {
     struct tt_reading *reading = watch->reading;
-    struct tt_board *board = &watch->board;
+    struct tt_scoreboard *board = &watch->board;
     int status = tt_scorer_read(&watch->scorer);
     watch->scorer.counts_losses = true;
     board->missed_events += reading->horizon.missed_events;
@@ -69,7 +69,7 @@ static int renew(struct tt_watch *watch) {
     close_reading(old);
     watch->reading = fresh;
     watch->renewals++;
-    if (tt_board_sweep(&watch->board) || tt_scorer_open(&watch->scorer, &watch->board, fresh->cursor))
+    if (tt_scoreboard_sweep(&watch->board) || tt_scorer_open(&watch->scorer, &watch->board, fresh->cursor))
         return -ENOMEM;
     watch->scorer.offset = tt_time_subtract(counted_until, seam);
     watch->scorer.counted_until = counted_until;
@@ -83,7 +83,7 @@ static bool needs_renewal(const struct tt_watch *watch) {
 }
 
 int tt_watch_update(struct tt_watch *watch) {
-    if (watch->board.state != TT_BOARD_LIVE)
+    if (watch->board.state != TT_SCOREBOARD_LIVE)
         return 0;
     int status = tt_reading_take(watch->reading);
     struct tt_cursor *cursor = watch->reading->cursor;
@@ -99,13 +99,13 @@ int tt_watch_update(struct tt_watch *watch) {
             watch->first_burden = tt_scorer_burden(&watch->scorer);
     }
     if (watch->reading->has_ended)
-        watch->board.state = TT_BOARD_ENDED;
+        watch->board.state = TT_SCOREBOARD_ENDED;
     watch->next_take_ns = tt_clock_raw_ns() + TAKE_NS;
     return status;
 }
 
 int tt_watch_poll(struct tt_watch *watch) {
-    if (watch->board.state != TT_BOARD_LIVE)
+    if (watch->board.state != TT_SCOREBOARD_LIVE)
         return STILL_POLL_MS;
     uint64_t now_ns = tt_clock_raw_ns();
     size_t held_before = watch->reading->horizon.held.count;
@@ -130,7 +130,7 @@ int tt_watch_open(struct tt_watch *watch, pid_t pid, const char *path) {
 }
 
 int tt_watch_open_saved(struct tt_watch *watch, struct tt_cursor *cursor, const char *name) {
-    *watch = (struct tt_watch){.board.state = TT_BOARD_SAVED};
+    *watch = (struct tt_watch){.board.state = TT_SCOREBOARD_SAVED};
     snprintf(watch->board.title, sizeof watch->board.title, "%s", name);
     int status = tt_cursor_start(cursor, tt_scorer_cursor_options(cursor->trace));
     status = status ? status : start_scoring(watch, cursor);
@@ -142,5 +142,5 @@ int tt_watch_open_saved(struct tt_watch *watch, struct tt_cursor *cursor, const 
 void tt_watch_close(struct tt_watch *watch) {
     tt_scorer_close(&watch->scorer);
     close_reading(watch->reading);
-    tt_board_free(&watch->board);
+    tt_scoreboard_free(&watch->board);
 }

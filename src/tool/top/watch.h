@@ -12,7 +12,7 @@
 #include "top/scorer.h"
 
 struct tt_watch {
-    struct tt_board board;
+    struct tt_scoreboard board;
     size_t slack; /* how far the scorer's burden may grow beyond twice its first */
 
     pid_t pid;

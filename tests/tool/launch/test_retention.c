@@ -70,7 +70,7 @@ static void put_spans(uint64_t process, uint32_t thread, int64_t number, uint16_
     block.thread = thread;
     block.sequence = number;
     block.flags = TT_BLOCK_SEALED;
-    tt_bounded_put(bounded, &block, (struct tt_extent){10 * number, 10 * number + 9, ends, begins});
+    tt_bounded_put(bounded, &block, (struct tt_coverage){10 * number, 10 * number + 9, ends, begins});
 }
 
 static void put(uint64_t process, uint32_t thread, int64_t first, int64_t end) {

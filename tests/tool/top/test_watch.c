@@ -27,7 +27,7 @@ static void update(void) {
 }
 
 static uint64_t total_of(bool is_request, const char *name) {
-    return tt_board_row(&watch.board, is_request, name)->total;
+    return tt_scoreboard_row(&watch.board, is_request, name)->total;
 }
 
 static void assert_nothing_lost(void) {
@@ -144,8 +144,8 @@ TEST(a_request_that_crosses_threads_during_a_poll_is_whole) {
 }
 
 TEST(percentiles_are_near_and_old_seconds_go) {
-    struct tt_board board = {0};
-    struct tt_board_row *row = tt_board_row(&board, true, "old");
+    struct tt_scoreboard board = {0};
+    struct tt_scoreboard_row *row = tt_scoreboard_row(&board, true, "old");
     for (tt_time scale = 1; scale < INT64_MAX / 100000; scale *= 37) {
         int64_t second = 64 - __builtin_clzll(scale);
         for (tt_time i = 1; i <= 1000; i++)
@@ -157,12 +157,12 @@ TEST(percentiles_are_near_and_old_seconds_go) {
         assert_int_equal(figures.max, 1000 * scale);
     }
     board.now = 1000 * TT_SECOND;
-    assert_int_equal(tt_seconds_add(&tt_board_row(&board, true, "new")->seconds, 999, 5), 0);
-    assert_int_equal(tt_board_sweep(&board), 0);
+    assert_int_equal(tt_seconds_add(&tt_scoreboard_row(&board, true, "new")->seconds, 999, 5), 0);
+    assert_int_equal(tt_scoreboard_sweep(&board), 0);
     assert_int_equal(board.rows.count, 1);
     assert_string_equal(board.rows.items[0]->name, "new");
-    assert_ptr_equal(tt_board_row(&board, true, "new"), board.rows.items[0]);
-    tt_board_free(&board);
+    assert_ptr_equal(tt_scoreboard_row(&board, true, "new"), board.rows.items[0]);
+    tt_scoreboard_free(&board);
 }
 
 #define WATCH_TEST(name) cmocka_unit_test_setup_teardown(name, open_watch, close_watch)

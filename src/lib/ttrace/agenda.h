@@ -1,7 +1,7 @@
 /* An index's entries in the order that they start, as runs. They are loaded a little ahead, several at a
  * time, so that neighbours in a file take one read, and so that the trace's crew can do the work. */
-#ifndef TT_TTRACE_SCHEDULE_H
-#define TT_TTRACE_SCHEDULE_H
+#ifndef TT_TTRACE_AGENDA_H
+#define TT_TTRACE_AGENDA_H
 
 #include "base/heap.h"
 #include "ttrace/run.h"
@@ -9,7 +9,7 @@
 struct tt_load;
 
 /* Zeroed but for `maker`, it is empty. */
-struct tt_schedule {
+struct tt_agenda {
     const struct tt_event_maker *maker;
     TT_ARRAY(struct tt_heap_entry) starts; /* the order of each is its entry's place in the index */
     size_t taken, offered;                 /* of those */
@@ -21,15 +21,15 @@ struct tt_schedule {
 };
 
 /* Once all have been taken: goes on with the entries that the index has gained. Returns 0 or -errno. */
-int tt_schedule_update(struct tt_schedule *schedule);
-void tt_schedule_free(struct tt_schedule *schedule);
+int tt_agenda_update(struct tt_agenda *agenda);
+void tt_agenda_free(struct tt_agenda *agenda);
 
 /* The start of the next run, or NULL. */
-static inline const struct tt_heap_entry *tt_schedule_next(const struct tt_schedule *schedule) {
-    return schedule->taken < schedule->starts.count ? &schedule->starts.items[schedule->taken] : NULL;
+static inline const struct tt_heap_entry *tt_agenda_next(const struct tt_agenda *agenda) {
+    return agenda->taken < agenda->starts.count ? &agenda->starts.items[agenda->taken] : NULL;
 }
 
 /* Gives that run, which may be empty. Retire it to `spares` when it is over. Returns 0 or -errno. */
-int tt_schedule_take(struct tt_schedule *schedule, struct tt_run **run);
+int tt_agenda_take(struct tt_agenda *agenda, struct tt_run **run);
 
 #endif

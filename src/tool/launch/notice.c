@@ -1,4 +1,4 @@
-#include "launch/ledger.h"
+#include "launch/notice.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ struct notes {
 
 #define ADD_NOTE(notes, ...) snprintf((notes)->texts[(notes)->count++], NOTE_SIZE, __VA_ARGS__)
 
-static void word_notes(const struct tt_ledger *ledger, const struct tt_retention *retention,
+static void word_notes(const struct tt_notice *notice, const struct tt_retention *retention,
                        struct notes *notes) {
     const struct tt_slots *slots = &retention->slots;
     unsigned kept = 0, cut = 0;
@@ -44,12 +44,12 @@ static void word_notes(const struct tt_ledger *ledger, const struct tt_retention
     if (retention->dropped && cut)
         ADD_NOTE(notes, "%u slow request%s could not be kept in full; raise --max-size", cut,
                  cut == 1 ? "" : "s");
-    if (ledger->left_out)
+    if (notice->left_out)
         ADD_NOTE(notes,
                  "the file had no room for the call sites of %llu process%s, whose later events are left "
                  "out; raise --max-size",
-                 (unsigned long long)ledger->left_out, ledger->left_out == 1 ? "" : "es");
-    if (ledger->has_lost_notes)
+                 (unsigned long long)notice->left_out, notice->left_out == 1 ? "" : "es");
+    if (notice->has_lost_notes)
         ADD_NOTE(notes, "the file had no room for some notes; raise --max-size");
 }
 
@@ -95,21 +95,21 @@ static void add_lapses(struct tt_block *block, const struct tt_retention *retent
     add_lapse(block, from_ns, retention->horizon_ns);
 }
 
-int tt_ledger_open(struct tt_ledger *ledger, struct tt_retention *retention) {
+int tt_notice_open(struct tt_notice *notice, struct tt_retention *retention) {
     struct tt_block block;
     tt_block_start(&block, TT_BLOCK_CATALOG, 0);
-    ledger->slot = tt_slots_add(&retention->slots, &block);
-    return ledger->slot ? 0 : -retention->slots.shortage;
+    notice->slot = tt_slots_add(&retention->slots, &block);
+    return notice->slot ? 0 : -retention->slots.shortage;
 }
 
-bool tt_ledger_is_behind(const struct tt_ledger *ledger, const struct tt_retention *retention) {
-    return ledger->dropped != retention->dropped || ledger->left_out != ledger->left_out_noted;
+bool tt_notice_is_behind(const struct tt_notice *notice, const struct tt_retention *retention) {
+    return notice->dropped != retention->dropped || notice->left_out != notice->left_out_noted;
 }
 
-void tt_ledger_write(struct tt_ledger *ledger, struct tt_retention *retention) {
+void tt_notice_write(struct tt_notice *notice, struct tt_retention *retention) {
     struct notes notes = {0};
     struct tt_block block;
-    word_notes(ledger, retention, &notes);
+    word_notes(notice, retention, &notes);
     tt_block_start(&block, TT_BLOCK_CATALOG, 0);
     for (int i = 0; i < notes.count; i++)
         tt_block_add_note(&block, TT_NOTE_LOSS, notes.texts[i]);
@@ -117,14 +117,14 @@ void tt_ledger_write(struct tt_ledger *ledger, struct tt_retention *retention) {
         tt_block_add_record(&block, TT_RECORD_HAS_DROPPED, 0);
         add_lapses(&block, retention);
     }
-    tt_slots_write(&retention->slots, ledger->slot, &block);
-    ledger->dropped = retention->dropped;
-    ledger->left_out_noted = ledger->left_out;
+    tt_slots_write(&retention->slots, notice->slot, &block);
+    notice->dropped = retention->dropped;
+    notice->left_out_noted = notice->left_out;
 }
 
-void tt_ledger_tell(const struct tt_ledger *ledger, const struct tt_retention *retention) {
+void tt_notice_tell(const struct tt_notice *notice, const struct tt_retention *retention) {
     struct notes notes = {0};
-    word_notes(ledger, retention, &notes);
+    word_notes(notice, retention, &notes);
     for (int i = 0; i < notes.count; i++)
         tt_warn("%s", notes.texts[i]);
 }
