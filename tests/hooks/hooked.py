@@ -45,10 +45,11 @@ class Case(harness.Case):
         def name(match):
             symbols = self.once(["nm", "-C", STORE / self.cc[0].replace("/", "-") / match[1]])
             return re.search(rf"^0*{match[2]} [tTW] (?:void )?([^$(\n][^(\n]*)", symbols, re.MULTILINE)[1]
+        if HAS_NAMES:
+            return text
         names = {}
-        return text if HAS_NAMES else re.sub(r"([\w.]+)\+0x(\w+)",
-                                             lambda match: names.get(match[0]) or names.setdefault(match[0], name(match)),
-                                             text)
+        return re.sub(r"([\w.]+)\+0x(\w+)",
+                      lambda match: names.get(match[0]) or names.setdefault(match[0], name(match)), text)
 
     def read(self, *arguments, trace="t.ttrace"):
         result = self.timetrace(*arguments, trace)

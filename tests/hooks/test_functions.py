@@ -45,7 +45,8 @@ class Handler(hooked.Case):
         for _ in range(5):
             self.trace(self.build("handler.c"), 5000, 20, functions="auto")
             counts = self.counts()
-            self.assertEqual([counts[name] for name in ("handler", "parse", "reject", "detour")], [5000, 5000, 500, 200])
+            self.assertEqual([counts[name] for name in ("handler", "parse", "reject", "detour")],
+                             [5000, 5000, 500, 200])
             self.assertLess(counts["helper"], 100000)
             ends = [event for event in self.events() if (event["kind"], event["message"]) == ("end", "handler")]
             calm = self.longest_calm_stretch(ends)
@@ -180,6 +181,9 @@ class Muting(hooked.Case):
         self.assertEqual([int(spans[name]["count"]) for name in ("resize", "seldom_called", "sometimes_slow")],
                          [40, 5001, 40000])
         self.assertEqual({row["unfinished"] for row in spans.values()}, {"0"})
+        self.assertNotIn("did not return", self.notes)
+        rows = harness.csv_rows(self.read("export", "-o-", "--format=csv", trace=parent))
+        self.assertEqual([row["depth"] for row in rows if row["kind"] == "point"], ["1"])
         self.timetrace("export", "-o", "copy.ttrace", parent)
         for trace in child, "copy.ttrace", parent:
             text = self.read("print", trace=trace)
@@ -206,7 +210,8 @@ class Plugins(hooked.Case):
         # The emulator never maps at one address twice.
         self.assertTrue(harness.EMULATOR or harness.SANITIZED or len(set(places)) < 4, places)
         paths = {path.replace("own_", ""): count for path, count in self.paths().items()}
-        self.assertEqual(paths, {"main": 1, "main/run": 4, "main/run/sift": 2, "main/run/sort": 2, "main/run/shared": 4})
+        self.assertEqual(paths, {"main": 1, "main/run": 4, "main/run/sift": 2,
+                                 "main/run/sort": 2, "main/run/shared": 4})
 
 
 for _case in Handler, Stacks, Exceptions, Plugins:

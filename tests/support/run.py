@@ -56,6 +56,10 @@ def main():
     parser.add_argument("--repeat", type=int, default=1)
     parser.add_argument("tests", nargs="+")
     options = parser.parse_args()
+    # A background job inherits these as ignored, and would pass that on to the programs under test.
+    for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
     paths = options.tests * max(1, options.repeat)
     totals = [0, 0, 0]
     with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TIMETRACE_VERSION "1.0.0"
+#define TIMETRACE_VERSION "1.1.0"
 
 #ifdef __cplusplus
 #define TIMETRACE_API extern "C" __attribute__((visibility("default")))

@@ -134,43 +134,36 @@ enum tt_record_kind {
     TT_RECORD_STEP_COUNTS, /* masks of counted, scaled and missed counters; counts since the last event */
     TT_RECORD_KEEP,        /* from, to, how many intervals a list holds, and the window */
     TT_RECORD_OFF_CPU,     /* from, to, and whether it was preempted */
-    TT_RECORD_SAMPLE, /* ticks, the nanoseconds that it stands for, a stack's number, whether it is kept */
-
+    TT_RECORD_SAMPLE,    /* ticks, the nanoseconds that it stands for, a stack's number, whether it is kept */
+    TT_RECORD_WAIT = 13, /* see waits.h, for the next too */
+    TT_RECORD_TURN,
     TT_RECORD_CLOCKS = 23, /* an anchor, and after a jump of the clocks the one before it */
 
     /* In a catalog. */
     TT_RECORD_SITE = 32, /* number, enum tt_site_kind, types, line, format, file */
     TT_RECORD_ANCHOR,
-    TT_RECORD_COUNTER,          /* index | enum tt_counter_role << 16, label */
-    TT_RECORD_NOTE,             /* enum tt_note_kind, text */
-    TT_RECORD_HAS_SWITCHES,     /* context switches were recorded for every process in the file */
-    TT_RECORD_TEXT,             /* number, text */
-    TT_RECORD_FRAME,            /* a tt_frame_record */
-    TT_RECORD_TASK,             /* an observer's: a thread's id, and the number of its name */
-    TT_RECORD_LAPSE,            /* enum tt_layer_source, and from when to when in CLOCK_MONOTONIC_RAW */
-    TT_RECORD_HAS_DROPPED = 55, /* the file has dropped its oldest events, and a note says so */
-    TT_RECORD_WALL,             /* ticks, and the wall clock then */
-
-    /* In a catalog too: see format/code.h. */
-    TT_RECORD_MODULE = 47,
-    TT_RECORD_MUTED,
-    TT_RECORD_FUNCTION_NAME,
-
-    TT_RECORD_SELECTION = 52, /* call sites were switched: see patterns.h */
-
-    /* pid, tid, whether it was preempted, and when it left the CPU and came back, in CLOCK_MONOTONIC_RAW */
-    TT_RECORD_SWITCH = 64,
-    /* pid, tid, a stack's number, the nanoseconds that it stands for, and when in CLOCK_MONOTONIC_RAW */
-    TT_RECORD_OBSERVED_SAMPLE,
-
-    /* See waits.h. The first two are in blocks of events, and the rest in a catalog. */
-    TT_RECORD_WAIT = 13,
-    TT_RECORD_TURN,
-    TT_RECORD_WAIT_SITE = 43,
+    TT_RECORD_COUNTER,        /* index | enum tt_counter_role << 16, label */
+    TT_RECORD_NOTE,           /* enum tt_note_kind, text */
+    TT_RECORD_HAS_SWITCHES,   /* context switches were recorded for every process in the file */
+    TT_RECORD_TEXT,           /* number, text */
+    TT_RECORD_FRAME,          /* a tt_frame_record */
+    TT_RECORD_TASK,           /* an observer's: a thread's id, and the number of its name */
+    TT_RECORD_LAPSE,          /* enum tt_layer_source, and from when to when in CLOCK_MONOTONIC_RAW */
+    TT_RECORD_WAIT_SITE = 43, /* see waits.h, for the next three too */
     TT_RECORD_WAIT_STACK,
     TT_RECORD_WAIT_OBJECT,
     TT_RECORD_WAIT_THREAD,
-    TT_RECORD_WAITING = 71,
+    TT_RECORD_MODULE, /* see code.h, for the next two too */
+    TT_RECORD_MUTED,
+    TT_RECORD_FUNCTION_NAME,
+    TT_RECORD_SELECTION = 52,   /* call sites were switched: see patterns.h */
+    TT_RECORD_HAS_DROPPED = 55, /* the file has dropped its oldest events, and a note says so */
+    TT_RECORD_WALL,             /* ticks, and the wall clock then */
+    TT_RECORD_WAITING = 71,     /* see waits.h */
+
+    /* In blocks of their own. Their times are in CLOCK_MONOTONIC_RAW. */
+    TT_RECORD_SWITCH = 64, /* pid, tid, whether it was preempted, and when it left the CPU and came back */
+    TT_RECORD_OBSERVED_SAMPLE, /* pid, tid, a stack's number, the nanoseconds that it stands for, and when */
 };
 
 /* A stack, as its innermost frame. Stacks and texts are numbered from 1 within a process, and 0 is none. */

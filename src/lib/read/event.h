@@ -175,7 +175,8 @@ struct tt_site {
     bool is_function;          /* the begin of a traced function, whose name is the span's */
     bool is_unshown; /* a marker for what was switched off, or the end of one: no cursor hands it out */
     bool is_muted;   /* such a begin, which is among the trace's `muted` */
-    uint8_t hook;    /* enum tt_hook_kind; only its source needs it */
+    uint64_t muted_ticks;
+    uint8_t hook; /* enum tt_hook_kind; only its source needs it */
 };
 
 /* Counts over a step, indexed as the trace's counter labels are. */

@@ -115,6 +115,10 @@ static void record(struct TimeTraceDetail_hooks *hooks, uintptr_t hook, uint32_t
         }
         if (call.recorder)
             examine_full_block(&call);
+        /* If that has muted this very function, a call would get no return; but a return still has its call.
+         */
+        if (role == TT_HOOK_CALL)
+            tag = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
         if (call.work_start)
             tt_ring_add_overhead(ring_in_use(call.recorder), call.work_start);
         struct TimeTraceDetail_site site = {.literal = {"", tag, tt_tag_number(tag)}, .isLiteral = true};

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "ttrace/run.h"
+
 /* The entries of one update are in order of thread, ring and sequence. */
 static const struct tt_entry *successor(const struct tt_index *index, const struct tt_entry *entry) {
     const struct tt_entry *next = entry + 1;
@@ -14,9 +16,9 @@ static const struct tt_entry *successor(const struct tt_index *index, const stru
 }
 
 /* A failure is left for the merge to meet, when it loads the block. */
-struct tt_hook_event tt_ahead_in_next_block(const struct tt_event_maker *maker,
-                                            const struct tt_entry *entry) {
-    struct tt_hook_event event = {0};
+struct tt_coming_event tt_ahead_in_next_block(const struct tt_event_maker *maker,
+                                              const struct tt_entry *entry) {
+    struct tt_coming_event event = TT_NOTHING_AHEAD;
     const struct tt_entry *next = successor(maker->index, entry);
     struct tt_block *block = next ? malloc(tt_block_size(next->place.used)) : NULL;
     if (block && !tt_entry_fetch_raised(next, next->thread, block)) {
@@ -25,7 +27,8 @@ struct tt_hook_event tt_ahead_in_next_block(const struct tt_event_maker *maker,
                !tt_record_is(&record, TT_RECORD_GAP, 0))
             continue;
         if (record.count)
-            event = tt_ahead_in_block(maker, next, block->words + record.at);
+            event = tt_ahead_in_block(maker, next, block->words + record.at,
+                                      tt_entry_time(next, next->first_key));
     }
     free(block);
     return event;

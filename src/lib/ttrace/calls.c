@@ -97,8 +97,24 @@ static int repair(struct tt_calls *calls, const struct tt_thread *thread, struct
     return suspend_from(calls, thread, end);
 }
 
-int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event next) {
-    return follows_plainly(&calls->threads.items[thread->index], next) ? 0 : repair(calls, thread, next);
+/* A call that was open when its function was muted gets no return. Left open, it would take in what follows.
+ */
+static inline bool is_cut_by_muting(const struct tt_thread *thread, struct tt_hook_event call,
+                                    struct tt_coming_event next) {
+    return call.site->is_muted && !(next.hook.site && is_end_of(next.hook, call)) &&
+           next.time >= tt_process_time(thread->process, call.site->muted_ticks);
+}
+
+int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_coming_event next) {
+    const struct tt_thread_calls *own = &calls->threads.items[thread->index];
+    size_t left = own->open.count;
+    while (left && is_cut_by_muting(thread, own->open.items[left - 1], next))
+        left--;
+    if (left == own->open.count)
+        return !next.hook.site || follows_plainly(own, next.hook) ? 0 : repair(calls, thread, next.hook);
+    calls->ending = thread;
+    calls->ends_left = own->open.count - left;
+    return 0;
 }
 
 /* Returns whether to hand it out. The begin of a return that has none may have been lost, unless its function
@@ -160,16 +176,18 @@ int tt_calls_take(struct tt_calls *calls, struct tt_event *event) {
         own->open.count = 0;
         own->has_lost_history = true;
     }
-    if (!event->site->hook)
-        return pass_on(own, event);
-    struct tt_hook_event hook = {event->site, frame_of(event)};
-    if (!follows_plainly(own, hook) && repair(calls, event->thread, hook))
+    struct tt_hook_event hook = {0};
+    if (event->site->hook)
+        hook = (struct tt_hook_event){event->site, frame_of(event)};
+    if (tt_calls_foresee(calls, event->thread, (struct tt_coming_event){hook, event->time}))
         return -ENOMEM;
     if (calls->ends_left) {
         calls->held = *event;
         calls->has_held = true;
         return 0;
     }
+    if (!hook.site)
+        return pass_on(own, event);
     event->arguments_size = 0;
     int status = hook.site->hook == TT_HOOK_OF_CALL ? take_call(calls, own, hook, event)
                                                     : take_return(calls, own, hook, event);

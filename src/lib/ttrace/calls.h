@@ -17,6 +17,12 @@ struct tt_hook_event {
     uint32_t frame;
 };
 
+/* A thread's next event. It has no site unless it is a hook's, and its time is INT64_MIN if it is unknown. */
+struct tt_coming_event {
+    struct tt_hook_event hook;
+    tt_time time;
+};
+
 struct tt_thread_calls;
 
 /* One merge's share. Zeroed but for `trace`, it is empty. */
@@ -42,7 +48,7 @@ int tt_calls_take(struct tt_calls *calls, struct tt_event *event);
 
 /* After an event that is handed out, tells of its thread's next. The ends that this implies then follow at
  * once, and so in time order with other threads' events and with layers. Returns 0 or -ENOMEM. */
-int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event next);
+int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_coming_event next);
 
 static inline bool tt_calls_are_waiting(const struct tt_calls *calls) {
     return calls->ends_left || calls->has_held;

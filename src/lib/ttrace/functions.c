@@ -136,9 +136,11 @@ int tt_function_tables_settle_muted(struct tt_function_tables *tables, struct tt
         struct tt_site *site = site_at(tables, trace, record.location);
         if (!site || !tt_array_reserve(&trace->muted, trace->muted.count + 1))
             return -ENOMEM;
-        if (!site->is_muted)
-            trace->muted.items[trace->muted.count++] = (struct tt_muted){site, process, record.ticks};
+        if (site->is_muted)
+            continue;
+        trace->muted.items[trace->muted.count++] = (struct tt_muted){site, process, record.ticks};
         site->is_muted = true;
+        site->muted_ticks = record.ticks;
     }
     tables->waiting_muted.count = 0;
     return 0;

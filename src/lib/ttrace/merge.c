@@ -129,13 +129,13 @@ static int next(struct tt_feed *feed, struct tt_event *event) {
     return 1;
 }
 
-static struct tt_hook_event look_ahead(const struct merge *merge) {
+static struct tt_coming_event look_ahead(const struct merge *merge) {
     const struct tt_run *run = merge->last_run;
     if (run->next == run->end)
         return tt_ahead_in_next_block(&merge->maker, run->entry);
     if (!run->next->site && (run->next_item->gap || run->next_item->flags & TT_ITEM_HIDDEN))
-        return (struct tt_hook_event){0};
-    return tt_ahead_in_block(&merge->maker, run->entry, run->next->words);
+        return TT_NOTHING_AHEAD;
+    return tt_ahead_in_block(&merge->maker, run->entry, run->next->words, run->next->time);
 }
 
 static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
@@ -150,10 +150,8 @@ static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
         merge->last_run = merge->runs.count ? tt_tournament_winner(&merge->runs) : NULL;
         if ((got = next(feed, event)) <= 0 || tt_event_is_layer(event) || event->site->is_turn)
             return got;
-        if ((got = tt_calls_take(&merge->calls, event)) > 0) {
-            struct tt_hook_event ahead = look_ahead(merge);
-            return ahead.site && tt_calls_foresee(&merge->calls, event->thread, ahead) ? -ENOMEM : 1;
-        }
+        if ((got = tt_calls_take(&merge->calls, event)) > 0)
+            return tt_calls_foresee(&merge->calls, event->thread, look_ahead(merge)) ? -ENOMEM : 1;
         if (got)
             return got;
     }

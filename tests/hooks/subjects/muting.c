@@ -39,6 +39,7 @@ APART static void open_meanwhile(int waits) {
 
 APART static void *park(void *unused) {
     open_meanwhile(1);
+    TimeTrace_record("after the call that was open");
     seldom_called();
     return unused;
 }

@@ -33,7 +33,8 @@ class Case(harness.Case):
 
     def true_times(self, *options, **more):
         """In seconds from the start."""
-        return [round(int(ns) / 1e9 - START) for ns in re.findall(r" at (\d+)$", self.read(*options, **more).stdout, re.M)]
+        return [round(int(ns) / 1e9 - START)
+                for ns in re.findall(r" at (\d+)$", self.read(*options, **more).stdout, re.M)]
 
     def assert_times_of_day(self, count, zone="UTC0"):
         """Returns the text."""
@@ -88,7 +89,8 @@ class TimesStayRight(Case):
         self.record(f"slew 100 events 5 pass {DAY} request 0.25 slew -200 every {DAY / 100} events 1500 step 30 events "
                     "1500 every 0 " + "request 0.001 " * 300, TIMETRACE_RING="16K")
         when = r"2026-12-30 15:03:15\.69\d+\+01:00"
-        self.assertRegex(self.read("--worst", "1", command="slow", zone=BERLIN).stdout, rf"Worst 1: 250 ms.*\s+.*{when}")
+        self.assertRegex(self.read("--worst", "1", command="slow", zone=BERLIN).stdout,
+                         rf"Worst 1: 250 ms.*\s+.*{when}")
         self.assertRegex(self.read(command="slow", zone=BERLIN).stdout, rf"250 ms.*{when}")
         self.read("-o", "page.html", command="report", zone=BERLIN)
         self.assertRegex((self.folder / "page.html").read_text(), when)

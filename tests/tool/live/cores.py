@@ -12,7 +12,8 @@ def core(regions, pid=0, files=()):
     """`regions` are (address, bytes), and `files` are (address, path)."""
     table = b"".join(struct.pack("<QQQ", address, address + 4096, 0) for address, _ in files)
     paths = b"".join(bytes(path) + b"\0" for _, path in files)
-    notes = note(NT_PRPSINFO, struct.pack("<24xI108x", pid)) + note(NT_FILE, struct.pack("<QQ", len(files), 4096) + table + paths)
+    notes = note(NT_PRPSINFO, struct.pack("<24xI108x", pid))
+    notes += note(NT_FILE, struct.pack("<QQ", len(files), 4096) + table + paths)
     segments = [(PT_NOTE, 0, notes)] + [(PT_LOAD, address, data) for address, data in regions]
     head = struct.pack("<16sHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, len(segments), 0, 0, 0)
     offset = 64 + 56 * len(segments)

@@ -21,7 +21,8 @@ class RealCores(patients.Case):
 
     def crash(self, *orders, **settings):
         pattern = pathlib.Path("/proc/sys/kernel/core_pattern").read_text()
-        if not pattern.startswith("core") or "/" in pattern or resource.getrlimit(resource.RLIMIT_CORE)[1] != resource.RLIM_INFINITY:
+        is_limited = resource.getrlimit(resource.RLIMIT_CORE)[1] != resource.RLIM_INFINITY
+        if not pattern.startswith("core") or "/" in pattern or is_limited:
             self.skipTest("the kernel writes no core into the working folder here")
         patient = self.start(*orders, **settings)
         patient.process.communicate("dump\n")
@@ -73,7 +74,8 @@ class MadeUpCores(harness.Case):
     def test_a_pool_in_several_segments_from_a_pipe(self):
         pool = self.pool(1000)
         self.write(cores.core([(ADDRESS + 12288, pool[12288:]), (ADDRESS, pool[:12288])]))
-        self.assertEqual(self.items("-", input=(self.folder / "core").read_bytes().decode(errors="surrogateescape")), list(range(1000)))
+        self.assertEqual(self.items("-", input=(self.folder / "core").read_bytes().decode(errors="surrogateescape")),
+                         list(range(1000)))
 
     def test_a_core_that_is_cut_gives_what_is_intact_and_says_so(self):
         core = cores.core([(ADDRESS, self.pool(3000))])
@@ -82,14 +84,17 @@ class MadeUpCores(harness.Case):
         self.assertEqual(items, list(range(len(items))))
         self.assertTrue(500 < len(items) < 3000, len(items))
         self.assertIn("the core dump is cut short", self.timetrace("summary", name).stderr)
-        self.assertIn("cut short, and there are no events before the cut", self.refusal("print", self.write(core[:3000])))
+        self.assertIn("cut short, and there are no events before the cut",
+                      self.refusal("print", self.write(core[:3000])))
 
     def test_cores_that_cannot_be_read(self):
         core, pool = cores.core([(ADDRESS, bytes(8192))]), self.pool(1)
         self.assertIn("no sign of the timetrace library", self.refusal("print", self.write(core)))
         self.assertIn("64-bit", self.refusal("print", self.write(core[:4] + b"\1" + core[5:])))
-        self.assertIn("upgrade timetrace", self.refusal("print", self.write(cores.core([(ADDRESS, pool[:8] + b"\x63" + pool[9:])]))))
-        self.assertIn("gone.ttrace, which", self.refusal("print", self.write(cores.core([], 7, [(ADDRESS, b"/no/gone.ttrace")]))))
+        self.assertIn("upgrade timetrace",
+                      self.refusal("print", self.write(cores.core([(ADDRESS, pool[:8] + b"\x63" + pool[9:])]))))
+        self.assertIn("gone.ttrace, which",
+                      self.refusal("print", self.write(cores.core([], 7, [(ADDRESS, b"/no/gone.ttrace")]))))
 
     def test_anchors_that_are_too_close_get_another_or_a_note(self):
         pool = bytearray(self.pool(1))
@@ -109,11 +114,13 @@ class MadeUpCores(harness.Case):
 
     def test_a_pool_of_release_1(self):
         sample = harness.ROOT / "tests/api/samples/v1-live.ttrace"
-        lines = [self.timetrace("print", path).stdout for path in (sample, self.write(cores.core([(ADDRESS, sample.read_bytes())])))]
+        lines = [self.timetrace("print", path).stdout
+                 for path in (sample, self.write(cores.core([(ADDRESS, sample.read_bytes())])))]
         self.assertEqual(lines[1], lines[0])
 
     def test_damage_never_crashes_the_reader(self):
-        core, chance, statuses = cores.core([(ADDRESS, self.pool(300))], 7, [(4096, b"/no/file")]), random.Random(17), set()
+        core = cores.core([(ADDRESS, self.pool(300))], 7, [(4096, b"/no/file")])
+        chance, statuses = random.Random(17), set()
         pool_start = core.index(b"\x89TTRACE")
         for _ in range(10 if harness.SANITIZED or harness.EMULATOR else 60):
             damaged = bytearray(core)

@@ -64,7 +64,8 @@ class Pid(patients.Case):
                     self.assertEqual((self.marks("--pid", parent), self.marks("--pid", child)), (["parent"], ["child"]))
 
     def test_a_process_whose_main_thread_has_left(self):
-        self.assertEqual(self.marks("--pid", self.start("mark early", "leave_main", "mark late").pid), ["early", "late"])
+        self.assertEqual(self.marks("--pid", self.start("mark early", "leave_main", "mark late").pid),
+                         ["early", "late"])
 
     def test_a_process_that_has_become_another_program_or_exited(self):
         patient = self.start("items 1")
@@ -107,4 +108,5 @@ class Pid(patients.Case):
             self.skipTest("root cannot give up its capabilities here")
         pid = self.start("items 1", "hide").pid
         result = self.execute(drop + harness.TIMETRACE + ["print", "--pid", pid], status=2)
-        self.assertRegex(result.stderr, "ptrace rules close the memory .*(CAP_SYS_PTRACE|undumpable; run timetrace with sudo)")
+        self.assertRegex(result.stderr,
+                         "ptrace rules close the memory .*(CAP_SYS_PTRACE|undumpable; run timetrace with sudo)")

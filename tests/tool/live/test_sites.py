@@ -17,7 +17,8 @@ class Sites(patients.Case):
     def test_sites_that_start_off_are_listed_and_can_be_switched_on(self):
         patient = self.start("items 7", "mark a", sites="-*,+patient.c:*")
         self.assertEqual(self.sites("--pid", patient.pid), {ITEM: ("off", 0), "mark %s": ("on", 1)})
-        self.assertEqual(self.sites("--pid", patient.pid, "--off", "*", "--on", ITEM), {ITEM: ("on", 0), "mark %s": ("off", 1)})
+        self.assertEqual(self.sites("--pid", patient.pid, "--off", "*", "--on", ITEM),
+                         {ITEM: ("on", 0), "mark %s": ("off", 1)})
         patient.order("items 2", "mark b")
         self.assertEqual((self.items("--pid", patient.pid), self.marks("--pid", patient.pid)), ([7, 8], ["a"]))
         self.assertEqual(self.timetrace("print", "--pid", patient.pid).stdout.count("call sites were switched to"), 2)
@@ -64,14 +65,16 @@ class Sites(patients.Case):
         self.assertEqual((self.folder / "old.ttrace").read_bytes(), old)
 
     def test_a_bad_setting_is_ignored_with_a_warning(self):
-        result = self.execute([patients.PATIENT], input="mark a\n", env={"TIMETRACE_SITES": "mark*", "TIMETRACE_LIVE": "live.ttrace"})
+        result = self.execute([patients.PATIENT], input="mark a\n",
+                              env={"TIMETRACE_SITES": "mark*", "TIMETRACE_LIVE": "live.ttrace"})
         self.assertIn('ignoring TIMETRACE_SITES="mark*": each pattern must start with + or -', result.stderr)
         self.assertEqual(self.marks("live.ttrace"), ["a"])
 
 
 class Plugins(harness.Case):
     def test_a_plugins_sites_are_switched_but_never_touched_once_it_is_unloaded(self):
-        command = harness.built("tests/tool/live/programs/host") + [harness.BUILD / "tests/lib/runtime/shared_plugin.so"]
+        plugin = harness.BUILD / "tests/lib/runtime/shared_plugin.so"
+        command = harness.built("tests/tool/live/programs/host") + [plugin]
         result = self.execute(command, env={"TIMETRACE_OUTPUT": "out.ttrace"})
         self.assertEqual(patients.Case.items(self, "out.ttrace"), [0, 2, 4])
         if result.stdout != "replaced\n":

@@ -35,4 +35,5 @@ class SampleLayers(reading.Case):
         self.timetrace("export", "-o", "copy.ttrace", process.save(self.folder / "lapse.ttrace"))
         for path in "lapse.ttrace", "copy.ttrace":
             rows = harness.csv_rows(self.timetrace("export", "-o-", "--format=csv", path).stdout)
-            self.assertEqual([row["off_cpu_ns"] for row in rows if row["kind"] == "point"], ["", "", "", "300.0", "0.0"])
+            self.assertEqual([row["off_cpu_ns"] for row in rows if row["kind"] == "point"],
+                             ["", "", "", "300.0", "0.0"])

@@ -31,8 +31,8 @@ class Case(runs.Case):
         shutil.copy(Case.built.name + "/busy", self.folder)
 
     def compile(self, source, output, *flags):
-        self.execute(harness.CC + ["-O1", "-g", "-fomit-frame-pointer", "-Wl,--build-id", SOURCES / source, "-o", output,
-                                   *flags])
+        self.execute(harness.CC + ["-O1", "-g", "-fomit-frame-pointer", "-Wl,--build-id", SOURCES / source,
+                                   "-o", output, *flags])
 
     def stacks(self, *paths):
         """How many samples have each "[thread] inner < outer"."""
@@ -135,7 +135,8 @@ class Stacks(Case):
             process, pid = self.unseen("--sample", "sh", "-c", "echo ready $$; read a; exec ./busy main step")
             self.end_unseen(process, pid)
             (self.folder / "busy").write_bytes((self.folder / "new").read_bytes())
-            self.assertRegex(self.resume(process), "samples in 1 file have no names.*/busy is no longer the file that ran")
+            self.assertRegex(self.resume(process),
+                             "samples in 1 file have no names.*/busy is no longer the file that ran")
             self.assert_sampled(r"\(unknown code in busy\)$", self.stacks())
 
     def test_a_program_that_was_removed_is_read_while_it_runs(self):
@@ -205,7 +206,8 @@ class Refusals(runs.Case):
             rows = harness.csv_rows(self.execute(start + harness.TIMETRACE + ["doctor", "--format=csv"]).stdout)
             found = {row["check"]: row for row in rows}
             errors = self.execute(start + RUN + ["--sched", "--sample", "true"], env=self.env).stderr
-            for check, refusal in (("samples", "samples are not taken"), ("context switches", "switches are not recorded")):
+            for check, refusal in (("samples", "samples are not taken"),
+                                   ("context switches", "switches are not recorded")):
                 row = found[check]
                 self.assertEqual(row["status"], "warning" if refusal in errors else "ok")
                 if refusal in errors:
