@@ -247,6 +247,15 @@ class Linking(Case):
         self.assertEqual([line for line in messages(text) if line.startswith("plugin")],
                          [f"plugin {number} event {i}" for number in range(1, 21) for i in range(1000)])
 
+    def test_a_plugin_holds_all_of_the_recorder_or_none(self):
+        def exports(*files):
+            return set(re.findall(r" T (TimeTrace\w+)", self.execute(["nm", *files]).stdout))
+        self.compile("void f(void) { TimeTrace_print(); }", "-shared", "-fPIC", after=[ARCHIVE, "-pthread"],
+                     output="plugin.so")
+        recorder = exports(*harness.BUILD.glob("src/lib/runtime/*.o"))
+        self.assertIn("TimeTrace_nameThread", recorder)
+        self.assertEqual(recorder - exports("plugin.so"), set())
+
     def test_only_the_shared_library_has_static_tls_and_it_never_allocates_any(self):
         def relocations(name):
             return self.execute(["readelf", "-Wr", harness.BUILD / name]).stdout

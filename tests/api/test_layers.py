@@ -43,10 +43,11 @@ class Layers(harness.Case):
         needs, homes = collections.defaultdict(list), {}
         symbols = self.execute(["nm", "--extern-only", "--print-file-name", *objects], cwd=harness.BUILD).stdout
         for file, kind, symbol in re.findall(r"^(\S+):\w* +(\w) ((?:tt_|TimeTrace)\S*)$", symbols, re.MULTILINE):
-            if kind == "U":
-                needs[file].append(symbol)
-            else:
+            is_only_linked = file.endswith("/lifetime.o") and symbol.startswith("TimeTrace")  # its whole_runtime
+            if kind != "U":
                 homes[symbol] = file
+            elif not is_only_linked:
+                needs[file].append(symbol)
         self.assert_no_circle({file: {homes[symbol] for symbol in needed} for file, needed in needs.items()})
 
     def test_no_two_members_of_an_archive_share_a_name(self):

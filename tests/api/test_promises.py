@@ -19,11 +19,20 @@ def kinds_in(sample):
         used, _, kind = struct.unpack_from("<III", data, start + 8)
         blocks.add(kind)
         at = 0
-        while kind in (1, 3, 4) and at < used:
+        while kind in (1, 3, 4, 6) and at < used:
             tag, = struct.unpack_from("<I", data, start + 64 + 4 * at)
             records.add(tag & 0xfffff if tag >> 31 else "event")
             at += tag >> 20 & 0x3ff
     return blocks, records
+
+
+def kinds_declared(name):
+    """The values of an enum of the format, but for 0."""
+    layout = re.sub(r"(?s)/\*.*?\*/", "", (harness.ROOT / "src/lib/format/layout.h").read_text())
+    values = [-1]
+    for stated in re.findall(r"TT_\w+(?: = (\d+))?", re.search(rf"enum {name} {{([^}}]*)", layout)[1]):
+        values.append(int(stated) if stated else values[-1] + 1)
+    return {value for value in values if value > 0}
 
 
 class Promises(harness.Case):
@@ -80,5 +89,10 @@ class Promises(harness.Case):
 
     def test_the_samples_hold_every_kind_of_block_and_record(self):
         found = [kinds_in(sample) for sample in SAMPLES]
-        self.assertLessEqual({1, 2, 3, 4, 5}, set().union(*(blocks for blocks, _ in found)))
-        self.assertEqual({"event", *range(1, 10), *range(32, 37), 64}, set().union(*(records for _, records in found)))
+        self.assertLessEqual(kinds_declared("tt_block_kind"), set().union(*(blocks for blocks, _ in found)))
+        self.assertEqual({"event", *kinds_declared("tt_record_kind")}, set().union(*(records for _, records in found)))
+
+    def test_the_format_page_has_every_kind_of_record(self):
+        page = (harness.ROOT / "docs/format.md").read_text(encoding="utf-8")
+        described = re.findall(r"^\| (\d+)[^|]*\| (?:events|catalog|switches|samples) \|", page, re.MULTILINE)
+        self.assertEqual({int(kind) for kind in described} - {0}, kinds_declared("tt_record_kind"))

@@ -50,9 +50,10 @@ static void use_clock(void) {
 }
 
 static void use_recorder(void) {
-    static const char *const settings[][2] = {{"output", ""},    {"live", ""},    {"ring", "64K"},
-                                              {"memory", "1M"},  {"keep", "2"},   {"counters", ""},
-                                              {"clock", "auto"}, {"enabled", "1"}};
+    static const char *const settings[][2] = {{"output", ""},        {"live", ""},         {"ring", "64K"},
+                                              {"memory", "1M"},      {"keep", "2"},        {"counters", ""},
+                                              {"clock", "auto"},     {"enabled", "1"},     {"sites", "+*"},
+                                              {"keep_window", "1h"}, {"functions", "auto"}};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         CHECK(TimeTrace_set(settings[i][0], settings[i][1]) == 0);
     CHECK(TimeTrace_set("none such", "") == -EINVAL && strstr(TimeTrace_errorMessage(), "none such"));

@@ -53,7 +53,7 @@ class Install(installing.Case):
         stage, lib = self.folder / "st age", "usr/lib/some-triplet"
         settings = [f"DESTDIR={stage}", "PREFIX=/usr", f"LIBDIR=/{lib}", "SCRIPTDIR=", "LDCONFIG=false"]
         self.assertNotIn("ldconfig", self.make("install", *settings).stdout)
-        self.assertEqual(sorted(os.listdir(stage / "usr")), ["bin", "include", "lib", "share"])
+        self.assertEqual(sorted(os.listdir(stage / "usr")), ["bin", "include", "lib", "libexec", "share"])
         self.assertEqual(self.pkg_config(stage / lib, "--variable=libdir"), [f"/{lib}"])
         self.cmake(["find_package(timetrace REQUIRED)"], {"hello": "timetrace::timetrace"},
                    f"-Dtimetrace_DIR={stage}/{lib}/cmake/timetrace")
@@ -63,7 +63,7 @@ class Install(installing.Case):
     def test_flags_and_the_cmake_target_trace_functions(self):
         prefix = self.install(self.folder / "prefix", "LIBDIR=lib/some-triplet")
         flags = self.execute([prefix / "bin/timetrace", "flags", "--link"]).stdout.split()
-        self.build_hello(*flags)
+        self.build_hello(f"-I{prefix}/include", *flags)
         self.has_traced_main("./hello")
         self.cmake(["find_package(timetrace REQUIRED)", "set(CMAKE_EXPORT_COMPILE_COMMANDS ON)"],
                    {"traced": "timetrace::functions"}, f"-Dtimetrace_DIR={prefix}/lib/some-triplet/cmake/timetrace")
@@ -150,7 +150,7 @@ class Install(installing.Case):
             script = ('. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _timetrace; echo "${COMPREPLY[*]}"')
             return self.execute(["bash", "-c", script, prefix / "share/bash-completion/completions/timetrace",
                                  prefix / "bin/timetrace", *words]).stdout.split()
-        self.assertEqual(complete("s"), ["summary", "slow"])
+        self.assertEqual(complete("s"), ["summary", "slow", "sites"])
         self.assertEqual(complete("run", "--ou"), ["--output"])
         self.assertEqual(complete("cpus", "--format", ""), ["csv", "json", "table"])
         self.assertEqual(complete("print", "fi"), [])

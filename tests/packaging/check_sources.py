@@ -11,6 +11,11 @@ import installing  # noqa: E402
 
 NAME = f"timetrace-{installing.VERSION}"
 URL = harness.ROOT.as_uri()
+CAUSES = """#include <unistd.h>
+static void spin(void) { for (volatile int i = 0; i < 50000000; i++) {} }
+static void nap(void) { usleep(1000); }
+int main(void) { spin(); nap(); }
+"""
 
 
 class Sources(installing.Case):
@@ -24,6 +29,17 @@ class Sources(installing.Case):
         self.assertIn("no dynamic section", self.build_hello(*flags, "-static", compiler=compiler))
         self.assertEqual(self.execute([prefix / "bin/timetrace", "--version"]).stdout.split(),
                          ["timetrace", installing.VERSION])
+
+    def finds_causes(self, command):
+        """Function tracing and `run --all` together, with that command's hooks."""
+        (self.folder / "causes.c").write_text(CAUSES)
+        flags = self.execute([command, "flags", "--link"]).stdout.split()
+        self.execute(harness.CC + ["-g", "causes.c", *flags, "-o", "causes"])
+        refusals = self.execute([command, "run", "--all", "./causes"]).stderr
+        text = self.execute([command, "print", "timetrace.ttrace"]).stdout
+        self.assertRegex(text, r"(?s)begin nap\n.*usleep waited .*in nap.*end nap")
+        if "samples are not taken" not in refusals or "libdw" in refusals:
+            self.assertIn("sample in spin < main", text)
 
     def test_the_tarball_needs_only_a_c_compiler_and_honours_flags(self):
         source, traps = self.unpack(), self.folder / "traps"
@@ -43,6 +59,7 @@ class Sources(installing.Case):
         self.make("clean", f"DESTDIR={prefix}", source=source)
         self.assertEqual(sorted(source.rglob("*")), before)
         self.shared_and_static(prefix, harness.CC)
+        self.finds_causes(prefix.rename(self.folder / "moved") / "bin/timetrace")
 
     def test_a_clone_builds_with_musl(self):
         self.execute(["git", "clone", "-q", "--depth=1", URL, "clone"])
@@ -113,8 +130,7 @@ class Sources(installing.Case):
         built = self.folder / "out/_deps/timetrace-build"
         help_text = self.execute([built / "timetrace", "--help"]).stdout
         self.assertEqual(help_text, self.timetrace("--help").stdout)
-        self.execute([built / "timetrace", "run", "--waits", "sleep", "0.001"])
-        self.assertIn("nanosleep waited", self.timetrace("print", "timetrace.ttrace").stdout)
+        self.finds_causes(built / "timetrace")
 
         def exports(folder):
             listing = self.execute(["nm", "-D", "--defined-only", folder / "libtimetrace.so"]).stdout

@@ -10,11 +10,27 @@
 #include "runtime/dump.h"
 #include "runtime/exit.h"
 #include "runtime/fork.h"
+#include "runtime/hook_entries.h"
 #include "runtime/late_names.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
 #include "timetrace.h"
+#include "timetrace/plain.h"
 #include "write/plain.h"
+
+#ifndef TT_STATIC_TLS
+/* One public function from each other file of the runtime, so that a static link takes those too. A shared
+ * object that held only some would lend a program those, and leave the rest to another copy, with another
+ * pool. */
+__attribute__((used)) static void (*const whole_runtime[])(void) = {
+    (void (*)(void))TimeTraceDetail_record0_v2,
+    (void (*)(void))TimeTraceDetail_record_v1,
+    (void (*)(void))TimeTraceDetail_beginRequest_v2,
+    (void (*)(void))TimeTraceDetail_keep_v1,
+    (void (*)(void))TimeTraceDetail_attachHooks_v2,
+    (void (*)(void))TimeTracePlain_record,
+    (void (*)(void))TimeTrace_nameThread};
+#endif
 
 /* Beside data that the loader touches anyway, which saves every start a page fault. */
 static bool started __attribute__((section(".data")));

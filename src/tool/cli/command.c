@@ -2,10 +2,13 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/terminal.h"
 #include "base/warn.h"
+#include "report/stdout.h"
 
 static const struct tt_command *running;
 
@@ -28,28 +31,51 @@ static bool may_lack_value(const struct tt_option *option) {
     return option->value && option->value[0] == '[';
 }
 
-static void print_options(const struct tt_option *option) {
+static void print_line(struct tt_output *output, const char *text, size_t indent) {
+    tt_terminal_wrap(output, text, tt_terminal_room(output), indent);
+    tt_output_char(output, '\n');
+}
+
+static void print_options(struct tt_output *output, const struct tt_option *option) {
+    enum { HELP_COLUMN = 29 };
     for (; option && option->name; option++) {
         char letter[5] = "    ", form[64];
         if (option->letter)
             snprintf(letter, sizeof letter, "-%c, ", option->letter);
         snprintf(form, sizeof form, may_lack_value(option) ? "%s--%s%s" : "%s--%s %s", letter, option->name,
                  option->value ? option->value : "");
-        printf("  %-26s %s\n", form, option->help);
+        tt_output_printf(output, "  %-*s ", HELP_COLUMN - 3, form);
+        print_line(output, option->help, HELP_COLUMN);
     }
+}
+
+/* On a terminal, its lines are joined and broken again to fit. */
+static void print_details(struct tt_output *output, const char *details) {
+    char *joined = tt_terminal_room(output) ? strdup(details) : NULL;
+    for (char *end = joined; end && (end = strchr(end, '\n'));)
+        *end = ' ';
+    tt_output_char(output, '\n');
+    print_line(output, joined ? joined : details, 0);
+    free(joined);
 }
 
 static int print_help(const struct tt_command *command) {
     static const struct tt_option help[] = {{.name = "help", .letter = 'h', .help = "show this text"}, {0}};
-    printf("Usage: timetrace %s %s\n\n%s\n", command->name, command->usage, command->summary);
+    struct tt_output output;
+    if (tt_output_open_stream(&output, stdout))
+        return tt_command_fail();
+    tt_output_printf(&output, "Usage: timetrace %s ", command->name);
+    print_line(&output, command->usage, tt_output_size(&output));
+    tt_output_char(&output, '\n');
+    print_line(&output, command->summary, 0);
     if (command->details)
-        printf("\n%s\n", command->details);
-    printf("\nOptions:\n");
-    print_options(command->options);
-    print_options(command->more_options);
-    print_options(help);
-    printf("\nExample:\n  %s\n", command->example);
-    return TT_EXIT_OK;
+        print_details(&output, command->details);
+    tt_output_string(&output, "\nOptions:\n");
+    print_options(&output, command->options);
+    print_options(&output, command->more_options);
+    print_options(&output, help);
+    tt_output_printf(&output, "\nExample:\n  %s\n", command->example);
+    return tt_stdout_close(&output, 0) ? tt_command_fail() : TT_EXIT_OK;
 }
 
 /* Finds the option that `word` names, and the value that is attached to it, if any. */

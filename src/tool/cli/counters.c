@@ -33,7 +33,7 @@ static const struct tt_option options[] = {
 
 const struct tt_command tt_counters_command = {
     .name = "counters",
-    .summary = "Show what each counter's name means on this CPU, and whether it counts",
+    .summary = "Show what each counter means on this CPU, and whether it counts",
     .usage = "[OPTION]... [LIST]",
     .details =
         "LIST has commas between perf's names, raw codes (r412e), PMU terms (cpu/event=0x2e,umask=0x41/),\n"

@@ -15,7 +15,7 @@ static const struct tt_option options[] = {
 
 const struct tt_command tt_cpus_command = {
     .name = "cpus",
-    .summary = "Show the CPUs: their cores and nodes, and which are allowed or isolated",
+    .summary = "Show the CPUs, their cores and nodes, and which are isolated",
     .usage = "[OPTION]...",
     .details = "A core bears the number of its first CPU. The allowed CPUs are those that a program started\n"
                "in the same way may pin itself to.",

@@ -106,7 +106,7 @@ static int run(int count, char **operands) {
 
 const struct tt_command tt_report_command = {
     .name = "report",
-    .summary = "Write one HTML page on where the time went, to read or attach to a bug",
+    .summary = "Write one HTML page on where the time went, to read or pass on",
     .usage = "-o FILE.html [--span NAME | --from TEXT --to TEXT [--by-id]] [OPTION]... TRACE...",
     .details =
         "The page needs no network. It holds the summary and, if the trace has requests or spans, charts of\n"

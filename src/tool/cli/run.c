@@ -132,7 +132,7 @@ static int run(int count, char **operands) {
 
 const struct tt_command tt_run_command = {
     .name = "run",
-    .summary = "Run a command, and save one trace of all its processes however they end",
+    .summary = "Run a command, and trace all its processes however they end",
     .usage = "[OPTION]... [--] COMMAND [ARGUMENT]...",
     .details = "The command keeps stdin and stdout, and gets the signals that timetrace is sent. The exit\n"
                "status is the command's, or 128 plus the signal that ended it.",

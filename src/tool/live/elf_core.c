@@ -8,6 +8,11 @@
 
 #include "base/error.h"
 
+/* glibc 2.17 lacks it. */
+#ifndef NT_FILE
+#define NT_FILE 0x46494c45
+#endif
+
 enum {
     MOST_NOTE_BYTES = 64 << 20,
     PID_IN_PRPSINFO = 24, /* on every 64-bit CPU that the library runs on */

@@ -30,7 +30,8 @@ gives 2 "ptrace_scope is 3" timetrace print --pid "$plain"
 # Its live file is on a file system that only the container has.
 unshare -m -p -f sh -c 'mount -t tmpfs none /dev/shm && TIMETRACE_LIVE=/dev/shm/ exec ticker' >/dev/null &
 for _ in $(seq 100); do
-    inside=$(pidof -o "$plain" -o "$live" ticker) && timetrace print --pid "$inside" >/dev/null 2>&1 && break
+    inside=$(pidof ticker | tr ' ' '\n' | grep -vx -e "$plain" -e "$live") &&
+        timetrace print --pid "$inside" >/dev/null 2>&1 && break
     sleep 0.1
 done
 gives 0 "knows itself as process 1" timetrace print --pid "$inside"

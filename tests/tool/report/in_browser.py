@@ -70,8 +70,8 @@ class Report(harness.Case):
         for cells, row in zip(shown, expected):
             for cell, column in zip(cells[1:], ("typical_ns", "slow_ns", "excess_ns")):
                 self.assert_time(cell, row[column])
-        self.assertEqual(self.each(".finding code", "e.textContent")[0],
-                         expected[0]["name"].removeprefix("queue after "))
+        paragraph = self.timetrace("slow", *REQUESTS, "demo.ttrace").stdout.split("\n")[0]
+        self.assertIn(paragraph.replace("`", ""), self.each(".finding", "e.textContent")[0].replace("`", ""))
 
     def test_a_click_sorts_by_value_and_another_reverses(self):
         self.show(self.demo())

@@ -38,6 +38,14 @@ class Fitting(harness.Case):
                 with self.subTest(arguments=arguments, no_colour=colour):
                     self.assertLessEqual(max(map(width, self.lines(*arguments, columns=80, NO_COLOR=colour))), 80)
 
+    def test_help_fits_and_loses_no_word(self):
+        commands = re.findall(r"^  ([a-z]+)  ", self.timetrace("--help").stdout, re.MULTILINE)
+        self.assertIn("summary", commands)
+        for arguments in [["--help"]] + [[command, "--help"] for command in commands]:
+            lines = self.lines(*arguments, columns=80)
+            self.assertLessEqual(max(map(width, lines)), 80, arguments)
+            self.assertEqual(" ".join(lines).split(), self.timetrace(*arguments).stdout.split())
+
     def test_a_benchmark_keeps_its_verdict(self):
         lines = self.lines("--trials=3", "--filter=n:250", columns=80, command=harness.built("examples/gemv"))
         self.assertLessEqual(max(map(width, lines)), 80)
