@@ -80,4 +80,5 @@ clean:
 # Later files may use the variables of these.
 FIRST_PARTS := mk/libraries.mk mk/examples.mk mk/test.mk
 include $(FIRST_PARTS) $(filter-out $(FIRST_PARTS),$(sort $(wildcard mk/*.mk)))
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/tests/*/*/programs/*.d)
+-include $(wildcard $(foreach folder,src tests bench examples cwrapper,\
+	$(addprefix $(BUILD)/$(folder)/,*.d */*.d */*/*.d */*/programs/*.d)))

@@ -67,7 +67,7 @@ __attribute__((noinline)) static uint32_t describe_site(struct tt_registry *regi
     struct {
         struct tt_wait_site_record fixed;
         uint64_t locations[TT_WAIT_MOST_FRAMES];
-    } record = {.fixed = {__atomic_add_fetch(&registry->site_count, 1, __ATOMIC_RELAXED), kind}};
+    } record = {.fixed = {__atomic_add_fetch(&registry->site_count, 1, __ATOMIC_RELAXED), .kind = kind}};
     _Static_assert(sizeof record.fixed % sizeof *record.locations == 0,
                    "the locations follow with no padding");
     const char *name = tt_wrapped_calls[call].shown;
