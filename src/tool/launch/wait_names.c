@@ -20,8 +20,8 @@ static void complain(void *result, const char *cause) {
 void tt_wait_names_start(struct tt_wait_names *names, struct tt_result *result, uint64_t process) {
     *names = (struct tt_wait_names){.sink = {put_catalog},
                                     .result = result,
-                                    .locations = {complain, result},
-                                    .writer = {&names->sink, process}};
+                                    .locations = {complain, .context = result},
+                                    .writer = {&names->sink, .process = process}};
 }
 
 /* Returns 1 if the key is new, 0 if not, or -ENOMEM. */
