@@ -74,8 +74,8 @@ int main(int argc, char **argv) {
         contenders[1 + i].run = loop_at(i);
     measure_interleaved(contenders, 1 + BOTH_LOOPS, LOOP_ROUNDS);
     for (int i = 0; i < BOTH_LOOPS; i++)
-        report_row(name_of("event", i), contenders[1 + i].ratio, "x a clock read", AT_MOST, 1.05, "%.1f ns",
-                   contenders[1 + i].cost);
+        report_row(name_of("event", i), contenders[1 + i].ratio, "x a clock read", AT_MOST,
+                   measure_clock_target(1.05), "%.1f ns", contenders[1 + i].cost);
 
     const double empty[] = {count_instructions(argv[0], BOTH_LOOPS),
                             count_instructions(argv[0], BOTH_LOOPS + 1)};

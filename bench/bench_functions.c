@@ -100,10 +100,9 @@ static void measure_sqlite(const char *compiler, const char *source) {
     snprintf(sources, sizeof sources, "-I'%s' '%s/sqlite3.c' '%s/test/speedtest1.c'", source, source, source);
     build("sqlite-plain", compiler, sources, "");
     build("sqlite-traced", compiler, sources, NULL);
-    struct contender builds[] = {
-        {.run = run_command, .context = (const char *[]){plain, "--memdb", "--size", "50", NULL}},
-        {.run = run_command, .context = (const char *[]){traced, "--memdb", "--size", "50", NULL}}};
-    measure_interleaved(builds, 2, 9);
+    struct contender builds[] = {{.run = run_command, .context = (const char *[]){plain, "--memdb", NULL}},
+                                 {.run = run_command, .context = (const char *[]){traced, "--memdb", NULL}}};
+    measure_interleaved(builds, 2, 5);
     snprintf(name, sizeof name, "SQLite's speedtest1 on auto, %s", compiler);
     report_row(name, builds[1].ratio, "x plain", AT_MOST, 1.25, "%.2f s, from %.2f", builds[1].cost / 1e9,
                builds[0].cost / 1e9);

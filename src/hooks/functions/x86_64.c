@@ -14,6 +14,7 @@
 _Static_assert(offsetof(struct TimeTraceDetail_hooks, slots) == 8 &&
                    offsetof(struct TimeTraceDetail_hooks, gate_place) == 16 &&
                    offsetof(struct TimeTraceDetail_hooks, control) == 24 &&
+                   offsetof(struct TimeTraceDetail_hooks, known_place) == 32 &&
                    offsetof(struct TimeTraceDetail_thread, block) == 8 &&
                    offsetof(struct tt_block, used) == 8 && offsetof(struct tt_block, stamp_high) == 12 &&
                    TT_BLOCK_HEADER_SIZE == 64 && TT_BLOCK_WORDS == 1008 && TT_FUNCTION_EVENT_WORDS == 3 &&
@@ -55,8 +56,10 @@ __asm__(".pushsection .text\n"
         "    mov (%r11), %r11d\n"
         "    test %r11d, %r11d\n"
         "    jle \\refused\n"
-        "    mov tt_function_hooks+16(%rip), %rcx\n"
-        "    mov (%rcx), %rcx\n"
+        "    mov tt_function_hooks+32(%rip), %rcx\n"
+        "    mov tt_function_hooks+16(%rip), %rax\n"
+        "    cmp (%rax), %rcx\n"
+        "    jne \\refused\n"
         "    cmp %r8, %fs:(%rcx)\n"
         "    jne \\refused\n"
         "    movq $2, %fs:(%rcx)\n"

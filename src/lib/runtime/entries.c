@@ -131,11 +131,13 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
         tt_passage_put(&passage, 2, c);
     if (count > 3)
         tt_passage_put(&passage, 3, d);
+    /* Loading the place again is cheaper than saving a register for it. On Intel, a load after the clock read
+     * would delay the next event's look at the gate by a seventh of an event. */
+    place = count < 3 ? place : tt_gate_passed_place();
     if (!TIMETRACE_LIKELY_(tt_passage_stamp(&passage, &high, &low)))
         return record_again(site, passage.block, control);
     uint64_t head = tt_passage_commit(&passage, tag, 2 + count, low);
-    /* Loading the place again is cheaper than saving a register for it. */
-    tt_gate_set(count < 3 ? place : tt_gate_passed_place(), control);
+    tt_gate_set(place, control);
     return head;
 }
 

@@ -106,6 +106,8 @@ static void record(struct TimeTraceDetail_hooks *hooks, uintptr_t hook, uint32_t
     const uint32_t *slot = tt_traced_slot(hooks->module, hook);
     /* The hooks only read the gate's place. In a program with no trace points, nothing else would find it. */
     (void)tt_gate_place();
+    if (__atomic_load_n(&hooks->known_place, __ATOMIC_RELAXED) != tt_gate_likely_place())
+        __atomic_store_n(&hooks->known_place, tt_gate_likely_place(), __ATOMIC_RELAXED);
     if (tt_call_start(&call, TT_CALL_IF_ON)) {
         uint32_t tag = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
         if (call.recorder && !tag) {

@@ -27,7 +27,8 @@ struct TimeTraceDetail_hooks {
     uint32_t *slots;
     const intptr_t *gate_place;
     const uint64_t *control;
-    void *module; /* the library's own */
+    intptr_t known_place; /* what *gate_place last was: using this and checking that is a load less deep */
+    void *module;         /* the library's own */
     struct tt_hook_origin (*find_origin)(const struct tt_code_bounds *code, uintptr_t hook,
                                          uintptr_t identity);
 };
