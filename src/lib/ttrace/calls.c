@@ -100,21 +100,26 @@ static int repair(struct tt_calls *calls, const struct tt_thread *thread, struct
 /* A call that was open when its function was muted gets no return. Left open, it would take in what follows.
  */
 static inline bool is_cut_by_muting(const struct tt_thread *thread, struct tt_hook_event call,
-                                    struct tt_coming_event next) {
-    return call.site->is_muted && !(next.hook.site && is_end_of(next.hook, call)) &&
-           next.time >= tt_process_time(thread->process, call.site->muted_ticks);
+                                    struct tt_hook_event next, tt_time time) {
+    return call.site->is_muted && !(next.site && is_end_of(next, call)) &&
+           time >= tt_process_time(thread->process, call.site->muted_ticks);
 }
 
-int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_coming_event next) {
-    const struct tt_thread_calls *own = &calls->threads.items[thread->index];
+static inline int foresee(struct tt_calls *calls, const struct tt_thread *thread,
+                          const struct tt_thread_calls *own, struct tt_hook_event next, tt_time time) {
     size_t left = own->open.count;
-    while (left && is_cut_by_muting(thread, own->open.items[left - 1], next))
+    while (left && is_cut_by_muting(thread, own->open.items[left - 1], next, time))
         left--;
     if (left == own->open.count)
-        return !next.hook.site || follows_plainly(own, next.hook) ? 0 : repair(calls, thread, next.hook);
+        return !next.site || follows_plainly(own, next) ? 0 : repair(calls, thread, next);
     calls->ending = thread;
     calls->ends_left = own->open.count - left;
     return 0;
+}
+
+int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event next,
+                     tt_time time) {
+    return foresee(calls, thread, &calls->threads.items[thread->index], next, time);
 }
 
 /* Returns whether to hand it out. The begin of a return that has none may have been lost, unless its function
@@ -179,7 +184,7 @@ int tt_calls_take(struct tt_calls *calls, struct tt_event *event) {
     struct tt_hook_event hook = {0};
     if (event->site->hook)
         hook = (struct tt_hook_event){event->site, frame_of(event)};
-    if (tt_calls_foresee(calls, event->thread, (struct tt_coming_event){hook, event->time}))
+    if (foresee(calls, event->thread, own, hook, event->time))
         return -ENOMEM;
     if (calls->ends_left) {
         calls->held = *event;

@@ -46,9 +46,11 @@ int tt_calls_give(struct tt_calls *calls, struct tt_event *event);
 /* Takes every event of the source but its layers. Returns 1 to hand it out, 0 not to, or -ENOMEM. */
 int tt_calls_take(struct tt_calls *calls, struct tt_event *event);
 
-/* After an event that is handed out, tells of its thread's next. The ends that this implies then follow at
- * once, and so in time order with other threads' events and with layers. Returns 0 or -ENOMEM. */
-int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_coming_event next);
+/* After an event that is handed out, tells of its thread's next, as a tt_coming_event has it. The ends that
+ * this implies then follow at once, and so in time order with other threads' events and with layers. Returns
+ * 0 or -ENOMEM. */
+int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event next,
+                     tt_time time);
 
 static inline bool tt_calls_are_waiting(const struct tt_calls *calls) {
     return calls->ends_left || calls->has_held;

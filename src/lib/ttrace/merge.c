@@ -150,8 +150,10 @@ static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
         merge->last_run = merge->runs.count ? tt_tournament_winner(&merge->runs) : NULL;
         if ((got = next(feed, event)) <= 0 || tt_event_is_layer(event) || event->site->is_turn)
             return got;
-        if ((got = tt_calls_take(&merge->calls, event)) > 0)
-            return tt_calls_foresee(&merge->calls, event->thread, look_ahead(merge)) ? -ENOMEM : 1;
+        if ((got = tt_calls_take(&merge->calls, event)) > 0) {
+            struct tt_coming_event ahead = look_ahead(merge);
+            return tt_calls_foresee(&merge->calls, event->thread, ahead.hook, ahead.time) ? -ENOMEM : 1;
+        }
         if (got)
             return got;
     }

@@ -74,13 +74,13 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
     for (size_t i = 0; i < job->count; i++) {
         tt_time latency = latency_of(job, i);
         uint8_t mark = mark_of(job, i), *class = &job->classes->by_request[i];
-        if (tt_mark_counts(mark) && latency >= low && latency <= high) {
-            *class |= TT_TYPICAL;
-            slow->typical_count++;
-            slow->typical += (double)latency;
-        }
-        if (tt_mark_counts(mark) && latency > high && latency - high <= SAMPLE_STALL)
-            *class |= TT_NEARLY_TYPICAL;
+        /* Half of all are typical, so a branch on that would be mispredicted as often as not. */
+        bool is_typical = tt_mark_counts(mark) & (latency >= low) & (latency <= high);
+        bool is_nearly =
+            tt_mark_counts(mark) & (latency > high) & (tt_time_subtract(latency, high) <= SAMPLE_STALL);
+        *class |= is_typical * TT_TYPICAL | is_nearly * TT_NEARLY_TYPICAL;
+        slow->typical_count += is_typical;
+        slow->typical += (double)(is_typical * latency);
         bool is_kept = job->options.takes_kept && mark & TT_MARK_KEPT && tt_mark_counts(mark & ~TT_MARK_KEPT);
         bool is_slow = (tt_mark_counts(mark) || is_kept) && latency >= least;
         bool is_outlier = is_slow && (double)latency > outlier_limit;
@@ -93,7 +93,7 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
             slow->slow += (double)latency;
             slow->threshold = latency < slow->threshold ? latency : slow->threshold;
         }
-        slow->is_tangled |= *class && mark & TT_MARK_TANGLED;
+        slow->is_tangled |= mark & TT_MARK_TANGLED && *class;
     }
     slow->slowest_kept =
         slow->kept_as_slow && slow->slowest_kept > slow->threshold ? slow->threshold : slow->slowest_kept;
@@ -101,11 +101,11 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
     slow->slow /= (double)slow->slow_count;
 }
 
-static double weight_of(const struct job *job, size_t number, enum tt_class class) {
-    if (!(job->classes->by_request[number] & class))
+static double slow_weight_of(const struct job *job, size_t number) {
+    if (!(job->classes->by_request[number] & TT_SLOW))
         return 0;
     double excess = (double)latency_of(job, number) - job->slow->typical;
-    return class == TT_TYPICAL ? 1 : excess > 0 ? excess : 0;
+    return excess > 0 ? excess : 0;
 }
 
 /* Lays the requests' weights end to end, and picks at even distances along them. */
@@ -119,11 +119,11 @@ static int choose_watched(struct job *job) {
     struct tt_classes *classes = job->classes;
     double slow_total = 0, slow_at = 0.5, typical_at = 0.5;
     for (size_t i = 0; i < job->count; i++)
-        slow_total += weight_of(job, i, TT_SLOW);
+        slow_total += slow_weight_of(job, i);
     for (size_t i = 0; i < job->count; i++) {
         bool is_slow = classes->by_request[i] & TT_SLOW;
-        uint32_t picks = is_slow ? count_picks(&slow_at, weight_of(job, i, TT_SLOW), slow_total)
-                                 : count_picks(&typical_at, weight_of(job, i, TT_TYPICAL),
+        uint32_t picks = is_slow ? count_picks(&slow_at, slow_weight_of(job, i), slow_total)
+                                 : count_picks(&typical_at, !!(classes->by_request[i] & TT_TYPICAL),
                                                (double)job->slow->typical_count);
         if (!picks)
             continue;
