@@ -61,8 +61,8 @@ static const struct tt_suspect *find_code(const struct job *job) {
     const struct tt_suspect *best = NULL;
     for (size_t i = 0; i < job->suspects.count; i++) {
         const struct tt_suspect *suspect = &job->suspects.items[i];
-        if (tt_frame_is_programs(suspect->frame) && (!best || is_deeper(suspect, best)) &&
-            is_supported(job, suspect))
+        if (tt_frame_is_programs(suspect->frame) && !suspect->frame->is_around &&
+            (!best || is_deeper(suspect, best)) && is_supported(job, suspect))
             best = suspect;
     }
     return best && !job->is_holders && tt_suspect_is_mere_caller(job->slow, best) ? NULL : best;

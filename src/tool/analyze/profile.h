@@ -44,6 +44,7 @@ struct tt_frame {
     uint32_t parent;                    /* an index below its own; the root's is 0 */
     uint32_t first_child, next_sibling; /* 0 if none; most slow time first */
     uint32_t depth;                     /* the root's is 0 */
+    bool is_around;                     /* a SPAN that the requests themselves lie in */
     struct tt_frame_times times;
 
     const struct tt_site *site;         /* of a SPAN */

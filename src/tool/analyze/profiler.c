@@ -20,6 +20,7 @@ struct job {
     /* Spans nest within their request, or outside any within their thread. Each path is a frame. */
     uint32_t *own_paths;         /* by thread */
     struct tt_map request_paths; /* by the request's address */
+    bool opens_request;          /* the event at hand begins a span that counts as a request */
 };
 
 static void move_horizon(struct job *job) {
@@ -44,8 +45,10 @@ static int charge_step(void *context, const struct tt_request_step *step) {
     uint8_t class = step->number < slow->found->count ? job->classes[step->number] : 0;
     if (!(class & PROFILED))
         return TT_SKIP_REQUEST;
-    if (!step->before)
+    if (!step->before) {
+        job->opens_request = slow->found->rule.kind == TT_RULE_SPAN;
         return 0;
+    }
     const struct tt_thread *thread = step->event->thread;
     tt_time end = tt_time_add(step->time_before, step->step);
     struct tt_claim claim = {.weight = class & TT_TYPICAL ? 1 / (double)slow->typical_count : 0,
@@ -88,6 +91,8 @@ static int follow_spans(struct job *job, const struct tt_event *event) {
         int name = tt_names_of_event(&job->slow->names, event);
         if (name < 0)
             return name;
+        for (uint32_t outer = job->opens_request ? path : 0; outer; outer = tt_tree_at(tree, outer)->parent)
+            tt_tree_at(tree, outer)->is_around = true;
         path = tt_tree_span(tree, path, event->site, tt_names_text(&job->slow->names, name));
     }
     if (!request)
@@ -100,6 +105,7 @@ static int follow_spans(struct job *job, const struct tt_event *event) {
 }
 
 static int take_event(struct job *job, struct tt_tracker *tracker, const struct tt_event *event) {
+    job->opens_request = false;
     int status = tt_tracker_follow(tracker, event);
     if (status || !tt_event_is_layer(event))
         return status ? status : follow_spans(job, event);

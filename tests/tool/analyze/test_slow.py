@@ -105,6 +105,21 @@ class Requests(Case):
         self.check(self.rows("slow", "--span", "walk %u", trace)["end walk %u"], slow_ns=21, slow_count=2)
         self.assertIn("end walk all %u", self.rows("slow", "--span", "all", trace))
 
+    def test_a_span_around_the_requests_is_not_their_cause(self):
+        thread = Thread()
+        for number in range(2000):
+            is_slow = number % 50 == 7
+            thread.begin(100, "batch" if is_slow and number % 250 > 100 else "single").begin(10, "serve")
+            thread.begin(100, "parse").end(100)
+            if is_slow:
+                thread.begin(10, "resize")
+                for part in "abcde":
+                    thread.begin(10, "copy " + part).end(10000)
+                thread.end(10)
+            thread.end(100).end(10)
+        answer = self.timetrace("slow", "--span", "serve", "--percentile", "98", self.play(thread)).stdout
+        self.assertRegex(answer.split("\n\n")[0], r"of that is in `?resize")
+
     def test_by_id_follows_overlapping_requests_across_threads(self):
         trace = self.play(*handed_over(1000, lambda number: 7000 * (number % 100 == 3)))
         rows = self.rows("slow", "--from=sent", "--to=answered", "--by-id", trace)
