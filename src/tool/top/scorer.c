@@ -32,8 +32,10 @@ void tt_scorer_close(struct tt_scorer *scorer) {
 }
 
 size_t tt_scorer_burden(const struct tt_scorer *scorer) {
+    enum { THREAD_WEIGHT = 16 }; /* a thread takes kilobytes, where a name takes a hundred bytes */
     const struct tt_trace *trace = scorer->cursor->trace;
-    return trace->threads.count + trace->sites.count + scorer->names.made + scorer->request_trails.count;
+    return THREAD_WEIGHT * trace->threads.count + trace->sites.count + scorer->names.made +
+           scorer->request_trails.count;
 }
 
 static tt_time on_board(const struct tt_scorer *scorer, tt_time time) {

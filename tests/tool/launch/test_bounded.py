@@ -169,7 +169,7 @@ class Months(Case):
     def live_for(self, process, seconds):
         end = time.monotonic() + seconds
         for rounds in itertools.count(1):
-            self.order(process, "serve 3000", "threads 4", "jobs 1", "incident 1")
+            self.order(process, "serve 3000", "threads 32" if SECONDS else "threads 4", "jobs 1", "incident 1")
             if SECONDS:
                 time.sleep(0.02)
             if rounds >= 60 and time.monotonic() >= end:
@@ -196,7 +196,8 @@ class Months(Case):
             print("resident KiB:", *sizes)
         self.finish(process)
         for name in pids:
-            self.assertLess(sizes[1][name], sizes[0][name] * 1.1 + 256, sizes)
+            # top forgets ended threads a thousand at a time, so its memory rises and falls by that much.
+            self.assertLess(sizes[1][name], sizes[0][name] * 1.1 + (3072 if name == "top" else 256), sizes)
         self.assertEqual(self.largest, 256 * KIB)
         printed = self.printed()
         self.assertNotRegex(printed, "does not describe|damaged")
