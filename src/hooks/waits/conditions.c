@@ -7,6 +7,7 @@
 
 /* glibc unlocks and locks the mutex with no call that we could wrap. So the time to get it back is part of
  * the wait for the condition. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define WRAP_CONDITION(name, parameters, arguments)                                                      \
     TT_EXPORTED int name parameters {                                                                    \
         struct tt_waiting waiting = TT_WAITING(name, .options = TT_WAITING_BLOCKS, .object = condition); \
@@ -16,6 +17,7 @@
         tt_waiting_end(&waiting, !result);                                                               \
         return result;                                                                                   \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define WRAP_SIGNAL(name, type)            \
     TT_EXPORTED int name(type object) {    \

@@ -66,6 +66,7 @@ static unsigned options_for(bool is_empty, int fd) {
     return is_empty ? TT_WAITING_SLEEPS : fd >= 0 ? TT_WAITING_HAS_FD : 0;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define WRAP_ANY_POLL(name, parameters, arguments, epoll_fd, is_empty, only_fd)              \
     TT_EXPORTED int name parameters {                                                        \
         struct tt_waiting waiting = TT_WAITING(name, .options = options_for(is_empty, -1));  \
@@ -78,6 +79,7 @@ static unsigned options_for(bool is_empty, int fd) {
         after(&waiting);                                                                     \
         return result;                                                                       \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The descriptors are read only once the kernel has accepted their address. */
 #define WRAP_POLL(name, parameters, arguments) \

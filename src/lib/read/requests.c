@@ -18,9 +18,8 @@ struct tt_open_request {
     TT_ARRAY(uint8_t) arguments;
 };
 
-#define EACH_STRAND(strand, open)                                  \
-    for (struct tt_strand *strand = &(open)->first_strand; strand; \
-         strand = strand->next) /* NOLINT(bugprone-macro-parentheses) */
+#define EACH_STRAND(strand, open) \
+    for (struct tt_strand * (strand) = &(open)->first_strand; (strand); (strand) = (strand)->next)
 
 static struct tt_whereabouts *thread_of(const struct tt_requests *requests, const struct tt_thread *thread) {
     return &requests->threads.items[thread->index];

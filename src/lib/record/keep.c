@@ -33,9 +33,10 @@ static void forget_outdated(struct tt_keeper *keeper, struct tt_ring rings[TT_RI
 }
 
 static uint64_t threshold(const struct tt_keeper *keeper, uint32_t list, uint32_t limit) {
-    return !limit                              ? UINT64_MAX
-           : keeper->lists[list].count < limit ? keeper->lists[list].given_up
-                                               : keeper->intervals[limit - 1][list].length;
+    if (!limit)
+        return UINT64_MAX;
+    bool is_full = keeper->intervals && keeper->lists[list].count >= limit;
+    return is_full ? keeper->intervals[limit - 1][list].length : keeper->lists[list].given_up;
 }
 
 static void add(struct tt_keeper *keeper, struct tt_ring rings[TT_RINGS], uint32_t list,

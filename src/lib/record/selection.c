@@ -73,7 +73,7 @@ static bool answer(struct tt_pool *pool, struct tt_board *board) {
         is_parking_owed = true;
         __atomic_store_n(&in_force, posted, __ATOMIC_SEQ_CST);
     }
-    if (noted != in_force)
+    if (in_force && noted != in_force)
         note(pool, noted = in_force);
     /* Pairs with the fence in tt_selection_is_stale(): an entry's writer sees this change, or is seen here.
      */
