@@ -4,6 +4,8 @@
 
 #include "base/number.h"
 
+#define BLANKS " \t\r\n"
+
 /* A site's file and what comes after it, which are matched as one text without being joined on the stack. */
 struct subject {
     const char *head, *tail;
@@ -15,7 +17,7 @@ static bool is_sign(char byte) {
 }
 
 static const char *skip_separators(const char *list) {
-    return list + strspn(list, ", \t\r\n");
+    return list + strspn(list, "," BLANKS);
 }
 
 bool tt_patterns_next(const char **list, struct tt_pattern *pattern) {
@@ -23,10 +25,13 @@ bool tt_patterns_next(const char **list, struct tt_pattern *pattern) {
     if (!*next)
         return false;
     pattern->is_on = *next != '-';
-    pattern->text = next += is_sign(*next);
-    while (*next && *next != ',')
+    pattern->text = pattern->end = next += is_sign(*next);
+    while (*next && *next != ',') {
+        bool is_blank = strchr(BLANKS, *next);
         next += next[0] == '\\' && next[1] ? 2 : 1;
-    *list = pattern->end = next;
+        pattern->end = is_blank ? pattern->end : next;
+    }
+    *list = next;
     return true;
 }
 

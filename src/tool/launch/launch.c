@@ -157,10 +157,12 @@ static void follow(struct run *run) {
 }
 
 static void explain_silence(void) {
-    const char *enabled = getenv("TIMETRACE_ENABLED");
+    const char *enabled = getenv("TIMETRACE_ENABLED"), *sites = getenv("TIMETRACE_SITES");
     bool is_on = true;
     if (enabled && tt_parse_switch(enabled, &is_on) && !is_on)
         tt_warn("nothing was recorded: TIMETRACE_ENABLED is off, and nothing called TimeTrace_resume()");
+    else if (sites && strchr(sites, '-'))
+        tt_warn("nothing was recorded: TIMETRACE_SITES may have left no site on that the command reached");
     else
         tt_warn(
             "nothing was recorded: the command may have reached no TimeTrace_record(), been built with "

@@ -17,9 +17,11 @@ TEST(a_pattern_matches_a_whole_format_file_or_place) {
                                     "-cache/*",
                                     "-src/cache/items.c:120",
                                     "-table resized to %u\\, at last",
-                                    "+x, -*.c"};
+                                    "+x, -*.c",
+                                    " -items.c , +x",
+                                    "-items.c\r\n"};
     const char *const others[] = {"",     "-resized", "-tems.c",       "-items.c:12", "-items",
-                                  "-\\*", "-ITEMS.C", "-*,+items.c:*", "-src"};
+                                  "-\\*", "-ITEMS.C", "-*,+items.c:*", "-src",        "-items.c\\ "};
     for (size_t i = 0; i < TT_COUNT(matching); i++)
         if (tt_patterns_check(matching[i]) || tt_patterns_allow(matching[i], &site))
             fail_msg("%s", matching[i]);

@@ -154,6 +154,8 @@ class Starting(runs.Case):
         self.assertIn("TIMETRACE_DISABLE", self.launch("true").stderr)
         result = self.launch(*subject("record 1"), env={"TIMETRACE_ENABLED": "0"})
         self.assertIn("TIMETRACE_ENABLED is off", result.stderr)
+        result = self.launch(*subject("record 1"), env={"TIMETRACE_SITES": "-*,+misspelt"})
+        self.assertIn("TIMETRACE_SITES may have left no site on", result.stderr)
 
     def test_the_command_is_pinned_and_timetrace_moves_away(self):
         cpus = os.sched_getaffinity(0)
