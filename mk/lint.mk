@@ -5,6 +5,9 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES = $(filter %.sh %.bash .ci/run,$(FILES))
 TIDY_FLAGS = -D_GNU_SOURCE $(LIBRARY_DEFINES) -Iinclude $(INTERNAL_INCLUDES) -Itests -Ibench -Icwrapper/include -fopenmp
+# How far the analyzer follows each function's paths. Its own default, 225000, takes five times as long.
+ANALYZER_NODES ?= 40000
+TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 # Sources that need a peer's headers, which may be absent.
 TIDY_FILES = $(filter-out bench/peers/%,$(C_FILES))
 

@@ -29,6 +29,7 @@ static void forget(tt_stretches *stretches, tt_time horizon) {
 
 /* Any part before the end of the last is dropped. */
 static int append(tt_stretches *stretches, struct tt_stretch stretch, tt_time horizon) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with a count has items
     if (stretches->count && stretch.start < stretches->items[stretches->count - 1].end)
         stretch.start = stretches->items[stretches->count - 1].end;
     if (stretch.end <= stretch.start || stretch.end <= horizon)

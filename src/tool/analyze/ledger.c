@@ -72,7 +72,7 @@ static void charge_wait(struct tt_ledger *ledger, const struct link *link, const
     const struct tt_wait *wait = &piece->wait->wait;
     struct link next = {wait->other, link, wait->object, link->wait, link->length + 1, link->claim};
     next.claim.is_holders = true;
-    if (wait->kind != TT_WAIT_LOCK || wait->object != link->object || !*wait->object) {
+    if (wait->kind != TT_WAIT_LOCK || !*wait->object || wait->object != link->object) {
         next.wait = tt_tree_wait(&ledger->tree, place_of(ledger, link, piece), piece->wait->stack, wait);
         charge_frame(ledger, link, piece, next.wait);
     }

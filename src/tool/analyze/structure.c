@@ -18,6 +18,7 @@ static int matches_name(struct tt_tracker *tracker, const struct tt_event *begin
 
 static void set_runner(struct tt_tracker *tracker, size_t place, const struct tt_thread *thread) {
     tt_tracked_at(tracker, place)->runner = thread;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every event has a thread
     tracker->threads[thread->index].running = place;
 }
 

@@ -90,11 +90,11 @@ static double chance_of(const struct tt_slow *slow, const struct tt_slow_step *s
  * which no stall brings about.
  */
 static enum tt_verdict_kind judge_steps(struct tt_slow *slow) {
-    const struct tt_slow_step *first = &slow->steps.items[0],
-                              *second = slow->steps.count > 1 ? first + 1 : NULL;
+    const struct tt_slow_step *first = &slow->steps.items[0], *second = first + 1;
     /* The second is named only if it is evidence itself, and not just the longest step. */
-    bool has_second = second && first->share < MOST_OF_TWO && first->share + second->share >= MOST_OF_TWO &&
-                      second->share >= NOTABLE && is_unusual(second) &&
+    bool has_second = slow->steps.count > 1 && first->share < MOST_OF_TWO &&
+                      first->share + second->share >= MOST_OF_TWO && second->share >= NOTABLE &&
+                      is_unusual(second) &&
                       (second->kind == TT_STEP_QUEUE || chance_of(slow, second, NULL) < UNLIKELY_SECOND);
     bool is_concentrated = has_second || first->share >= MOST;
     double chance = fmin(chance_of(slow, first, NULL), has_second ? chance_of(slow, first, second) : 1);

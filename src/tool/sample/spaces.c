@@ -102,11 +102,13 @@ static void follow_fork(struct tt_spaces *spaces, const struct tt_perf_task *tas
     }
     struct tt_space *child = start_anew(spaces, task->pid, 1);
     const struct tt_space *parent = find(spaces, task->parent_pid);
-    if (!child || !parent || !tt_array_extend(&child->ranges, parent->ranges.count))
+    if (!child || !parent || !tt_array_reserve(&child->ranges, parent->ranges.count)) {
         forget(spaces, task->pid);
-    else if (parent->ranges.count)
-        memcpy(child->ranges.items, parent->ranges.items,
-               parent->ranges.count * sizeof *parent->ranges.items);
+        return;
+    }
+    for (size_t i = 0; i < parent->ranges.count; i++)
+        child->ranges.items[i] = parent->ranges.items[i];
+    child->ranges.count = parent->ranges.count;
 }
 
 static void follow_exit(struct tt_spaces *spaces, const struct tt_perf_task *task) {

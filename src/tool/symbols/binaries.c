@@ -55,7 +55,9 @@ int tt_binaries_name_function(const struct tt_module_record *module, const char 
         return tt_error(ESTALE,
                         "%s has no build id to show that it is unchanged; link it with -Wl,--build-id", path);
     int status = tt_binaries_open(&binary, module, path);
-    int count = status ? status : tt_binary_name_code(binary, address, &frames);
+    if (status)
+        return status;
+    int count = tt_binary_name_code(binary, address, &frames);
     if (count < 0)
         return count;
     *frame = frames[0];

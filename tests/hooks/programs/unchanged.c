@@ -147,7 +147,7 @@ static void cancellations(void) {
 static sigjmp_buf way_out;
 
 static void jump_out(int number) {
-    usleep(100);
+    usleep(100); // NOLINT(bugprone-signal-handler): a wait inside a handler is what is tested
     siglongjmp(way_out, number);
 }
 

@@ -102,7 +102,7 @@ FRAME(take_ticket, sem_wait(&tickets))
 FRAME(semaphore, sem_init(&tickets, 0, 0), beside(give_ticket, take_ticket))
 
 FRAME(outlast_main, reach(1), await_main_asleep(3))
-FRAME(nap, usleep(1000))
+FRAME(nap, usleep(1000)) // NOLINT(bugprone-signal-handler): a wait inside a handler is tested too
 FRAME(sleep_and_join, beside(outlast_main, nap))
 
 FRAME(send_reply, let_main_sleep(), (void)!write(ends[1], "x", 1))

@@ -142,8 +142,8 @@ static void lock_holder(struct world *world, uint32_t id) {
         work(world, BACKGROUND, world->cause_ns);
         close_scope(world, BACKGROUND, holder);
         blocked.event.duration = scene->now - start;
-        if (scene->process->has_switches)
-            *tt_array_push(&scene->events) = blocked;
+        if (scene->process->has_switches && tt_array_push(&scene->events))
+            scene->events.items[scene->events.count - 1] = blocked;
     }
     step(world, WORKER, STEP_NS / 10.0, "locked", 0);
     step(world, WORKER, DECOY_NS, "decoy", 0);

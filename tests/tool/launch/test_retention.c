@@ -98,7 +98,8 @@ static const char *blocks_of(uint64_t process, uint32_t thread, bool is_kept) {
         if (block->kind == TT_BLOCK_EVENTS && block->process == process && block->thread == thread &&
             !!(block->flags & TT_BLOCK_KEPT) == is_kept)
             is_there[block->sequence] = true;
-    size_t used = *text = 0;
+    size_t used = 0;
+    *text = 0;
     for (size_t n = 1; n + 1 < TT_COUNT(is_there); n++)
         if (is_there[n] && (!is_there[n - 1] || !is_there[n + 1]))
             used += snprintf(text + used, sizeof text - used, "%s%zu",

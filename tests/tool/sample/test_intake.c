@@ -139,7 +139,7 @@ static void map(uint32_t pid, uint64_t start, uint64_t end, const char *path) {
     struct tt_perf_mapping *mapping = calloc(1, 128);
     *mapping =
         (struct tt_perf_mapping){{PERF_RECORD_MMAP2, 0, 128}, pid, .start = start, .size = end - start};
-    memcpy(mapping->path, path, strlen(path));
+    memcpy(mapping->path, path, strlen(path) + 1);
     tt_spaces_follow(&spaces, &mapping->header);
     free(mapping);
 }
