@@ -39,7 +39,7 @@ show = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;) mkdir -p $(@D);
 
 # Before 2.34, glibc has threads and dlopen in libraries of their own. Each of our archives is then a linker script
 # that names those beside the real archive, so that users' link lines need no more.
-SPLIT_LIBC := $(shell echo '__GLIBC__ __GLIBC_MINOR__' | $(CC) $(CPPFLAGS) $(CFLAGS) -include features.h -E -xc - \
+SPLIT_LIBC := $(shell echo '__GLIBC__ __GLIBC_MINOR__' | $(CC) $(CPPFLAGS) $(CFLAGS) -include features.h -E -P -xc - \
 	2>/dev/null | awk 'NF == 2 && $$1 == 2 && $$2 < 34')
 archive = rm -f $@ $(@:.a=-objects.a); $(AR) qcs $(if $(SPLIT_LIBC),$(@:.a=-objects.a),$@) $^ \
 	$(if $(SPLIT_LIBC),&& sh packaging/archive-script.sh "$$(cd $(@D) && pwd)" $(basename $(@F)) > $@)

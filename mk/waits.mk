@@ -4,7 +4,7 @@ WAIT_HOOKS := $(BUILD)/libtimetrace-waits.so
 # Its private copy of the library, from an archive so that the linker can hide every symbol.
 WAIT_COMPANION := $(BUILD)/src/hooks/waits/companion.a
 WAIT_TARGET := $(shell echo '__GLIBC__ __x86_64__' | \
-	$(CC) $(CPPFLAGS) $(CFLAGS) -include features.h -E -xc - 2>/dev/null | tail -n 1)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -include features.h -E -P -xc - 2>/dev/null | tail -n 1)
 WAIT_VERSIONS := $(if $(filter 1,$(word 2,$(WAIT_TARGET))),src/hooks/waits/versions.map)
 
 ifeq ($(word 1,$(WAIT_TARGET)),2)

@@ -10,6 +10,9 @@ import harness
 sys.path.insert(0, os.path.dirname(__file__))
 import hooked  # noqa: E402
 
+# An emulator makes the rest of the handler as many times slower.
+DETOUR_MICROSECONDS = 400 if harness.EMULATOR else 20
+
 
 class Handler(hooked.Case):
     """It calls a tiny helper 200 times, leaves its parser by longjmp, and takes a rare detour."""
@@ -35,7 +38,7 @@ class Handler(hooked.Case):
         usual = sorted(float(end["duration_ns"]) for end in ends)[len(ends) // 2]
         stretches = [[]]
         for end in ends[200:]:
-            if float(end["duration_ns"]) > 2 * usual + 40000:
+            if float(end["duration_ns"]) > 2 * usual + 2000 * DETOUR_MICROSECONDS:
                 stretches.append([])
             else:
                 stretches[-1].append(end)
@@ -43,11 +46,12 @@ class Handler(hooked.Case):
 
     def test_slow_names_the_detour(self):
         for _ in range(5):
-            self.trace(self.build("handler.c"), 5000, 20, functions="auto")
+            self.trace(self.build("handler.c"), 5000, DETOUR_MICROSECONDS, functions="auto")
             counts = self.counts()
             self.assertEqual([counts[name] for name in ("handler", "parse", "reject", "detour")],
                              [5000, 5000, 500, 200])
-            self.assertLess(counts["helper"], 100000)
+            if not harness.EMULATOR:
+                self.assertLess(counts["helper"], 100000)
             ends = [event for event in self.events() if (event["kind"], event["message"]) == ("end", "handler")]
             calm = self.longest_calm_stretch(ends)
             if len(calm) >= 500:
@@ -85,7 +89,7 @@ class Stacks(hooked.Case):
         self.assert_paths("plain", {"tail_caller": 1, "tail_caller/leaf": 1, "with_variable_frame": 1,
                                     "with_variable_frame/leaf": 1, "with_cold_part": 2, "with_cold_part/seldom": 1})
         self.assertEqual(self.counts()["with_cold_part"], 2)
-        self.assertEqual(self.notes, "")
+        self.assertEqual([note for note in self.notes.splitlines() if hooked.HAS_NAMES or "libdw" not in note], [])
 
     def test_recursion_past_the_limit_of_depth(self):
         self.play("deep")
@@ -172,7 +176,7 @@ class Registers(hooked.Case):
 
 
 class Muting(hooked.Case):
-    @unittest.skipIf(harness.SANITIZED, "under a sanitizer no function is short for sure")
+    @unittest.skipIf(harness.SANITIZED or harness.EMULATOR, "under a sanitizer or an emulator no call is surely short")
     def test_auto_mutes_only_what_is_short_and_frequent(self):
         self.trace(self.build("muting.c", "-O2"), functions="", output="t-%p.ttrace", status=3)
         child, parent = sorted(self.folder.glob("t-*.ttrace"), key=lambda path: path.stat().st_size)

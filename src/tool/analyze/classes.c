@@ -76,8 +76,8 @@ static void form_classes(struct job *job, struct tt_samples *latencies) {
         uint8_t mark = mark_of(job, i), *class = &job->classes->by_request[i];
         /* Half of all are typical, so a branch on that would be mispredicted as often as not. */
         bool is_typical = tt_mark_counts(mark) & (latency >= low) & (latency <= high);
-        bool is_nearly =
-            tt_mark_counts(mark) & (latency > high) & (tt_time_subtract(latency, high) <= SAMPLE_STALL);
+        bool is_close = tt_time_subtract(latency, high) <= SAMPLE_STALL;
+        bool is_nearly = tt_mark_counts(mark) & (latency > high) & is_close;
         *class |= is_typical * TT_TYPICAL | is_nearly * TT_NEARLY_TYPICAL;
         slow->typical_count += is_typical;
         slow->typical += (double)(is_typical * latency);

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -61,6 +62,20 @@ static void *unlock_anothers(void *unused) {
     return unused;
 }
 
+/* qemu-user has no robust lists, and would leave the next to lock waiting for ever. */
+static void robust_mutex(void) {
+    void *head;
+    size_t size;
+    if (syscall(SYS_get_robust_list, 0, &head, &size))
+        return;
+    make_mutex(PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_ROBUST, PTHREAD_PRIO_NONE, PTHREAD_PROCESS_PRIVATE);
+    in_thread(lock_and_exit, NULL);
+    SHOW(pthread_mutex_lock(shared_mutex));
+    SHOW(pthread_mutex_unlock(shared_mutex));
+    SHOW(pthread_mutex_lock(shared_mutex));
+    SHOW(pthread_mutex_lock(shared_mutex));
+}
+
 static void mutexes(void) {
     for (int protocol = PTHREAD_PRIO_NONE; protocol <= PTHREAD_PRIO_INHERIT; protocol++) {
         for (int type = PTHREAD_MUTEX_RECURSIVE; type <= PTHREAD_MUTEX_ERRORCHECK; type++) {
@@ -72,13 +87,6 @@ static void mutexes(void) {
                 SHOW(pthread_mutex_unlock(shared_mutex));
         }
     }
-    make_mutex(PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_ROBUST, PTHREAD_PRIO_NONE, PTHREAD_PROCESS_PRIVATE);
-    in_thread(lock_and_exit, NULL);
-    SHOW(pthread_mutex_lock(shared_mutex));
-    SHOW(pthread_mutex_unlock(shared_mutex));
-    SHOW(pthread_mutex_lock(shared_mutex));
-    SHOW(pthread_mutex_lock(shared_mutex));
-
     make_mutex(PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_STALLED, PTHREAD_PRIO_NONE, PTHREAD_PROCESS_SHARED);
     pthread_mutex_lock(shared_mutex);
     if (fork() == 0)
@@ -216,6 +224,7 @@ int main(void) {
     after_vfork();
     failures();
     mutexes();
+    robust_mutex();
     cancellations();
     odd_places();
     old_versions();

@@ -107,6 +107,7 @@ static void incident(unsigned keeping) {
     for (unsigned id = 0; id < 8; id++)
         handle_one(keeping, id, "warm-up", 25000);
     SET("keep_window", "100ms");
+    usleep(15000); /* with a slow counter, the window is looked at only this often */
     for (unsigned id = 8; id < 5000; id++) {
         handle_one(keeping, id, id == 1000 ? "incident" : "usual", id == 1000 ? 10000 : 0);
         if (id == 1000)
