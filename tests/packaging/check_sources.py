@@ -39,7 +39,7 @@ class Sources(installing.Case):
         text = self.execute([command, "print", "timetrace.ttrace"]).stdout
         self.assertRegex(text, r"(?s)begin nap\n.*usleep waited .*in nap.*end nap")
         if "samples are not taken" not in refusals or "libdw" in refusals:
-            self.assertIn("sample in spin < main", text)
+            self.assertIn("sample in spin (causes.c:2) < main", text)
 
     def test_the_tarball_needs_only_a_c_compiler_and_honours_flags(self):
         source, traps = self.unpack(), self.folder / "traps"

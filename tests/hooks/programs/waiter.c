@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 #ifndef WITH_EVENTS
-#define TIMETRACE_DISABLE
+#define TIMETRACE_NO_LIBRARY
 #endif
 #include "timetrace.h"
 
