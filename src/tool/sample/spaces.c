@@ -102,13 +102,11 @@ static void follow_fork(struct tt_spaces *spaces, const struct tt_perf_task *tas
     }
     struct tt_space *child = start_anew(spaces, task->pid, 1);
     const struct tt_space *parent = find(spaces, task->parent_pid);
-    if (!child || !parent || !tt_array_reserve(&child->ranges, parent->ranges.count)) {
+    bool is_copied = child && parent;
+    for (size_t i = 0; is_copied && i < parent->ranges.count; i++)
+        is_copied = add_range(child, parent->ranges.items[i]);
+    if (!is_copied)
         forget(spaces, task->pid);
-        return;
-    }
-    for (size_t i = 0; i < parent->ranges.count; i++)
-        child->ranges.items[i] = parent->ranges.items[i];
-    child->ranges.count = parent->ranges.count;
 }
 
 static void follow_exit(struct tt_spaces *spaces, const struct tt_perf_task *task) {

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -65,13 +66,23 @@ static void replace_handlers(void (*old)(int), void (*new)(int)) {
     }
 }
 
+/* Asked first, because a newterm that fails leaks its screen. */
+static bool can_move_cursor(void) {
+    int reason;
+    if (setupterm(NULL, STDOUT_FILENO, &reason) != OK)
+        return false;
+    bool can = tigetstr((char *)"cup") != NULL;
+    del_curterm(cur_term);
+    return can;
+}
+
 int tt_console_open(void) {
     setlocale(LC_CTYPE, "");
     has_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     tcgetattr(STDOUT_FILENO, &modes_before);
     replace_handlers(SIG_DFL, restore_and_die);
-    screen = newterm(NULL, stdout, stdin);
-    if (!screen || !tigetstr((char *)"cup")) {
+    screen = can_move_cursor() ? newterm(NULL, stdout, stdin) : NULL;
+    if (!screen) {
         const char *kind = getenv("TERM");
         tt_console_close();
         return tt_error(ENOTSUP, "TERM is \"%.100s\", which is not known to move its cursor",

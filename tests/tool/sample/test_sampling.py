@@ -75,7 +75,7 @@ class Stacks(Case):
             result = self.launch("--sample", *options, "sh", "-c", "./busy thread child; exec ./busy main signal")
             self.assertRegex(result.stderr, r"\Atimetrace: wrote .*, \d+ samples\)\n\Z")
             stacks = self.stacks()
-            self.assert_sampled(r"/worker\] spin \(spin.h:2[01]\) < in_thread < work < ", stacks)
+            self.assert_sampled(r"/worker\] spin \(spin.h:(19|20)\) < in_thread < work < ", stacks)
             self.assert_sampled(r"/busy\] spin .* < in_child < child < main < .*_start$", stacks)
             self.assert_sampled(r"/busy\] spin .* < in_main < main < .*_start$", stacks)
             self.assert_sampled(r"in_handler < handle < .* < interrupted < main < .*_start$", stacks)
@@ -174,7 +174,8 @@ class Losses(Case):
         self.assertGreater(int(dropped[1]), 0)
 
     def test_the_program_carries_on_when_timetrace_is_killed(self):
-        process = self.start("--all", "sh", "-c", "./busy step main thread child step; echo ended $?")
+        option = "--sample" if harness.SANITIZED else "--all"  # Sanitized wait hooks cannot be preloaded.
+        process = self.start(option, "sh", "-c", "./busy step main thread child step; echo ended $?")
         self.hear(process)
         process.kill()
         process.wait()
