@@ -3,5 +3,5 @@
 demo-redis: all
 	@PATH='$(abspath $(BUILD))':"$$PATH" examples/redis.sh '$(BUILD)/redis.ttrace'
 
-test-causes: all $(BUILD)/tests/tool/analyze/programs/culprits
+test-causes: all $(BUILD)/tests/tool/analyze/programs/culprits $(BUILD)/tests/support/programs/perf_probe
 	@BUILD='$(BUILD)' python3 tests/support/run.py tests/tool/analyze/real_causes.py

@@ -57,6 +57,7 @@ class Kinds(Case):
         self.launch(WAITER, "sleep_and_join")
         self.assert_line(r"usleep waited \S+ ns, in", "nap")
         self.assert_line(r"pthread_join waited \S+ ns for \[", "beside")
+        self.assertIn("there are no events", self.timetrace("summary", "timetrace.ttrace").stderr)
 
     def test_a_read_names_its_pipe_or_its_peer(self):
         self.launch(WAITER, "pipe_read")

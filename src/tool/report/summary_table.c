@@ -158,4 +158,6 @@ void tt_summary_report_notes(const struct tt_summary *summary) {
                 summary->nameless_requests, tt_plural(summary->nameless_requests));
     if (!summary->rows.count && summary->events)
         tt_warn("there are no steps: a step needs two events of one thread, with no gap between them");
+    else if (!summary->rows.count)
+        tt_warn("there are no events; for samples and waits, use `timetrace slow` or `timetrace print`");
 }
