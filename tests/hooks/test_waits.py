@@ -9,6 +9,7 @@ import harness
 
 WAITER = harness.BUILD / "tests/hooks/programs/waiter"
 UNCHANGED = harness.BUILD / "tests/hooks/programs/unchanged"
+SLEEPER = harness.BUILD / "tests/hooks/programs/sleeper"
 HOOKS = harness.BUILD / "libtimetrace-waits.so"
 SOURCE = harness.ROOT / "tests/hooks/programs/waiter.c"
 HAS_NAMES = "LIBDW" in harness.LIBRARIES
@@ -35,6 +36,23 @@ class Case(harness.Case):
 
     def lock(self, name):
         return name if HAS_NAMES else r"waiter\+0x\w+"
+
+
+class Limits(Case):
+    def depths(self, *arguments):
+        self.launch(SLEEPER, *arguments, options=["--stream"])
+        return [line.count(" < ") + 1 for line in self.lines() if line.startswith("usleep")]
+
+    def test_a_stack_has_at_most_32_calls(self):
+        outer = self.depths("1", "1")[0] - 1
+        self.assertEqual([self.depths(str(calls - outer), "1") for calls in (31, 32, 33)], [[31], [32], [32]])
+
+    def test_waits_past_the_limit_of_stacks_keep_their_caller(self):
+        for past in 0, 1:
+            depths = self.depths("16", str(16384 + past))
+            self.assertEqual((len(depths), depths.count(1)), (16384 + past, past))
+            notes = self.timetrace("summary", "timetrace.ttrace").stderr
+            self.assertEqual("too many different stacks" in notes, bool(past))
 
 
 class Kinds(Case):

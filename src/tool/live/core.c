@@ -69,7 +69,7 @@ int tt_core_open(struct tt_core *core, int fd, const char *name) {
     owners known = {0};
     int status = tt_elf_core_list_regions(&core->memory, &core->facts, name);
     status = status ? status : find_owners(&core->memory, &known);
-    for (size_t i = 0; !status && i < core->memory.regions.count && core->pools.count < MOST_POOLS; i++) {
+    for (size_t i = 0; !status && i < core->memory.regions.count; i++) {
         const struct tt_region *region = &core->memory.regions.items[i];
         struct tt_foreign_pool *pool = NULL;
         status = region->path ? open_live_file(core, region, owner_of(&known, region->start), &pool)
@@ -78,6 +78,8 @@ int tt_core_open(struct tt_core *core, int fd, const char *name) {
             status = tt_foreign_pools_add(&core->pools, pool, region->start);
         else if (status == -ENOENT)
             status = 0;
+        if (core->pools.count > MOST_POOLS)
+            status = tt_error(EFBIG, "%s holds more than %d traces", name, MOST_POOLS);
     }
     free(known.items);
     return status;

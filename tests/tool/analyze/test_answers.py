@@ -153,6 +153,15 @@ class OwnRequests(Answers):
         self.assertEqual({row["group"]: row["name"] for row in harness.csv_rows(result.stdout) if row["cause"]},
                          {"get %u [arg1=0]": "even", "get %u [arg1=1]": "odd"})
 
+    def test_groups_past_twenty_are_left_out_with_a_note(self):
+        for count in 20, 21:
+            thread = Thread()
+            for number in range(10 * count):
+                thread.request(5, "get %u", number % count).close(100 + number)
+            result = self.timetrace("slow", "--group-by=arg1", "--format=csv", self.play(thread))
+            self.assertEqual(len({row["group"] for row in harness.csv_rows(result.stdout)}), 20)
+            self.assertEqual("1 more left out" in result.stderr, count == 21)
+
 
 class Jumps(Answers):
     def test_a_scope_that_longjmp_leaves_takes_no_others_time(self):

@@ -2,6 +2,7 @@
 
 #include "analyze/periods.h"
 #include "analyze/samples.h"
+#include "analyze/tree.h"
 #include "base/map.h"
 #include "stats/stats.h"
 #include "support/unit.h"
@@ -93,8 +94,24 @@ TEST(periods_are_cut_to_the_window) {
     free(periods.all.items);
 }
 
+TEST(paths_past_the_limit_fall_to_their_callers) {
+    static const char names[TT_MOST_FRAMES];
+    struct tt_profile profile = {0};
+    struct tt_tree tree;
+    tt_tree_open(&tree, &profile);
+    for (uint32_t frame = 1; frame < TT_MOST_FRAMES; frame++)
+        assert_int_equal(tt_tree_span(&tree, 0, NULL, &names[frame]), frame);
+    assert_false(tree.is_full);
+    assert_int_equal(tt_tree_span(&tree, 7, NULL, names), 7);
+    assert_true(tree.is_full);
+    assert_int_equal(tt_tree_span(&tree, 0, NULL, &names[9]), 9);
+    tt_tree_close(&tree);
+    free(profile.frames.items);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(tallied_and_listed_times_rank_as_sorted_ones_do),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(paths_past_the_limit_fall_to_their_callers),
+                                       cmocka_unit_test(tallied_and_listed_times_rank_as_sorted_ones_do),
                                        cmocka_unit_test(a_long_run_keeps_its_drift_in_bounded_memory),
                                        cmocka_unit_test(a_map_agrees_with_an_array_through_removals),
                                        cmocka_unit_test(periods_are_cut_to_the_window)};

@@ -113,6 +113,9 @@ class Gate(harness.Case):
             with self.subTest(message):
                 (self.folder / "bad.json").write_bytes(text if isinstance(text, bytes) else text.encode())
                 self.assertIn(message, self.timetrace("diff", "a.json", "bad.json", status=2).stderr)
+        for depth, status in (64, 0), (65, 2):
+            (self.folder / "deep.json").write_text('{"a": ' + "[" * (depth - 1) + "]" * (depth - 1) + "," + good[1:])
+            self.timetrace("diff", "a.json", "deep.json", status=status)
         with open(self.folder / "bad.json", "wb") as huge:
             huge.truncate(2 ** 30 + 1)
         self.assertIn("over 1 GiB", self.timetrace("diff", "a.json", "bad.json", status=2).stderr)

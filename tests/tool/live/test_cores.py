@@ -96,6 +96,12 @@ class MadeUpCores(harness.Case):
         self.assertIn("gone.ttrace, which",
                       self.refusal("print", self.write(cores.core([], 7, [(ADDRESS, b"/no/gone.ttrace")]))))
 
+    def test_a_core_holds_at_most_256_traces(self):
+        pool = self.pool(1)
+        segments = [(ADDRESS + (number << 32), pool) for number in range(257)]
+        self.assertEqual(set(self.items(self.write(cores.core(segments[:256])))), {0})
+        self.assertIn("more than 256 traces", self.refusal("print", self.write(cores.core(segments))))
+
     def test_anchors_that_are_too_close_get_another_or_a_note(self):
         pool = bytearray(self.pool(1))
         first = pool.index(struct.pack("<I", ANCHOR_TAG))

@@ -52,6 +52,12 @@ class Sites(patients.Case):
             patient.process.stdin.close()
             self.assertEqual(patient.process.wait(), 0)
 
+    def test_options_can_be_repeated_64_times(self):
+        pid = self.start("items 1").pid
+        for command, option in (["sites", "--pid", pid], ["--on", "item*"]), (["print"], ["--pid", pid]):
+            self.timetrace(*command, *option * 64)
+            self.assertIn("at most 64 times", self.refusal(*command, *option * 65))
+
     def test_what_cannot_be_switched_is_refused(self):
         patient = self.start("items 1", live="live.ttrace")
         self.timetrace("export", "live.ttrace", "-o", "saved.ttrace")

@@ -111,6 +111,14 @@ class Stacks(Case):
         self.assertRegex(self.launch("--sample", "./busy", "big").stderr, r"\d+ of \d+ samples lack their outermost")
         self.assert_sampled("< under_big_frame < big_frame$", self.stacks())
 
+    def test_a_sample_has_at_most_512_calls(self):
+        def calls_in_stacks(depth):
+            self.launch("--sample", "./busy", "deep", env={"DEPTH": str(depth)})
+            stacks = [stack.split("in_main < ")[1] for stack in self.stacks() if re.match(r"spin .* < in_main", stack)]
+            return {stack.count(" < ") + 2 for stack in stacks}
+        [others] = calls_in_stacks(0)
+        self.assertEqual([calls_in_stacks(calls - others) for calls in (511, 512, 513)], [{511}, {512}, {512}])
+
     def test_a_stripped_function_has_one_name_until_its_debug_file_is_found(self):
         start = re.search(r"^0*(\w+) t in_main$", self.execute(["nm", "busy"]).stdout, re.MULTILINE)[1]
         (self.folder / ".debug").mkdir()

@@ -55,6 +55,20 @@ static void big_frame(void) {
     sink += room[0];
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the test chooses the depth
+__attribute__((noinline)) static void descend(long depth) {
+    if (depth)
+        descend(depth - 1);
+    else
+        in_main();
+    sink++;
+}
+
+static void deep(void) {
+    const char *depth = getenv("DEPTH");
+    descend(depth ? strtol(depth, NULL, 10) : 0);
+}
+
 static void in_vdso(void) {
     struct timespec now;
     for (long long end = cpu_ns() + SPIN_NS; cpu_ns() < end;)
@@ -82,8 +96,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } steps[] = {{"main", in_main},  {"thread", thread}, {"child", child},     {"signal", interrupted},
-                 {"big", big_frame}, {"vdso", in_vdso},  {"plugins", plugins}, {"step", step}};
+    } steps[] = {{"main", in_main},       {"thread", thread}, {"child", child},
+                 {"signal", interrupted}, {"big", big_frame}, {"vdso", in_vdso},
+                 {"plugins", plugins},    {"step", step},     {"deep", deep}};
     for (int i = 1; i < argc; i++)
         for (size_t j = 0; j < sizeof steps / sizeof *steps; j++)
             if (strcmp(argv[i], steps[j].name) == 0)
