@@ -11,8 +11,7 @@ PLUGINS = harness.BUILD / "tests/lib/runtime"
 
 
 class Forks(flight.Case):
-    @unittest.skipIf(harness.SANITIZED and not flight.THREAD_SANITIZER,
-                     "AddressSanitizer's allocator may be left locked in the child")
+    @unittest.skipIf(harness.SANITIZED, "a sanitizer's allocator may be left locked in the child")
     def test_forks_during_prints_and_thread_starts(self):
         times = flight.size(50, 4)
         self.scenario("forks", "busy", times)
