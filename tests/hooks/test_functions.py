@@ -10,8 +10,10 @@ import harness
 sys.path.insert(0, os.path.dirname(__file__))
 import hooked  # noqa: E402
 
-# An emulator makes the rest of the handler as many times slower.
-DETOUR_MICROSECONDS = 400 if harness.EMULATOR else 20
+# An emulator slows every call, and a sanitizer faults its shadow memory in, for microseconds, inside the helper.
+# So there the helper may rightly stay unmuted, and only a longer detour stands out.
+CALLS_ARE_SHORT = not (harness.EMULATOR or harness.SANITIZED)
+DETOUR_MICROSECONDS = 20 if CALLS_ARE_SHORT else 400
 
 
 class Handler(hooked.Case):
@@ -50,7 +52,7 @@ class Handler(hooked.Case):
             counts = self.counts()
             self.assertEqual([counts[name] for name in ("handler", "parse", "reject", "detour")],
                              [5000, 5000, 500, 200])
-            if not harness.EMULATOR:
+            if CALLS_ARE_SHORT:
                 self.assertLess(counts["helper"], 100000)
             ends = [event for event in self.events() if (event["kind"], event["message"]) == ("end", "handler")]
             calm = self.longest_calm_stretch(ends)
@@ -176,7 +178,7 @@ class Registers(hooked.Case):
 
 
 class Muting(hooked.Case):
-    @unittest.skipIf(harness.SANITIZED or harness.EMULATOR, "under a sanitizer or an emulator no call is surely short")
+    @unittest.skipUnless(CALLS_ARE_SHORT, "under a sanitizer or an emulator no call is surely short")
     def test_auto_mutes_only_what_is_short_and_frequent(self):
         self.trace(self.build("muting.c", "-O2"), functions="", output="t-%p.ttrace", status=3)
         child, parent = sorted(self.folder.glob("t-*.ttrace"), key=lambda path: path.stat().st_size)
