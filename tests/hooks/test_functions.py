@@ -94,8 +94,14 @@ class Stacks(hooked.Case):
         self.assertEqual([note for note in self.notes.splitlines() if hooked.HAS_NAMES or "libdw" not in note], [])
 
     def test_recursion_past_the_limit_of_depth(self):
-        self.play("deep")
-        self.assertEqual(self.counts(), {"main": 1, "deep": 1, "recurse": 5000, "leaf": 1})
+        for open_calls, deepest, depth_of_last in (4096, 4095, 4095), (4097, 4095, 0), (5000, 4095, 903):
+            self.execute(harness.EMULATOR + [self.build("stacks.c", "-O2"), "deep"],
+                         env={"TIMETRACE_OUTPUT": "t.ttrace", "TIMETRACE_FUNCTIONS": "all", "TIMETRACE_RING": "1M",
+                              "DEPTH": str(open_calls - 2)})
+            self.assertEqual(self.counts(), {"main": 1, "deep": 1, "recurse": open_calls - 2, "leaf": 1})
+            depths = [int(event["depth"]) for event in self.events()
+                      if (event["kind"], event["message"]) == ("begin", "recurse")]
+            self.assertEqual((max(depths), depths[-1]), (deepest, depth_of_last))
 
     def test_a_jump_ends_calls_at_their_last_event_and_in_time_order(self):
         self.play("jumps")

@@ -1,6 +1,8 @@
 """A whole build against the old C library and kernel headers in $SYSROOT, run with that library."""
 import ctypes.util
 import os
+import re
+import shutil
 import sys
 import unittest
 
@@ -19,6 +21,24 @@ int main(void) {
     puts(TimeTraceCounters_open(&counters, "%s") ? TimeTrace_errorMessage() : "opened");
 }
 """ % MISSPELT
+SLEEPING = """#include <unistd.h>
+int sleep_in_library(void) { return usleep(2000) + 1; }
+"""
+PLACE_OF_SLEEPER = """#include <link.h>
+#include <stdio.h>
+#include <string.h>
+int sleep_in_library(void);
+static int count(struct dl_phdr_info *module, size_t size, void *place) {
+    ++*(int *)place;
+    return strstr(module->dlpi_name, "sleeping.so") != NULL;
+}
+int main(void) {
+    int place = 0;
+    dl_iterate_phdr(count, &place);
+    printf("%d", place);
+    return !sleep_in_library();
+}
+"""
 
 
 @unittest.skipUnless(os.environ.get("SYSROOT"), "SYSROOT is not set; docs/install.md says how to get one")
@@ -69,6 +89,22 @@ class OldGlibc(installing.Case):
         self.execute([self.prefix / "bin/timetrace", "run", "--waits", "./a.out", "condition"])
         self.assertRegex(self.execute([self.prefix / "bin/timetrace", "print", "timetrace.ttrace"]).stdout,
                          r"pthread_cond_wait .* woken by \[helper\], in .* < .* < ")
+
+    def test_stacks_pass_through_the_first_512_modules(self):
+        (self.folder / "sleeping.c").write_text(SLEEPING)
+        (self.folder / "main.c").write_text(PLACE_OF_SLEEPER)
+        self.execute(CC + ["-shared", "-fPIC", "sleeping.c", "-o", "sleeping.so"])
+        self.execute(CC + ["-shared", "-x", "c", "/dev/null", "-o", "empty.so"])
+        fillers = [shutil.copy(self.folder / "empty.so", self.folder / f"{i}.so") for i in range(512)]
+
+        def run_behind(count):
+            self.execute(CC + ["-D_GNU_SOURCE", "main.c", "-Wl,--no-as-needed", *fillers[:count], "./sleeping.so"])
+            place = self.execute([self.prefix / "bin/timetrace", "run", "--waits", "./a.out"]).stdout
+            text = self.execute([self.prefix / "bin/timetrace", "print", "timetrace.ttrace"]).stdout
+            return int(place), bool(re.search(r"usleep.* < (main|a\.out)", text))
+
+        first_place, _ = run_behind(0)
+        self.assertEqual([run_behind(place - first_place) for place in (512, 513)], [(512, True), (513, False)])
 
     @unittest.skipUnless(ctypes.util.find_library("pfm"), "libpfm4 is not installed")
     def test_vendor_names_reach_libpfm4(self):

@@ -98,10 +98,10 @@ int tt_wall_points_settle(struct tt_descriptions *descriptions, struct tt_indexe
         return 0;
     descriptions->has_noted_step = true;
     char text[TT_NUMBER_ROOM];
+    /* A sleep can look like a step back too: the ticks that a restarted counter lost are rounded up. */
     return tt_trace_note(
         descriptions->trace, TT_NOTE_INFO,
-        "the system clock jumped %s by %s during the run (it was set%s); times of day follow it, but "
-        "may be on the wrong side within seconds of the jump, and durations leave it out",
-        largest_step > 0 ? "ahead" : "back", tt_duration_text(text, __builtin_fabs(largest_step)),
-        largest_step > 0 ? ", or the machine slept" : "");
+        "the system clock jumped %s by %s during the run (it was set, or the machine slept); times of day "
+        "follow it, but may be on the wrong side within seconds of the jump, and durations leave it out",
+        largest_step > 0 ? "ahead" : "back", tt_duration_text(text, __builtin_fabs(largest_step)));
 }

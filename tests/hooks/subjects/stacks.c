@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -53,7 +54,7 @@ APART static void recurse(int depth) {
 }
 
 APART static void deep(void) {
-    recurse(5000);
+    recurse((int)strtol(getenv("DEPTH"), NULL, 10));
     leaf();
 }
 

@@ -75,6 +75,13 @@ class TimesStayRight(Case):
                 self.assertEqual(len(self.true_times("--last", "5.9s")), 12)
                 self.assertIn("jumped", text)
 
+    def test_a_thousand_suspends_are_marked_and_no_more(self):
+        suspend = "sleep-restarted 600 events 2 "
+        self.record("every 5 events 2 " + suspend * 1000, "cycles", TIMETRACE_RING="64M")
+        self.assertNotRegex(self.assert_times_of_day(2002), r"stepped back|it was set\)")
+        self.record("every 5 events 2 " + suspend * 1001, "cycles", TIMETRACE_RING="64M")
+        self.assertIn("stepped back", self.read().stdout)
+
     def test_processes_from_before_and_after_the_counter_restarted_are_in_order(self):
         self.record("events 3 child 3 pass 3 sleep-restarted 600 events 3 child 3 events 3", "cycles")
         for _ in range(2):

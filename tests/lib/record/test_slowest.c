@@ -93,11 +93,26 @@ static void each_open_request_is_found_once_with_its_start(void **state) {
     assert_int_equal(tt_open_requests_take(1, now), now);
 }
 
+/* Last, since the overflow is never forgotten. */
+static void the_oldest_open_requests_make_room_once_the_table_is_full(void **state) {
+    enum { SURELY_FIT = 28000, PLACES = 32768 };
+    (void)state;
+    tt_open_requests_create();
+    for (uint64_t id = 1; id <= PLACES + 1; id++) {
+        tt_open_requests_add(id, id << 8);
+        assert_true(id > SURELY_FIT || !tt_open_requests_have_overflowed());
+    }
+    assert_true(tt_open_requests_have_overflowed());
+    for (uint64_t id = SURELY_FIT; id <= PLACES + 1; id++)
+        assert_int_equal(tt_open_requests_take(id, 1 << 30), id << 8);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exactly_the_longest_are_published_until_a_reset),
         cmocka_unit_test(this_window_and_the_last_are_published_beside_the_longest_ever),
         cmocka_unit_test(standing_follows_length_at_any_scale),
-        cmocka_unit_test(each_open_request_is_found_once_with_its_start)};
+        cmocka_unit_test(each_open_request_is_found_once_with_its_start),
+        cmocka_unit_test(the_oldest_open_requests_make_room_once_the_table_is_full)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

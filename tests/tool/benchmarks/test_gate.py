@@ -1,5 +1,6 @@
 """`diff` and `report` on the JSON of benchmark programs."""
 import json
+import unittest
 
 import harness
 
@@ -120,3 +121,9 @@ class Gate(harness.Case):
             huge.truncate(2 ** 30 + 1)
         self.assertIn("over 1 GiB", self.timetrace("diff", "a.json", "bad.json", status=2).stderr)
         self.assertIn("is for traces", self.timetrace("diff", "--grep=x", "a.json", "a.json", status=2).stderr)
+
+    @unittest.skipIf(harness.SANITIZED or harness.EMULATOR, "a gigabyte takes them too long")
+    def test_a_file_of_exactly_1_gib_is_read_and_judged_by_its_contents(self):
+        with open(self.folder / "huge.json", "wb") as huge:
+            huge.truncate(2 ** 30)
+        self.assertIn("not UTF-8", self.timetrace("diff", "huge.json", "huge.json", status=2).stderr)
