@@ -11,7 +11,8 @@ PLUGINS = harness.BUILD / "tests/lib/runtime"
 
 
 class Forks(flight.Case):
-    @unittest.skipIf(harness.SANITIZED, "a sanitizer's allocator may be left locked in the child")
+    @unittest.skipIf(harness.SANITIZED or harness.EMULATOR,
+                     "a sanitizer's allocator, or qemu's table of paths, may be left locked in the child")
     def test_forks_during_prints_and_thread_starts(self):
         times = flight.size(50, 4)
         self.scenario("forks", "busy", times)
