@@ -13,6 +13,9 @@ static const char *const advice[KINDS] = {
                         "more in one, with --batch, a larger job or TimeTraceBench_addLoop()",
     [TT_BENCH_BURSTS] = "bursts: too few of the long trials were seen to weigh them; give a longer --time",
     [TT_BENCH_NOISE] = "noise: the trials differ by more than the implementations do; give a longer --time",
+    [TT_BENCH_OTHER_PROCESSES] =
+        "other processes: the result depends on whether their time counts; use a quiet CPU, or "
+        "TimeTraceBench_addSelfTimed() if they do the body's work",
     [UNSTABLE] = "unstable: the trials disagree; try --cpu, and see `timetrace doctor`",
     [SKEWED] = "skewed: some trials take far longer than the median, and count in full in the time",
     [TOO_SHORT] = "too short: no slower than an empty body; if the compiler dropped the work, use "
@@ -40,8 +43,9 @@ void tt_bench_write_advice(const struct tt_bench_report *report, struct tt_outpu
 static void warn_of_missed_threads(const struct tt_pmu_plan *plan, const struct tt_bench_case *item) {
     TT_PMU_EACH(i, plan->countable) {
         if (plan->counters[i].from_usage)
-            tt_warn("\"%s\" of \"%s\" leaves out threads that started during a trial, since perf may not "
-                    "count it here; start them in the setup",
+            tt_warn("\"%s\" of \"%s\" leaves out threads or processes that started during a trial, since "
+                    "perf may not "
+                    "count it here; start threads in the setup",
                     plan->counters[i].label, item->full_name);
     }
 }

@@ -107,7 +107,8 @@ int TimeTraceBench_run(TimeTraceBench *bench, const char *group) {
         bench->measured = bench->cases.count;
         return 0;
     }
-    if ((status = tt_bench_run_rounds(cases, report.count, &bench->settings, &bench->counting)))
+    if ((status =
+             tt_bench_run_rounds(cases, report.count, bench->measured, &bench->settings, &bench->counting)))
         return tt_bench_stick(bench, status);
     bench->measured = bench->cases.count;
     bench->families++;

@@ -58,6 +58,7 @@ enum tt_bench_doubt {
     TT_BENCH_COARSE,
     TT_BENCH_BURSTS,
     TT_BENCH_NOISE,
+    TT_BENCH_OTHER_PROCESSES,
     TT_BENCH_DOUBTS
 };
 
@@ -75,7 +76,7 @@ struct tt_bench_estimate {
 
 struct tt_bench_summary {
     struct tt_bench_estimate time_ns, ratio; /* of the means of the own times */
-    double median_ns;
+    double median_ns, own_median_ns;
     double blur_ns; /* how far off the time may be, however many trials there are */
     double spread;  /* the median distance from the median time, as a share of it */
     double error;   /* the worst */

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "base/parse.h"
@@ -92,10 +93,18 @@ static int add_thread(struct tt_bench_counting *counting, pid_t tid) {
     return 0;
 }
 
+/* Of those that have been waited for. Each has switched at least once, as it ended. */
+static long switches_of_children(void) {
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    return children.ru_nvcsw + children.ru_nivcsw;
+}
+
 int tt_bench_counting_start(struct tt_bench_counting *counting, const struct tt_bench_case *item, int pass) {
     if (!counting->plan || !counting->plan->pass_count)
         return 0;
     counting->mask = counting->plan->passes[pass];
+    counting->childrens_switches = switches_of_children();
     int status = tt_threads_list(&counting->tids);
     if (status || (status = add_thread(counting, 0)))
         return status;
@@ -143,7 +152,8 @@ static int store(struct tt_bench_counting *counting, struct tt_bench_case *item,
 int tt_bench_counting_stop(struct tt_bench_counting *counting, struct tt_bench_case *item, int status) {
     if (!status && counting->threads.count)
         item->starts_threads |=
-            tt_threads_unlisted_cpu_ns(&counting->tids, TT_AT_LEAST) > counting->unlisted_ns;
+            tt_threads_unlisted_cpu_ns(&counting->tids, TT_AT_LEAST) > counting->unlisted_ns ||
+            switches_of_children() != counting->childrens_switches;
     for (size_t i = 0; i < counting->threads.count; i++) {
         status = status ? status : store(counting, item, i);
         tt_pmu_reader_close(counting->threads.items[i].reader);

@@ -23,6 +23,7 @@ struct tt_bench_counting {
     TT_ARRAY(struct tt_bench_counted_thread) threads;
     uint64_t overhead[TT_PMU_MAX_COUNTERS];
     int64_t unlisted_ns;
+    long childrens_switches; /* as the pass began */
     uint64_t wall_ns;
 };
 

@@ -16,11 +16,14 @@
 /* A precise result is believed only after this much of the time allowed: machines have moods, and a burst of
  * work may be still to come. */
 #define LEAST_SHARE_OF_TIME 0.25
-enum { LEAST_ROUNDS = 7, ROUNDS_BETWEEN_CHECKS = 25, MOST_AUTOMATIC_ROUNDS = 2000 };
+/* Beyond so many, one more round for each of these: less than a batch takes, so that the time runs out first.
+ */
+#define NS_PER_ROUND 250e3
+enum { LEAST_ROUNDS = 7, ROUNDS_BETWEEN_CHECKS = 25, USUAL_MOST_ROUNDS = 2000 };
 
 struct run {
     struct tt_bench_case *cases;
-    size_t count;
+    size_t count, earlier;
     const struct tt_bench_settings *settings;
     struct tt_bench_counting *counting;
     struct tt_bench_flush flush;
@@ -167,15 +170,20 @@ static int run_fixed(struct run *run) {
 static int run_until_precise(struct run *run) {
     uint64_t start = tt_clock_raw_ns();
     double allowed = run->settings->time_ns * (double)run->count + 1;
-    for (int rounds = 1; rounds <= MOST_AUTOMATIC_ROUNDS; rounds++) {
+    double affordable = run->settings->time_ns / NS_PER_ROUND;
+    for (int rounds = 1, next_check = ROUNDS_BETWEEN_CHECKS;
+         rounds <= USUAL_MOST_ROUNDS || (rounds <= affordable && rounds <= TT_BENCH_MOST_TRIALS); rounds++) {
         int status = run_round(run);
         double share = since(start) / allowed;
         if (status || (rounds >= LEAST_ROUNDS && share >= 1))
             return status;
-        if (rounds % ROUNDS_BETWEEN_CHECKS == 0 && share >= LEAST_SHARE_OF_TIME &&
-            ((status = tt_bench_summarize(run->cases, run->count)) ||
-             tt_bench_is_precise(run->cases, run->count)))
-            return status;
+        if (rounds == next_check) {
+            /* A check takes time in proportion to the rounds so far. */
+            next_check += ROUNDS_BETWEEN_CHECKS * (1 + rounds / USUAL_MOST_ROUNDS * 4);
+            if (share >= LEAST_SHARE_OF_TIME && ((status = tt_bench_summarize(run->cases, run->count)) ||
+                                                 tt_bench_is_precise(run->cases, run->count)))
+                return status;
+        }
         double least_share = (double)rounds / LEAST_ROUNDS;
         show_progress(run, share < least_share ? share : least_share);
     }
@@ -189,7 +197,7 @@ static int measure(struct run *run) {
         item->clock_step_ns = clock_step_ns;
         item->batch = run->settings->batch == TT_BENCH_AUTO ? 0 : run->settings->batch;
     }
-    tt_bench_check_first_answers(run->cases, run->count);
+    tt_bench_check_first_answers(run->cases, run->count, run->earlier);
     EACH_CASE(item, run) {
         show_progress(run, 0);
         if (!item->batch)
@@ -203,9 +211,14 @@ static int measure(struct run *run) {
     return tt_bench_summarize(run->cases, run->count);
 }
 
-int tt_bench_run_rounds(struct tt_bench_case *cases, size_t count, const struct tt_bench_settings *settings,
-                        struct tt_bench_counting *counting) {
-    struct run run = {.cases = cases, .count = count, .settings = settings, .counting = counting, .seed = 1};
+int tt_bench_run_rounds(struct tt_bench_case *cases, size_t count, size_t earlier,
+                        const struct tt_bench_settings *settings, struct tt_bench_counting *counting) {
+    struct run run = {.cases = cases,
+                      .count = count,
+                      .earlier = earlier,
+                      .settings = settings,
+                      .counting = counting,
+                      .seed = 1};
     struct tt_bench_pinning pinning = {0};
     run.order = calloc(count, sizeof *run.order);
     int status = run.order ? tt_bench_pin(&pinning, &settings->cpus) : tt_error_no_memory();

@@ -21,6 +21,7 @@
 #define LEAST_SHARE_OF_OVERHEAD 0.25
 #define LEAST_NS 0.01
 #define MOST_SKEW 0.10
+#define MOST_UNFAIRNESS 1.10
 /* A CPU overlaps some of the timing's work with the body's, so what is taken off is only about right. */
 #define BLUR_OF_OVERHEAD 0.10
 enum { MOST_STRETCHES = 20, ENOUGH_TRIALS = 7 };
@@ -68,6 +69,15 @@ struct tt_bench_estimate tt_bench_ratio_of(const struct tt_two_means *means, dou
     return ratio;
 }
 
+bool tt_bench_allow_for_wall(struct tt_bench_estimate *ratio, double wall_ratio, double own_ratio) {
+    bool differs = wall_ratio > own_ratio * MOST_UNFAIRNESS || own_ratio > wall_ratio * MOST_UNFAIRNESS;
+    if (!differs || !(own_ratio > 0) || !isfinite(wall_ratio))
+        return false;
+    ratio->low = wall_ratio < ratio->low ? wall_ratio : ratio->low;
+    ratio->high = wall_ratio > ratio->high ? wall_ratio : ratio->high;
+    return true;
+}
+
 /* The clock may round every trial the same way. A body that times itself is rounded at each call, and those
  * errors partly cancel. */
 static double blur_of(const struct tt_bench_case *item, double overhead) {
@@ -83,6 +93,10 @@ static void summarize_times(struct tt_bench_case *item, double *scratch) {
     for (size_t i = 0; i < count; i++)
         scratch[i] = trials[i].overhead_ns;
     double overhead = tt_stats_median_of_doubles(scratch, count);
+
+    for (size_t i = 0; i < count; i++)
+        scratch[i] = trials[i].own_ns;
+    summary->own_median_ns = tt_stats_median_of_doubles(scratch, count);
 
     for (size_t i = 0; i < count; i++)
         scratch[i] = trials[i].time_ns;
@@ -134,9 +148,11 @@ static void compare(struct tt_bench_case *item, const struct tt_bench_case *firs
     struct tt_two_means means = means_of(item, first);
     double blur = (summary->blur_ns + means.above / means.below * first->summary.blur_ns) / 2 / means.below;
     summary->ratio = tt_bench_ratio_of(&means, blur);
+    bool is_unfair = tt_bench_allow_for_wall(&summary->ratio, summary->median_ns / first->summary.median_ns,
+                                             summary->own_median_ns / first->summary.own_median_ns);
     summary->verdict = tt_bench_verdict_on(summary->ratio);
     if (summary->verdict == TT_BENCH_UNCLEAR)
-        summary->doubt = doubt_on(item, first, blur);
+        summary->doubt = is_unfair ? TT_BENCH_OTHER_PROCESSES : doubt_on(item, first, blur);
 }
 
 static void summarize_errors(struct tt_bench_case *item) {
@@ -180,10 +196,9 @@ const char *tt_bench_verdict_name(enum tt_bench_verdict verdict) {
 }
 
 const char *tt_bench_doubt_name(enum tt_bench_doubt doubt) {
-    static const char *const names[] = {[TT_BENCH_NO_DOUBT] = "",
-                                        [TT_BENCH_FEW_TRIALS] = "few trials",
-                                        [TT_BENCH_COARSE] = "coarse clock",
-                                        [TT_BENCH_BURSTS] = "bursts",
-                                        [TT_BENCH_NOISE] = "noise"};
+    static const char *const names[] = {
+        [TT_BENCH_NO_DOUBT] = "",           [TT_BENCH_FEW_TRIALS] = "few trials",
+        [TT_BENCH_COARSE] = "coarse clock", [TT_BENCH_BURSTS] = "bursts",
+        [TT_BENCH_NOISE] = "noise",         [TT_BENCH_OTHER_PROCESSES] = "other processes"};
     return names[doubt];
 }

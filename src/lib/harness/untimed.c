@@ -49,9 +49,15 @@ double tt_bench_verify(const struct tt_bench_case *item) {
     return verify ? verify(tt_bench_case_data(item, TIMETRACE_STEP_VERIFY_)) : 0;
 }
 
-/* A verify function may look at a global, so different data is no proof of different answers. */
-static bool may_share_answer(const struct tt_bench_case *cases, size_t count,
+/* A verify function may look at a global, so different data is no proof of different answers. Of earlier
+ * runs, the same body with other parameters does not count. */
+static bool may_share_answer(const struct tt_bench_case *cases, size_t count, size_t earlier,
                              const struct tt_bench_case *item) {
+    for (const struct tt_bench_case *other = cases - earlier; other < cases; other++)
+        if (other->description.verify == item->description.verify &&
+            (other->body.call != item->body.call || other->body.loop != item->body.loop ||
+             other->body.self_timed != item->body.self_timed))
+            return true;
     for (const struct tt_bench_case *other = cases; other < cases + count; other++)
         if (other != item &&
             (other->description.verify == item->description.verify || other->body.data == item->body.data))
@@ -62,10 +68,11 @@ static bool may_share_answer(const struct tt_bench_case *cases, size_t count,
 /* The first implementation is usually the trusted one. Going backwards checks the others before it has left a
  * right answer. Verifying without running the body would tell more, but that step may need an answer to
  * exist. */
-void tt_bench_check_first_answers(struct tt_bench_case *cases, size_t count) {
+void tt_bench_check_first_answers(struct tt_bench_case *cases, size_t count, size_t earlier) {
     for (size_t i = count; i-- > 0;) {
         struct tt_bench_case *item = &cases[i];
-        if (!item->description.verify || item->description.clear || !may_share_answer(cases, count, item))
+        if (!item->description.verify || item->description.clear ||
+            !may_share_answer(cases, count, earlier, item))
             continue;
         item->ownership = item->description.prepare ? TT_BENCH_LEFT_TO_PREPARE : TT_BENCH_NEVER_CLEARED;
         if (item->ownership == TT_BENCH_NEVER_CLEARED) {

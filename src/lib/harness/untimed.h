@@ -14,7 +14,7 @@ void tt_bench_prepare(const struct tt_bench_case *item);
 double tt_bench_verify(const struct tt_bench_case *item);
 
 /* Before any body has run: finds the cases that could pass on another's answer, and checks what it can. */
-void tt_bench_check_first_answers(struct tt_bench_case *cases, size_t count);
+void tt_bench_check_first_answers(struct tt_bench_case *cases, size_t count, size_t earlier);
 
 /* After the trials: finds the cases whose verify step passes a cleared answer. */
 void tt_bench_check_cleared_answers(struct tt_bench_case *cases, size_t count);

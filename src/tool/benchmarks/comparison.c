@@ -59,6 +59,8 @@ static int describe_side(struct tt_change_side *side, struct estimate *estimate)
     side->mean = fmax(estimate->mean, 0);
     side->median = fmax(tt_stats_median_of_doubles(scratch, count), 0);
     side->p99 = fmax(scratch[tt_stats_rank(count, 0.99)], 0);
+    memcpy(scratch, benchmark->wall_times.items, count * sizeof *scratch);
+    side->wall_median = tt_stats_median_of_doubles(scratch, count);
     free(scratch);
     return 0;
 }
@@ -95,7 +97,10 @@ static void judge(struct tt_change_row *row, struct estimate before, struct esti
         tt_bench_ratio_of(&means, (new->blur_ns + ratio * old->blur_ns) / 2 / base);
     if (is_lost)
         interval.high = INFINITY;
+    bool is_unfair = tt_bench_allow_for_wall(&interval, row->sides[1].wall_median / row->sides[0].wall_median,
+                                             row->sides[1].median / row->sides[0].median);
     row->verdict = verdicts[tt_bench_verdict_on(interval)];
+    row->depends_on_others = is_unfair && row->verdict == TT_CHANGE_UNCLEAR;
     row->change = is_lost && row->verdict != TT_CHANGE_SLOWER ? NAN : 100 * (ratio - 1);
     row->low = 100 * (interval.low - 1);
     row->high = 100 * (interval.high - 1);
@@ -113,9 +118,13 @@ static int add_row(struct tt_comparison *comparison, const char *name) {
     const struct tt_benchmark *old = find(&comparison->sides[0], name),
                               *new = find(&comparison->sides[1], name);
     struct estimate before = {0}, after = {0};
-    *row = (struct tt_change_row){
-        name, {{.benchmark = old}, {.benchmark = new}}, old ? TT_CHANGE_REMOVED : TT_CHANGE_ADDED, NAN, NAN,
-        NAN};
+    *row = (struct tt_change_row){name,
+                                  {{.benchmark = old}, {.benchmark = new}},
+                                  old ? TT_CHANGE_REMOVED : TT_CHANGE_ADDED,
+                                  NAN,
+                                  NAN,
+                                  NAN,
+                                  false};
     if (describe_side(&row->sides[0], &before) || describe_side(&row->sides[1], &after))
         return -ENOMEM;
     if (new &&new->has_failed)
@@ -193,17 +202,38 @@ static void say_count(size_t count, const char *what, speaker *say, void *contex
         say(context, sentence);
 }
 
+static void say_without_trials(const struct tt_results *sides, speaker *say, void *context) {
+    for (const struct tt_results *side = sides; side < sides + 2; side++) {
+        size_t place = 0;
+        for (const char *name; (name = tt_results_next_without_trials(side, &place));) {
+            char sentence[400];
+            tt_snprintf(
+                sentence, sizeof sentence,
+                "benchmark \"%.200s\" is left out %s: it has only aggregates; turn ReportAggregatesOnly off",
+                name, side == sides ? "of the base" : "of the new results");
+            say(context, sentence);
+        }
+    }
+}
+
 void tt_comparison_caveats(const struct tt_comparison *comparison, speaker *say, void *context) {
-    size_t unverified = 0, wrong_before = 0, single = 0;
+    size_t unverified = 0, wrong_before = 0, single = 0, crowded = 0;
+    bool has_single_runs = false;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct tt_change_side *sides = comparison->rows.items[i].sides;
         const struct tt_benchmark *old = sides[0].benchmark, *new = sides[1].benchmark;
         unverified += new &&new->is_unverified;
+        crowded += comparison->rows.items[i].depends_on_others;
+        has_single_runs |= old && new && old->runs.count == 1 && new->runs.count == 1;
         wrong_before += old && new && old->has_failed;
         single += old && new &&isnan(comparison->rows.items[i].low) &&
                   (sides[0].trials == 1 || sides[1].trials == 1);
     }
     say_machines(comparison, say, context);
+    say_without_trials(comparison->sides, say, context);
+    say_count(crowded,
+              "cannot be judged, since other processes took more from one side; run both on a quiet CPU", say,
+              context);
     say_count(unverified, "may have passed on another's answer; see TimeTraceBench_onClear()", say, context);
     say_count(wrong_before, "failed before, so the time there is no measure", say, context);
     say_count(single,
@@ -211,7 +241,7 @@ void tt_comparison_caveats(const struct tt_comparison *comparison, speaker *say,
               context);
     if (comparison->sides[0].machines.count)
         say_count(comparison->counts[TT_CHANGE_REMOVED], "ran before and not after", say, context);
-    if (comparison->sides[0].machines.count == 1 && comparison->sides[1].machines.count == 1)
+    if (has_single_runs)
         say(context, "one run a side cannot show how runs differ by chance; to allow for that, give two "
                      "folders of runs");
 }

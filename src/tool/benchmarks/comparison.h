@@ -20,7 +20,7 @@ enum tt_change {
 struct tt_change_side {
     const struct tt_benchmark *benchmark; /* or NULL */
     size_t trials;
-    double mean, median, p99;
+    double mean, median, p99, wall_median;
 };
 
 struct tt_change_row {
@@ -28,6 +28,7 @@ struct tt_change_row {
     struct tt_change_side sides[2];
     enum tt_change verdict;
     double change, low, high; /* of the mean, in percent; NaN where there is none */
+    bool depends_on_others;   /* on whether the time that other processes took is counted */
 };
 
 /* Load both sides into a zeroed one, and then compare. */

@@ -83,9 +83,9 @@ static void read_context(struct tt_json *json, struct tt_facts *machine) {
 }
 
 struct entry {
-    const char *name, *unit;
+    const char *name, *run_name, *unit;
     double real_time, own_time, blur;
-    bool is_aggregate, is_skipped, has_failed, is_unverified;
+    bool is_aggregate, is_mean, is_skipped, has_failed, is_unverified;
 };
 
 static struct entry read_entry(struct tt_json *json) {
@@ -94,6 +94,10 @@ static struct entry read_entry(struct tt_json *json) {
     for (const char *key; (key = tt_json_next_key(json));) {
         if (strcmp(key, "name") == 0)
             entry.name = tt_json_string(json);
+        else if (strcmp(key, "run_name") == 0)
+            entry.run_name = tt_json_string(json);
+        else if (strcmp(key, "aggregate_name") == 0)
+            entry.is_mean = strcmp(tt_json_string(json), "mean") == 0;
         else if (strcmp(key, "run_type") == 0)
             entry.is_aggregate = strcmp(tt_json_string(json), "aggregate") == 0;
         else if (strcmp(key, "time_unit") == 0)
@@ -124,22 +128,24 @@ static double nanoseconds_in(const char *unit) {
     return NAN;
 }
 
-static int add_trial(struct tt_results *results, const struct entry *entry, double time_ns, double blur_ns) {
+static int add_trial(struct tt_results *results, const struct entry *entry, double time_ns, double scale) {
     int number = tt_intern_add(&results->names, entry->name, strlen(entry->name));
     struct tt_benchmark *benchmark = number < 0 ? NULL : tt_array_at(&results->benchmarks, number);
     if (!benchmark)
         return tt_error_no_memory();
     benchmark->has_failed |= entry->has_failed;
     benchmark->is_unverified |= entry->is_unverified;
-    benchmark->blur_ns = fmax(benchmark->blur_ns, blur_ns);
+    benchmark->blur_ns = fmax(benchmark->blur_ns, entry->blur * scale);
     size_t run = results->machines.count;
     bool is_new_run = !benchmark->runs.count || benchmark->runs.items[benchmark->runs.count - 1].run != run;
     if (!tt_array_reserve(&benchmark->times, benchmark->times.count + 1) ||
+        !tt_array_reserve(&benchmark->wall_times, benchmark->wall_times.count + 1) ||
         (is_new_run && !tt_array_push(&benchmark->runs)))
         return -ENOMEM;
     struct tt_result_run *last = &benchmark->runs.items[benchmark->runs.count - 1];
     *last = (struct tt_result_run){run, last->count + 1, last->sum + time_ns};
     benchmark->times.items[benchmark->times.count++] = time_ns;
+    benchmark->wall_times.items[benchmark->wall_times.count++] = entry->real_time * scale;
     return 0;
 }
 
@@ -148,6 +154,9 @@ static long read_trials(struct tt_json *json, struct tt_results *results) {
     long trials = 0;
     for (tt_json_open(json, '['); tt_json_next_element(json);) {
         struct entry entry = read_entry(json);
+        if (!json->problem && entry.is_mean && entry.run_name &&
+            tt_intern_add(&results->aggregated, entry.run_name, strlen(entry.run_name)) < 0)
+            return -ENOMEM;
         if (json->problem || entry.is_aggregate || entry.is_skipped)
             continue;
         double scale = nanoseconds_in(entry.unit);
@@ -159,7 +168,7 @@ static long read_trials(struct tt_json *json, struct tt_results *results) {
         else if (!(entry.real_time >= 0) || !(fabs(time_ns) < MOST_NS) ||
                  !(fabs(entry.blur * scale) < MOST_NS))
             tt_json_fail(json, "a benchmark's \"real_time\" is missing, negative or past 1e18 ns");
-        else if (add_trial(results, &entry, time_ns, entry.blur * scale))
+        else if (add_trial(results, &entry, time_ns, scale))
             return -ENOMEM;
         trials++;
     }
@@ -199,12 +208,23 @@ int tt_results_parse(struct tt_results *results, char *text, size_t size, const 
     return trials ? 0 : tt_error(EINVAL, "%s holds no trials; aggregates alone cannot be judged", path);
 }
 
+const char *tt_results_next_without_trials(const struct tt_results *results, size_t *place) {
+    while (*place < results->aggregated.keys.count) {
+        const char *name = results->aggregated.keys.items[(*place)++].bytes;
+        if (tt_intern_find(&results->names, name, strlen(name)) < 0)
+            return name;
+    }
+    return NULL;
+}
+
 void tt_results_free(struct tt_results *results) {
     for (size_t i = 0; i < results->benchmarks.count; i++) {
         free(results->benchmarks.items[i].times.items);
+        free(results->benchmarks.items[i].wall_times.items);
         free(results->benchmarks.items[i].runs.items);
     }
     free(results->benchmarks.items);
     free(results->machines.items);
     tt_intern_free(&results->names);
+    tt_intern_free(&results->aggregated);
 }

@@ -35,7 +35,8 @@ struct tt_result_run {
 };
 
 struct tt_benchmark {
-    TT_ARRAY(double) times; /* of one call, in ns, in the order of the trials */
+    TT_ARRAY(double) times;      /* of one call, in ns, in the order of the trials */
+    TT_ARRAY(double) wall_times; /* the same with the time that other processes took */
     TT_ARRAY(struct tt_result_run) runs;
     double blur_ns;
     bool has_failed, is_unverified;
@@ -45,12 +46,17 @@ struct tt_benchmark {
 struct tt_results {
     struct tt_intern names;
     TT_ARRAY(struct tt_benchmark) benchmarks; /* by the number of the name */
+    struct tt_intern aggregated;              /* the names that have aggregates, with trials or without */
     TT_ARRAY(struct tt_facts) machines;       /* one for each run */
 };
 
 /* Adds a run. `text` has a terminator after `size` bytes, and is overwritten. Returns 0, or -errno with the
  * message set. */
 int tt_results_parse(struct tt_results *results, char *text, size_t size, const char *path);
+
+/* The next benchmark that has only aggregates, and so cannot be judged; or NULL. `*place` starts at 0. */
+const char *tt_results_next_without_trials(const struct tt_results *results, size_t *place);
+
 void tt_results_free(struct tt_results *results);
 
 #endif

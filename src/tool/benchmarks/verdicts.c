@@ -106,7 +106,7 @@ int tt_benchmarks_gate(const struct tt_comparison *comparison, double limit) {
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct tt_change_row *row = &comparison->rows.items[i];
         char change[TT_CHANGE_TEXT_SIZE], low[TT_CHANGE_TEXT_SIZE];
-        bool is_too_slow = row->verdict == TT_CHANGE_SLOWER && row->low > limit;
+        bool is_too_slow = row->low > limit;
         tt_change_percent_text(change, row->change);
         tt_change_percent_text(low, row->low);
         if (row->verdict == TT_CHANGE_WRONG)
@@ -121,6 +121,8 @@ int tt_benchmarks_gate(const struct tt_comparison *comparison, double limit) {
         fails |= is_too_slow || row->verdict == TT_CHANGE_WRONG;
         has_judged |= !isnan(row->low);
     }
+    if (!fails && tt_results_next_without_trials(&comparison->sides[1], &(size_t){0}))
+        return tt_error(EINVAL, "--fail-above cannot check a benchmark that has only aggregates");
     if (!fails && !has_judged)
         return tt_error(
             EINVAL, "--fail-above has nothing to check: no benchmark has two or more trials on both sides");

@@ -42,6 +42,7 @@ static const struct sign binary_hints[] = {
 
 static const struct sign text_hints[] = {
     {0, "time_ns,", EXPORTED("a CSV export")},
+    {0, "{\n  \"context\"", "it seems to be a benchmark's JSON, which diff and report take from a file"},
     {0, "{", EXPORTED("JSON")},
     {0, "[{", EXPORTED("JSON")},
     {0, "[\n", EXPORTED("JSON")},

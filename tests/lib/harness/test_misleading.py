@@ -93,6 +93,16 @@ class Misleading(harness.Case):
         self.assertIn('cannot tell whether "good" and 2 more passed on another', errors)
         self.assertEqual(self.rows("stale", *FEW, "--filter=^good")[1], "")
 
+    def test_so_is_one_that_an_earlier_run_may_have_left(self):
+        self.assertEqual({name: row["unverified"] for name, row in self.rows("two runs", *FEW)[0].items()},
+                         {"good": "0", "idle": "1"})
+
+    def test_a_longer_time_allows_more_trials(self):
+        text = self.scenario("erratic", "--batch=1", "--time=600ms", "--format=csv").stdout
+        self.assertLessEqual(len(harness.csv_rows(text)), 2400)
+        text = self.scenario("erratic", "--batch=1", "--time=5s", "--format=csv").stdout
+        self.assertGreater(len(harness.csv_rows(text)), 2000)
+
     def test_the_last_implementation_is_checked_before_the_first_has_answered(self):
         errors = self.scenario("stale", *FEW, "--filter=^good|idle", status=1).stderr
         self.assertIn('"idle" gave a wrong answer', errors)

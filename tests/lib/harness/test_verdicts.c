@@ -109,6 +109,21 @@ TEST(a_burst_that_was_seen_once_is_neither_dropped_nor_believed) {
     assert_int_equal(summary.doubt, TT_BENCH_BURSTS);
 }
 
+TEST(a_verdict_that_rests_on_leaving_out_one_sides_time_is_withheld) {
+    for (int is_fair = 0; is_fair < 2; is_fair++) {
+        struct tt_bench_case cases[2] = {0};
+        for (int round = 0; round < 20; round++) {
+            add_trial(&cases[0], 400);
+            add_trial(&cases[1], 320);
+            cases[0].trials.items[round].own_ns /= 2;
+            cases[1].trials.items[round].own_ns /= 1 + is_fair;
+        }
+        struct tt_bench_summary summary = conclude(cases);
+        assert_int_equal(summary.verdict, is_fair ? TT_BENCH_FASTER : TT_BENCH_UNCLEAR);
+        assert_int_equal(summary.doubt, is_fair ? TT_BENCH_NO_DOUBT : TT_BENCH_OTHER_PROCESSES);
+    }
+}
+
 TEST(equal_readings_are_the_same_only_on_a_clock_that_could_have_told) {
     assert_int_equal(against_100(100, 0, 1, 200, 1).verdict, TT_BENCH_SAME);
     assert_int_equal(against_100(100, 0, 1, 200, 10).doubt, TT_BENCH_COARSE);
@@ -123,6 +138,7 @@ int main(void) {
         cmocka_unit_test(one_or_two_trials_cannot_tell),
         cmocka_unit_test(work_in_bursts_counts_in_full_and_is_flagged),
         cmocka_unit_test(a_burst_that_was_seen_once_is_neither_dropped_nor_believed),
+        cmocka_unit_test(a_verdict_that_rests_on_leaving_out_one_sides_time_is_withheld),
         cmocka_unit_test(equal_readings_are_the_same_only_on_a_clock_that_could_have_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 """`diff` and `report` on the JSON of benchmark programs."""
 import json
+import re
 import unittest
 
 import harness
@@ -73,12 +74,37 @@ class Gate(harness.Case):
     def test_units_own_times_and_blur_are_heeded(self):
         self.save("a.json", {"x": STEADY})
         self.save("us.json", {"x": scaled(0.001)}, time_unit="us")
-        self.save("own.json", {"x": scaled(3)}, own_time=100)
+        self.save("own.json", {"x": [100, 100, 100, 900] * 5}, own_time=100)
         self.save("blur.json", {"x": STEADY}, blur=20)
         self.save("zero.json", {"x": scaled(0)}, blur=1)
         self.assertEqual([self.rows(name, "a.json")[0]["x"]["verdict"]
                           for name in ("us.json", "own.json", "blur.json", "zero.json")],
                          ["same", "same", "unclear", "slower"])
+
+    def test_a_verdict_that_rests_on_leaving_out_one_sides_time_is_withheld(self):
+        self.save("waiting.json", {"x": scaled(2)})
+        self.save("excused.json", {"x": scaled(2.5)}, own_time=125)
+        rows, errors = self.rows("waiting.json", "excused.json")
+        self.assertEqual(rows["x"]["verdict"], "unclear")
+        self.assertIn("other processes took more from one side", errors)
+
+    def test_a_benchmark_with_only_aggregates_is_named_and_stops_the_gate(self):
+        results = json.loads((self.folder / self.save("a.json", {"x": STEADY})).read_text())
+        results["benchmarks"] += [{"name": f"{name}_mean", "run_name": name, "run_type": "aggregate",
+                                   "aggregate_name": "mean", "real_time": 1} for name in ("x", "hot")]
+        (self.folder / "b.json").write_text(json.dumps(results))
+        errors = self.timetrace("diff", "--fail-above=5", "a.json", "b.json", status=2).stderr
+        self.assertEqual(re.findall(r'benchmark "(\w+)" is left out', errors), ["hot"])
+
+    def test_a_limit_under_one_percent_holds(self):
+        self.timetrace("diff", "--fail-above=0.5", self.save("a.json", {"x": [100] * 20}),
+                       self.save("b.json", {"x": [100.9] * 20}), status=1)
+
+    def test_folders_of_several_programs_still_have_one_run_of_each(self):
+        for side in "ab":
+            for name in "xy":
+                self.save(f"{side}/{name}.json", {name: STEADY})
+        self.assertIn("one run a side", self.rows("a", "b")[1])
 
     def test_machines_that_differ_are_named(self):
         self.save("a.json", {"x": STEADY})

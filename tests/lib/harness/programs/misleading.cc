@@ -19,6 +19,27 @@ void add_three(TimeTraceBench *bench) {
     TimeTraceBench_add(bench, "also good", [] { answer = 42; });
 }
 
+double error_of_answer(void *) {
+    return answer - 42;
+}
+
+void add_in_two_runs(TimeTraceBench *bench) {
+    TimeTraceBench_onVerify(bench, error_of_answer, 0);
+    TimeTraceBench_add(bench, "good", [] { answer = 42; });
+    TimeTraceBench_run(bench, "first");
+    TimeTraceBench_onVerify(bench, error_of_answer, 0);
+    TimeTraceBench_add(bench, "idle", [] {});
+}
+
+// It reports a different time at each call, so that no number of trials is precise.
+void add_erratic(TimeTraceBench *bench) {
+    uint64_t seed = 1;
+    TimeTraceBench_addSelfTimed(bench, "erratic", [seed]() mutable {
+        seed = seed * 6364136223846793005u + 1;
+        return seed >> 58 ? 1000 : 1000000;
+    });
+}
+
 void add_bursts(TimeTraceBench *bench) {
     int calls = 0;
     TimeTraceBench_addSelfTimed(bench, "even", [] { return TimeTraceClock_fromNanoseconds(2000000); });
@@ -82,6 +103,10 @@ int main(int argc, char **argv) {
         add_bursts(bench);
     else if (name == "faults")
         add_bursts_of_faults(bench);
+    else if (name == "two runs")
+        add_in_two_runs(bench);
+    else if (name == "erratic")
+        add_erratic(bench);
     else if (name == "sleep")
         TimeTraceBench_add(bench, "sleep", [] { usleep(2000); });
     else
