@@ -48,8 +48,9 @@ TIMETRACE_API int TimeTraceCounters_open(TimeTraceCounters **counters, const cha
 TIMETRACE_API void TimeTraceCounters_close(TimeTraceCounters *counters);
 
 /** Makes the calling thread's regions count every thread of the process, those of pools and those still to
- * start included, and zeroes its totals. Starting and stopping then take a system call for each thread that
- * there is now. Returns 0, -EBUSY inside a region, or -EAGAIN if the threads cannot be listed. */
+ * start included, and zeroes its totals; a second call does nothing. Starting and stopping then take a system
+ * call for each thread that there is now. Returns 0, -EBUSY inside a region, or -EAGAIN if the threads cannot
+ * be listed. */
 TIMETRACE_API int TimeTraceCounters_countAllThreads(TimeTraceCounters *counters);
 
 /** Begins a region. Regions nest, and what they share is added to the totals once.

@@ -7,12 +7,14 @@
 
 /* How many threads have been let go by a scope that was not their own. */
 static atomic_ulong releases;
+/* And how often this thread has let itself go: its scopes may be stopped in any order. */
+static __thread unsigned own_releases;
 
 void tt_pin_begin(struct tt_pin *pin) {
     int saved_errno = errno;
     pin->cpu = -1;
     pin->threads = (tt_tids){0};
-    pin->releases_before = releases;
+    pin->releases_before = releases + own_releases;
     pin->has_mask = TimeTraceCpu_save(&pin->mask) == 0;
     /* Without the list, a pool that starts in the scope could never be let go. */
     if (pin->has_mask && TimeTraceCpuSet_count(&pin->mask) > 1 &&
@@ -45,8 +47,9 @@ static void release_new_threads(const struct tt_pin *pin) {
 void tt_pin_end(struct tt_pin *pin) {
     int saved_errno = errno;
     /* A thread that began with an inherited pinning may have been let go since, and must not take it back. */
-    if (pin->has_mask && (pin->cpu >= 0 || pin->releases_before == releases))
+    if (pin->has_mask && (pin->cpu >= 0 || pin->releases_before == releases + own_releases))
         TimeTraceCpu_restore(&pin->mask);
+    own_releases += pin->cpu >= 0;
     if (pin->cpu >= 0 && !tt_threads_never_started())
         release_new_threads(pin);
     free(pin->threads.items);

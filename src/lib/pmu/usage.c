@@ -65,7 +65,11 @@ static bool read_usage(const struct tt_pmu_reader *reader, struct usage *usage) 
         return read_other_thread(reader->tid, usage);
     if (getrusage(reader->is_of_process ? RUSAGE_SELF : RUSAGE_THREAD, &own) != 0)
         return false;
-    *usage = (struct usage){own.ru_nvcsw + own.ru_nivcsw, own.ru_minflt, own.ru_majflt};
+    struct rusage children = {0};
+    if (reader->is_of_process)
+        getrusage(RUSAGE_CHILDREN, &children);
+    *usage = (struct usage){own.ru_nvcsw + own.ru_nivcsw + children.ru_nvcsw + children.ru_nivcsw,
+                            own.ru_minflt + children.ru_minflt, own.ru_majflt + children.ru_majflt};
     return true;
 }
 

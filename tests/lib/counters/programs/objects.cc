@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 #include <dirent.h>
+#include <sched.h>
 #include <timetrace/counters.h>
 
 #include "../../pmu/pages.h"
@@ -39,7 +40,23 @@ static void use_scopes(TimeTraceCounterSet &counters) {
     printf("later %.0f\ncalls %s\n", counters.get("page-faults", TIMETRACE_COUNTERS_LAST), calls.c_str());
 }
 
+static int allowed_cpus() {
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof cpus, &cpus) ? -1 : CPU_COUNT(&cpus);
+}
+
+static int cpus_lost_to_scopes_out_of_order() {
+    int before = allowed_cpus();
+    {
+        TimeTraceCounterSet faults("page-faults"), time("task-clock");
+        TimeTraceCounterScope first(faults), second(time);
+        first.stop();
+    }
+    return before - allowed_cpus();
+}
+
 int main() {
+    printf("pinned %d\n", cpus_lost_to_scopes_out_of_order());
     int descriptors = open_descriptors();
     {
         TimeTraceCounterSet first(std::string("page-faults"));
