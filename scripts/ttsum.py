@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import collections
 import contextlib
+import itertools
 import os
 import re
 import shutil
@@ -86,13 +87,14 @@ def parse_plain(file: IO[bytes]) -> Iterator[Event]:
     """The deltas are the file's own, which can be 0.1 ns from those that `timetrace print` works out from the
     rounded times."""
     follows_header, previous = True, 0.0
-    for raw in file:
+    lines, later_lines = itertools.tee(file)
+    for raw, following in itertools.zip_longest(lines, itertools.islice(later_lines, 1, None), fillvalue=b""):
         line = raw.decode(errors="replace").rstrip("\r\n")
         if event := PLAIN_EVENT.match(line):
             time, delta = float(event[1]), float(event[2])
             starts = follows_header or time < previous and delta >= 0
             # After getTrace(), the next trace's header is on the last event's line.
-            message = HEADER_AT_END.sub("", event[3]) if "CYCLES_PER_SECOND" in line else event[3]
+            message = HEADER_AT_END.sub("", event[3]) if following.startswith(b"START_CYCLES") else event[3]
             yield Event(time, None if starts and time == 0 else delta, message, starts)
             follows_header, previous = False, time
         elif line.startswith("# lost:"):

@@ -30,6 +30,12 @@ class Script(reading.Case):
         return self.execute([sys.executable, "-S", self.scripts / name, *arguments], **options)
 
 
+class Messages(Script):
+    def test_one_that_only_ends_like_a_header_is_whole(self):
+        self.write("in.txt", "0.0 ns (+ 0.0 ns): a\n1.0 ns (+ 1.0 ns): saw CYCLES_PER_SECOND 5\n")
+        self.assertIn("saw CYCLES_PER_SECOND 5", self.script("ttsum.py", "-n", "in.txt").stdout)
+
+
 class Finding(Script):
     def test_in_a_checkout_in_a_prefix_and_on_the_path(self):
         self.write("in.txt", "\ufeff" + trace(EVENTS))  # A clean file would not need the command.

@@ -54,10 +54,18 @@ static int read_header(struct tt_scanner *scanner, struct tt_slice text) {
     return found;
 }
 
+/* Behind a line that the program left unfinished. One that was commented out has nothing before its time. */
+static bool hides_event(struct tt_slice comment) {
+    const char *step = tt_slice_find(comment, " ns (+");
+    return step && comment.start + strspn(comment.start, "# \t0123456789.-") < step;
+}
+
 static int read_other_line(struct tt_scanner *scanner, struct tt_slice text) {
     int status = tt_scanner_read_note(scanner, text);
-    if (status || *text.start == '#')
+    if (status)
         return status < 0 ? status : 0;
+    if (*text.start == '#')
+        return hides_event(text) ? warn(scanner, "an event follows other text that starts with #") : 0;
     if (scanner->lines.is_unterminated && tt_dialect_is_cut_event(text))
         return skip_event(scanner, "the event is cut short");
     if (tt_segments_expect_raw(&scanner->segments) && tt_dump_tells_of_loss(text))

@@ -64,6 +64,10 @@ class Dialects(reading.Case):
         text = (lines([(0, "a\ud83db\ude80c")]) + "\ud83d").encode("utf-16", "surrogatepass") + b"x"
         self.assertEqual(events_in(self.print(text).stdout), [(0, r"a\xed\xa0\xbdb\xed\xba\x80c")])
 
+    def test_an_event_behind_output_that_looks_like_a_comment_is_reported(self):
+        result = self.print(CLEAN.replace("3000120.4 ns", "# of items: 3 3000120.4 ns"))
+        self.assertIn("in.txt:5: an event follows other text", result.stderr)
+
     def test_untidy_lines(self):
         output = ["", "42", "12.5 ns", "100 ns per call", "3.5 ns (mean)", "took 5.0 ns (+3%)",
                   "# 1.0 ns (+ 1.0 ns): x",
