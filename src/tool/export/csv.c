@@ -50,23 +50,26 @@ static void put_text_cell(struct tt_output *output, const char *text) {
 /* The counters' columns come between these, and after the arguments'. */
 static const char *const first_columns[] = {"time_ns", "host",   "pid",     "tid",  "thread",
                                             "kind",    "format", "message", "file", "line"};
-static const char *const last_columns[] = {"step_ns",   "recorder_ns",  "off_cpu_ns", "duration_ns",
-                                           "depth",     "kept",         "gap",        "request",
-                                           "function",  "stack",        "wait",       "object",
+static const char *const later_columns[] = {"step_ns", "recorder_ns", "off_cpu_ns", "duration_ns",
+                                            "depth",   "kept",        "gap"};
+/* Release 1.0.0 lacks these, so a counter that has one of their names keeps it. */
+static const char *const last_columns[] = {"request",   "function",     "stack",      "wait",      "object",
                                            "other_tid", "other_thread", "has_others", "unfinished"};
 
 static void write_header(const struct tt_trace *trace, struct tt_output *output) {
     struct tt_intern taken = {0};
-    for (size_t i = 0; i < TT_COUNT(last_columns); i++)
-        tt_table_claim(&taken, last_columns[i], output);
+    for (size_t i = 0; i < TT_COUNT(later_columns); i++)
+        tt_table_claim(&taken, later_columns[i], output);
     for (size_t i = 0; i < TT_COUNT(first_columns); i++)
         tt_output_printf(output, "%s%s", i ? "," : "", tt_table_claim(&taken, first_columns[i], output));
     for (int i = 0; i < TT_MAX_ARGUMENTS; i++)
         put_text_cell(output, tt_table_claim(&taken, tt_argument_names[i], output));
     for (size_t i = 0; i < trace->counters.keys.count; i++)
         put_text_cell(output, tt_table_claim(&taken, trace->counters.keys.items[i].bytes, output));
+    for (size_t i = 0; i < TT_COUNT(later_columns); i++)
+        put_text_cell(output, later_columns[i]);
     for (size_t i = 0; i < TT_COUNT(last_columns); i++)
-        put_text_cell(output, last_columns[i]);
+        put_text_cell(output, tt_table_claim(&taken, last_columns[i], output));
     tt_output_char(output, '\n');
     tt_intern_free(&taken);
 }

@@ -28,7 +28,7 @@ static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose
         SAY(", but the slowest of all, of %s, are from history that was overwritten or is missing, so no "
             "cause is "
             "named. --worst shows them, and --since explains the latest ones alone. A larger TIMETRACE_RING "
-            "or `timetrace run --stream` keeps more.",
+            "or `timetrace run --stream`, with a larger --max-size if it has one, keeps more.",
             TIME(slow->slowest_kept > slow->slowest_partial ? slow->slowest_kept : slow->slowest_partial));
     } else if (slow->verdict == TT_SLOW_TOO_FEW) {
         SAY(", but %llu requests are too few to tell p%g from chance, so no cause is named. Record %.0f or "

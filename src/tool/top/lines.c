@@ -109,6 +109,12 @@ static const char *column_title(char text[TT_NUMBER_ROOM], const struct tt_choic
     return text;
 }
 
+int tt_line_history_for(int columns) {
+    enum { FIGURES_AND_SHORT_NAME = 72, SHORTEST = 12 };
+    int room = columns - FIGURES_AND_SHORT_NAME;
+    return room < 0 ? 0 : room < SHORTEST ? SHORTEST : room < TT_SECONDS_KEPT ? room : TT_SECONDS_KEPT;
+}
+
 void tt_line_row_heading(struct tt_output *line, const struct tt_choice *choice, int history) {
     char text[TT_NUMBER_ROOM];
     for (enum tt_sort column = TT_SORT_RATE; column < TT_SORTS; column++)

@@ -11,7 +11,8 @@ void tt_line_title(struct tt_output *line, const struct tt_scoreboard *board,
 /* Returns whether anything is lost. */
 bool tt_line_losses(struct tt_output *line, const struct tt_scoreboard *board);
 
-/* `history` is how many seconds of it to draw: at most TT_SECONDS_KEPT, and 0 or at least 12. */
+/* `history` is how many seconds of it to draw, as the first gives it for a terminal's width. */
+int tt_line_history_for(int columns);
 void tt_line_row_heading(struct tt_output *line, const struct tt_choice *choice, int history);
 void tt_line_row(struct tt_output *line, const struct tt_scoreboard *board, const struct tt_listing *listing,
                  size_t index, int history);

@@ -9,9 +9,7 @@
 #include "top/top.h"
 
 enum {
-    HEAD_ROWS = 3,         /* the title, the losses and a blank */
-    NO_HISTORY_WIDTH = 72, /* the figures, the kind and a short name */
-    SHORTEST_HISTORY = 12,
+    HEAD_ROWS = 3, /* the title, the losses and a blank */
 };
 
 struct screen {
@@ -54,9 +52,7 @@ static void draw_steps(struct screen *screen) {
 
 static void draw_rows(struct screen *screen, int height) {
     struct tt_controls *controls = &screen->controls;
-    int count = (int)screen->listing.rows.count, columns = screen->size.columns;
-    int history =
-        columns < NO_HISTORY_WIDTH ? 0 : clamp(columns - NO_HISTORY_WIDTH, SHORTEST_HISTORY, TT_SECONDS_KEPT);
+    int count = (int)screen->listing.rows.count, history = tt_line_history_for(screen->size.columns);
     controls->first_row = clamp(controls->first_row, 0, count - height);
     tt_line_row_heading(&screen->line, &controls->choice, history);
     put_line(screen, controls->is_in_rows ? TT_LOOK_CHOSEN : TT_LOOK_HEADING);

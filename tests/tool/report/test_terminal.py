@@ -6,7 +6,7 @@ import unicodedata
 import harness
 import script
 
-LONG = "storage::BlockCache::Shard::lookup_or_insert_with_a_deadline(Key const&, 時間切れ時間切れ, Deadline)"
+LONG = "storage::BlockCache::Shard::lookup_or_insert_with_a_deadline(Key const&, 時間切れ✅⚡⭐切れ, Deadline)"
 BIDIRECTIONAL = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
@@ -20,7 +20,7 @@ class Fitting(harness.Case):
         made = script.Script(counters=["cycles", "instructions", "L1-dcache-load-misses"], has_switches=True)
         now = 0
         for number in range(400):
-            made.begin(now, "handle a request from a client of the cache", file="request_handler.cc", line=100)
+            made.begin(now, "✅⚡ handle a request from a client of the cache", file="request_handler.cc", line=100)
             now += 5_000_000 if number % 50 == 25 else 1000 + number
             made.point(now, LONG, file="block_cache_shard.cc", line=2000)
             made.end(now + 500)
@@ -32,7 +32,8 @@ class Fitting(harness.Case):
 
     def test_no_line_is_wider_than_the_terminal(self):
         for arguments in (["summary", self.trace], ["slow", "--worst=1", self.trace], ["diff", self.trace, self.trace],
-                          ["diff", "--percentile=90", self.trace, self.trace], ["counters", "software"], ["doctor"]):
+                          ["diff", "--percentile=90", self.trace, self.trace], ["counters", "software"], ["doctor"],
+                          ["top", "-n1", self.trace]):
             self.assertGreater(max(map(width, self.timetrace(*arguments).stdout.splitlines())), 80, arguments)
             for colour in "", "1":
                 with self.subTest(arguments=arguments, no_colour=colour):
@@ -82,7 +83,7 @@ class Text(harness.Case):
         self.assertEqual(json.loads(shown)[0]["name"], name)
 
     def test_a_counter_s_label_shadows_no_column(self):
-        labels = ["kind", "message", "kind_", "arg1", "gap", "faults"]
+        labels = ["kind", "message", "kind_", "arg1", "gap", "wait"]
         made = script.Script(counters=labels)
         made.point(0, "first")
         made.point(10, "second %d", 7, counts=range(1, 7))
@@ -90,5 +91,5 @@ class Text(harness.Case):
         header, row = shown.splitlines()[0].split(","), harness.csv_rows(shown)[1]
         self.assertEqual(len(header), len(set(header)))
         self.assertEqual([row[key] for key in ("kind", "message", "arg1", "gap")], ["point", "second 7", "7", ""])
-        self.assertEqual([row[key] for key in ("kind_", "message_", "kind__", "arg1_", "gap_", "faults")],
-                         list("123456"))
+        self.assertEqual([row[key] for key in ("kind_", "message_", "kind__", "arg1_", "gap_", "wait", "wait_")],
+                         [*"123456", ""])
