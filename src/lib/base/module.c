@@ -12,7 +12,13 @@ extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak)); // NOLINT(readability-redunda
 /* What glibc's loader tells debuggers. */
 extern struct r_debug _r_debug __attribute__((weak)); // NOLINT: the loader's name
 
+/* From glibc 2.32. */
+extern char __libc_single_threaded __attribute__((weak)); // NOLINT: libc's name
+
 __attribute__((used, visibility("hidden"))) int tt_module_recording;
+
+static bool has_forked_among_threads, may_be_locked_out;
+static int earlier_copies; /* as of our own loading */
 
 /* Other releases read this note too: its value is the distance from itself to tt_module_recording. */
 #define NOTE_NAME "TimeTrace"
@@ -104,6 +110,22 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *context)
     return 0;
 }
 
+void tt_module_before_fork(void) {
+    if (&__libc_single_threaded && !__libc_single_threaded)
+        __atomic_store_n(&has_forked_among_threads, true, __ATOMIC_RELAXED);
+}
+
+/* The first call is for a fork without handlers. */
+void tt_module_after_fork(void) {
+    tt_module_before_fork();
+    may_be_locked_out = __atomic_load_n(&has_forked_among_threads, __ATOMIC_RELAXED);
+    tt_module_set_recording(false);
+}
+
+bool tt_module_may_be_locked_out(void) {
+    return may_be_locked_out;
+}
+
 /* glibc unmaps a module only under the lock that dl_iterate_phdr() holds, and musl never does. */
 bool tt_module_visit_data(void (*visit)(struct tt_module_data data)) {
     if (&_r_debug && _r_debug.r_state != RT_CONSISTENT)
@@ -138,7 +160,7 @@ bool tt_module_has_note(const void *bytes, size_t size) {
 
 struct census {
     struct tt_module_copies copies;
-    int seen;
+    int seen, seen_before;
 };
 
 static int count_copy(struct dl_phdr_info *module, size_t size, void *context) {
@@ -153,6 +175,7 @@ static int count_copy(struct dl_phdr_info *module, size_t size, void *context) {
         if (!flag)
             continue;
         if (flag == &tt_module_recording) {
+            census->seen_before = census->seen;
             census->copies.is_first = census->seen == 0;
             census->copies.recording_before = census->copies.recording;
         }
@@ -162,7 +185,15 @@ static int count_copy(struct dl_phdr_info *module, size_t size, void *context) {
     return 0;
 }
 
+__attribute__((constructor(101))) static void count_earlier_copies(void) {
+    struct census census = {0};
+    dl_iterate_phdr(count_copy, &census);
+    earlier_copies = census.seen_before;
+}
+
 struct tt_module_copies tt_module_find_copies(void) {
+    if (may_be_locked_out)
+        return (struct tt_module_copies){!earlier_copies, earlier_copies, earlier_copies};
     struct census census = {.copies.is_first = true};
     dl_iterate_phdr(count_copy, &census);
     return census.copies;

@@ -21,6 +21,13 @@ struct tt_module_data {
 /* Those of the program and of this module, which are never unloaded. It takes no lock. */
 void tt_module_find_lasting_data(struct tt_module_data lasting[2]);
 
+/* A child of a process with threads may have inherited the loader's lock from one that is gone, and would
+ * wait for it for ever. There, tt_module_visit_data() must not be called, and tt_module_find_copies() takes
+ * every earlier copy to have recorded. */
+void tt_module_before_fork(void);
+void tt_module_after_fork(void);
+bool tt_module_may_be_locked_out(void);
+
 /* Visits those of every module, none of which can be unloaded meanwhile. Returns false without a visit if the
  * loader is in the middle of a change: the caller may be a signal handler that has interrupted it. */
 bool tt_module_visit_data(void (*visit)(struct tt_module_data data));

@@ -70,3 +70,26 @@ void tt_shield_lower(const struct tt_shield *shield) {
     errno = saved_errno;
     tt_cancellation_release(&shield->cancellation);
 }
+
+/* <fenv.h> would need libm. Linux enables no traps on aarch64 unless asked, and few CPUs there have them. */
+unsigned long tt_floats_save(void) {
+    unsigned long saved = 0;
+#if defined(__x86_64__)
+    const unsigned all_traps_masked = 0x1f80;
+    saved = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr((unsigned)saved | all_traps_masked);
+#elif defined(__aarch64__)
+    __asm__ volatile("mrs %0, fpsr" : "=r"(saved));
+#endif
+    return saved;
+}
+
+void tt_floats_restore(const unsigned long *saved) {
+#if defined(__x86_64__)
+    __builtin_ia32_ldmxcsr((unsigned)*saved);
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpsr, %0" : : "r"(*saved));
+#else
+    (void)saved;
+#endif
+}

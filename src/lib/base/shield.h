@@ -1,5 +1,5 @@
-/* Keeps the library's input and output from ending its host, or one of its threads. Each macro is a
- * declaration, and holds to the end of the enclosing block. They nest, leave errno alone, keep no state
+/* Keeps the library's input, output and arithmetic from ending its host, or one of its threads. Each macro is
+ * a declaration, and holds to the end of the enclosing block. They nest, leave errno alone, keep no state
  * outside the caller's frame, and are safe in a signal handler. */
 #ifndef TT_BASE_SHIELD_H
 #define TT_BASE_SHIELD_H
@@ -12,6 +12,13 @@
  */
 #define TT_SHIELD_WRITES() \
     struct tt_shield tt_shield __attribute__((cleanup(tt_shield_lower), unused)) = tt_shield_raise()
+
+/* Floating-point arithmetic raises no trap, and leaves the thread's exception flags as they were. */
+#define TT_SHIELD_FLOATS() \
+    unsigned long tt_floats __attribute__((cleanup(tt_floats_restore), unused)) = tt_floats_save()
+
+unsigned long tt_floats_save(void);
+void tt_floats_restore(const unsigned long *saved);
 
 int tt_cancellation_hold(void);
 void tt_cancellation_release(const int *earlier_state);

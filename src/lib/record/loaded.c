@@ -140,13 +140,6 @@ bool tt_loaded_describe(struct tt_pool *pool, struct tt_loaded_module *module) {
     return true;
 }
 
-uint64_t tt_loaded_locate(struct tt_pool *pool, uintptr_t address) {
-    struct tt_loaded_module *module = tt_loaded_find(address);
-    if (!module || !tt_loaded_describe(pool, module))
-        return 0;
-    return tt_location(module->record.number, address - module->record.bias);
-}
-
 void tt_loaded_inherit(struct tt_pool *pool) {
     for (struct tt_loaded_module *module = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); module;
          module = module->older)

@@ -32,9 +32,6 @@ struct tt_loaded_module *tt_loaded_from(const struct dl_phdr_info *info, uintptr
  * handler. */
 bool tt_loaded_describe(struct tt_pool *pool, struct tt_loaded_module *module);
 
-/* Both of those. Returns the address's location, or 0. */
-uint64_t tt_loaded_locate(struct tt_pool *pool, uintptr_t address);
-
 /* For a forked child's pool: describes the modules that the parent had described. */
 void tt_loaded_inherit(struct tt_pool *pool);
 

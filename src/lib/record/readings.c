@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/shield.h"
 #include "clock/clock.h"
 #include "record/catalog.h"
 
@@ -21,6 +22,7 @@ static void anchor_jump(struct tt_pool *pool, const struct tt_readings *readings
 }
 
 bool tt_readings_take(struct tt_readings *readings, struct tt_pool *pool) {
+    TT_SHIELD_FLOATS();
     struct tt_anchor previous = readings->latest, now = tt_clock_glance();
     readings->latest = now;
     if (!previous.raw_ns) {

@@ -75,12 +75,13 @@ static bool is_outside(const struct member *member, uint32_t number, const void 
     return !is_within(member, lasting[0]) && !is_within(member, lasting[1]);
 }
 
-bool tt_roster_park_all(void) {
+enum tt_parking_outcome tt_roster_park_all(void) {
     struct tt_module_data lasting[2];
     tt_module_find_lasting_data(lasting);
-    if (find_member(is_outside, lasting))
-        return tt_module_visit_data(park_module);
+    bool has_others = find_member(is_outside, lasting);
+    if (has_others && !tt_module_may_be_locked_out())
+        return tt_module_visit_data(park_module) ? TT_PARKED_ALL : TT_PARKING_POSTPONED;
     park_module(lasting[0]);
     park_module(lasting[1]);
-    return true;
+    return has_others ? TT_PARKED_LASTING : TT_PARKED_ALL;
 }

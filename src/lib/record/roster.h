@@ -14,7 +14,12 @@ bool tt_roster_enrol(struct TimeTraceDetail_site *site, uint32_t number);
 /* Takes the page faults of the first call. */
 void tt_roster_warm_up(void);
 
-/* Returns false if some are left, because the loader is at work just now. */
-bool tt_roster_park_all(void);
+enum tt_parking_outcome {
+    TT_PARKED_ALL,
+    TT_PARKED_LASTING,    /* the others are out of reach for good: see tt_module_may_be_locked_out() */
+    TT_PARKING_POSTPONED, /* the loader is at work just now */
+};
+
+enum tt_parking_outcome tt_roster_park_all(void);
 
 #endif

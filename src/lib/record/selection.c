@@ -78,8 +78,14 @@ static bool answer(struct tt_pool *pool, struct tt_board *board) {
     /* Pairs with the fence in tt_selection_is_stale(): an entry's writer sees this change, or is seen here.
      */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    if (is_parking_owed && !tt_roster_park_all())
+    enum tt_parking_outcome outcome = is_parking_owed ? tt_roster_park_all() : TT_PARKED_ALL;
+    if (outcome == TT_PARKING_POSTPONED)
         return false;
+    if (outcome == TT_PARKED_LASTING)
+        tt_catalog_add_text(
+            pool, TT_RECORD_NOTE, TT_NOTE_LOSS,
+            "sites in shared objects that had been hit were not switched, since this process was "
+            "forked from one with threads; set TIMETRACE_SITES at its start");
     is_parking_owed = false;
     __atomic_store_n(&board->answered, posts, __ATOMIC_RELEASE);
     return true;

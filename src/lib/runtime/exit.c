@@ -72,9 +72,10 @@ void tt_exit_write_output(void) {
     TT_HOLD_CANCELLATION();
     bool has_recorded = tt_process_pool() || __atomic_load_n(&tt_process.pool_failure, __ATOMIC_RELAXED);
     /* An empty trace is written once at most, by the first copy of the library in the first process. */
+    if (!has_recorded && (tt_process.is_forked || getpid() != tt_process.pid))
+        return;
     struct tt_module_copies copies = tt_module_find_copies();
-    bool is_child = tt_process.is_forked || getpid() != tt_process.pid;
-    if (!has_recorded && (is_child || copies.recording || !copies.is_first))
+    if (!has_recorded && (copies.recording || !copies.is_first))
         return;
     if (to_stdout && tt_dump_print(stdout))
         tt_warn("%s", TimeTrace_errorMessage());

@@ -24,6 +24,7 @@ static void before_fork(void) {
     sigemptyset(&mask);
     tt_signals_block(&mask);
     memcpy(mask_at_fork, &mask, sizeof mask_at_fork);
+    tt_module_before_fork();
     tt_fork_parent = getpid();
     TimeTraceDetail_thread_v1.block = &tt_full_block;
 }
@@ -44,7 +45,7 @@ static void leave_parents_pool(bool may_return) {
     tt_process.unstored = 0;
     tt_process.pid = getpid();
     tt_process.is_forked = true;
-    tt_module_set_recording(false);
+    tt_module_after_fork();
     tt_control_touch();
     tt_threads_forget(may_return);
     bool may_read_bell = tt_selection_leave_pool();
