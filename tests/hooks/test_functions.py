@@ -80,7 +80,7 @@ class Handler(hooked.Case):
 
 class Stacks(hooked.Case):
     def play(self, scene, **settings):
-        return self.trace(self.build("stacks.c", "-O2"), scene, **settings)
+        return self.trace(self.build("stacks.c", "-O2", "-lm"), scene, **settings)
 
     def assert_paths(self, scene, paths):
         self.assertEqual(self.paths(), {"main": 1, f"main/{scene}": 1,
@@ -95,7 +95,7 @@ class Stacks(hooked.Case):
 
     def test_recursion_past_the_limit_of_depth(self):
         for open_calls, deepest, depth_of_last in (4096, 4095, 4095), (4097, 4095, 0), (5000, 4095, 903):
-            self.execute(harness.EMULATOR + [self.build("stacks.c", "-O2"), "deep"],
+            self.execute(harness.EMULATOR + [self.build("stacks.c", "-O2", "-lm"), "deep"],
                          env={"TIMETRACE_OUTPUT": "t.ttrace", "TIMETRACE_FUNCTIONS": "all", "TIMETRACE_RING": "1M",
                               "DEPTH": str(open_calls - 2)})
             self.assertEqual(self.counts(), {"main": 1, "deep": 1, "recurse": open_calls - 2, "leaf": 1})
@@ -153,6 +153,9 @@ class Stacks(hooked.Case):
         self.assertEqual([event["message"] for event in events if event["kind"] == "end"][-5:],
                          ["wrapped", "stop_span", "outer", "own_spans", "main"])
 
+    def test_floating_point_flags_and_traps_are_left_alone(self):
+        self.play("trapping", functions="auto", ring="1M")
+
     def test_calls_that_begin_while_recording_is_off(self):
         self.play("frozen")
         self.assertEqual(self.counts(), {"thaw": 1})
@@ -171,6 +174,29 @@ class Exceptions(hooked.Case):
         self.assertEqual(paths, {"main": 1, "main/shop::Till::ring": 10, "main/shop::Till::ring/shop::check": 10,
                                  "main/shop::Till::ring/shop::Guard::~Guard": 10, "main/shop::refund": 5})
         self.assertEqual({row["unfinished"] for row in self.spans().values()}, {"0"})
+
+    def test_what_the_catcher_records_is_not_inside_the_thrower(self):
+        self.trace(self.build("catching.cc", "-O2"))
+        self.assertEqual([event["depth"] for event in self.events() if event["message"] == "caught"], ["0"] * 500)
+        spans = self.spans()
+        self.assertEqual({name: (row["count"], row["unfinished"]) for name, row in spans.items() if name != "main"},
+                         dict.fromkeys(["handle", "parse", "parsing", "check"], ("1000", "0")))
+        self.assertLessEqual(float(spans["handle"]["self_ns"]) + float(spans["parse"]["total_ns"]),
+                             float(spans["handle"]["total_ns"]) + 1)
+
+    def test_a_thunk_takes_no_room(self):
+        self.trace(self.build("catching.cc", "-O2"), "thunks")
+        self.assertEqual(self.counts()["Both::count"], 10000)
+        self.assertLessEqual((self.folder / "t.ttrace").stat().st_size, 8 * 4096 + 24.5 * 10000)
+
+
+class Optimizers(hooked.Case):
+    def test_results_and_counts_stay_exact(self):
+        self.assertEqual(self.trace(self.build("optimized.c", "-O2")), "19435\n")
+        counts = {name.split(".")[0]: count for name, count in self.counts().items()}
+        self.assertEqual([counts[name] for name in ("read_disk", "read_network", "step")], [5, 45, 10])
+        self.assertEqual(counts["look_up"], 50 + counts.get("nested", 0))
+        self.assertNotIn("did not return", self.notes)
 
 
 @unittest.skipIf(harness.SANITIZED, "sanitizers have a clock_gettime of their own")
@@ -226,6 +252,6 @@ class Plugins(hooked.Case):
                                  "main/run/sort": 2, "main/run/shared": 4})
 
 
-for _case in Handler, Stacks, Exceptions, Plugins:
+for _case in Handler, Stacks, Exceptions, Optimizers, Plugins:
     globals()[f"{_case.__name__}WithClang"] = hooked.also_with_clang(_case)
 del _case

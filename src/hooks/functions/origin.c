@@ -61,9 +61,22 @@ static struct tt_hook_origin nearest_entry(const struct tt_code_bounds *code, ui
     for (uintptr_t end = hook; end > code->start; end--) {
         uintptr_t call = call_before(end, code->start);
         if (call)
-            return (struct tt_hook_origin){call, end};
+            return (struct tt_hook_origin){.start = call, .entry = end};
     }
-    return (struct tt_hook_origin){hook - 1, 0};
+    return (struct tt_hook_origin){.start = hook - 1};
+}
+
+/* It adjusts `this`, and jumps. Only gcc on x86-64 hooks one. */
+static bool is_thunk(uintptr_t start, uintptr_t hook) {
+#ifdef __x86_64__
+    enum { LONGEST_ADJUSTMENT = 32, JUMP = 0xe9, SHORT_JUMP = 0xeb };
+    uint8_t next = *(const uint8_t *)hook;
+    return hook - start <= LONGEST_ADJUSTMENT && (next == JUMP || next == SHORT_JUMP);
+#else
+    (void)start;
+    (void)hook;
+    return false;
+#endif
 }
 
 struct tt_hook_origin tt_hooks_find_origin(const struct tt_code_bounds *code, uintptr_t hook,
@@ -71,6 +84,8 @@ struct tt_hook_origin tt_hooks_find_origin(const struct tt_code_bounds *code, ui
     uintptr_t start = start_by_tables(code, hook - 1);
     if (!start && identity >= code->start && identity < hook)
         start = identity;
-    return start ? (struct tt_hook_origin){start, first_entry(start, hook, call_before)}
-                 : nearest_entry(code, hook, call_before);
+    if (!start)
+        return nearest_entry(code, hook, call_before);
+    uintptr_t entry = first_entry(start, hook, call_before);
+    return (struct tt_hook_origin){start, entry, !entry && hook < code->end && is_thunk(start, hook)};
 }

@@ -1,5 +1,5 @@
 /* gcc calls __fentry__ before a function's prologue and __return__ after its epilogue, and expects every
- * register but the flags, and r11 on the way in, to stay as it was. clang calls the __cyg pair as it would
+ * register but the flags to stay as it was. clang calls the __cyg pair as it would
  * any function. All four are assembly, since a muted one must be a few instructions in any build. */
 #include "functions/hooks.h"
 
@@ -95,34 +95,29 @@ __asm__(".pushsection .text\n"
         "    mov %r10, -56(%rsp)\n"
         ".endm\n"
 
-        ".macro leave_gcc_hook role\n"
+        ".macro leave_gcc_hook\n"
         "    mov -16(%rsp), %rax\n"
         "    mov -24(%rsp), %rcx\n"
         "    mov -32(%rsp), %rdx\n"
         "    mov -40(%rsp), %r8\n"
         "    mov -48(%rsp), %r9\n"
         "    mov -56(%rsp), %r10\n"
-        "    .if \\role\n"
         "    mov -8(%rsp), %r11\n"
-        "    .endif\n"
         "    ret\n"
         ".endm\n"
 
-        /* A tail call may have its target in r11. */
+        /* Even r11 may be live: a caller that knows its callee's code keeps values in whatever that leaves
+         * alone (-fipa-ra, which any `optimize` pragma turns back on). */
         ".macro gcc_hook name, role\n"
         "hook_start \\name\n"
-        "    .if \\role\n"
         "    mov %r11, -8(%rsp)\n"
-        "    .endif\n"
         "    find_slot\n"
         "    jns 1f\n"
-        "    .if \\role\n"
         "    mov -8(%rsp), %r11\n"
-        "    .endif\n"
         "    ret\n"
         "1:  stow\n"
         "    record %esp, .Lrefused_\\name\n"
-        "2:  leave_gcc_hook \\role\n"
+        "2:  leave_gcc_hook\n"
         "    on_refusal .Lrefused_\\name\n"
         "    jz 2b\n"
         "    mov $\\role, %r8d\n"
@@ -165,8 +160,8 @@ __asm__(".pushsection .text\n"
         "clang_hook __cyg_profile_func_exit, 1\n"
 
         /* The rest of a gcc hook, with its role in r8. The library and libc may use any register, so this
-         * also saves those of the x87, SSE, AVX and AVX-512 that can hold an argument or a result (mask
-         * 0x47). Their area ends at byte 2176, and xrstor wants its header, at 512, to start as zeros. */
+         * also saves all those of the x87, SSE, AVX and AVX-512 (mask 0xe7). Their area ends by byte 2688,
+         * and xrstor wants its header, at 512, to start as zeros. */
         "hook_start tt_hooks_save_and_record\n"
         "    lea -56(%rsp), %rsp\n"
         "    .cfi_adjust_cfa_offset 56\n"
@@ -177,7 +172,7 @@ __asm__(".pushsection .text\n"
         "    .cfi_def_cfa_register %rbp\n"
         "    push %rdi\n"
         "    push %rsi\n"
-        "    sub $2176, %rsp\n"
+        "    sub $2688, %rsp\n"
         "    and $-64, %rsp\n"
         "    cmpb $0, tt_hooks_has_xsave(%rip)\n"
         "    je 1f\n"
@@ -185,7 +180,7 @@ __asm__(".pushsection .text\n"
         "    .irp at, 512, 520, 528, 536, 544, 552, 560, 568\n"
         "    mov %rdx, \\at(%rsp)\n"
         "    .endr\n"
-        "    mov $0x47, %eax\n"
+        "    mov $0xe7, %eax\n"
         "    xsave64 (%rsp)\n"
         "    jmp 2f\n"
         "1:  fxsave64 (%rsp)\n"
@@ -197,7 +192,7 @@ __asm__(".pushsection .text\n"
         "    cmpb $0, tt_hooks_has_xsave(%rip)\n"
         "    je 3f\n"
         "    xor %edx, %edx\n"
-        "    mov $0x47, %eax\n"
+        "    mov $0xe7, %eax\n"
         "    xrstor64 (%rsp)\n"
         "    jmp 4f\n"
         "3:  fxrstor64 (%rsp)\n"
@@ -208,7 +203,7 @@ __asm__(".pushsection .text\n"
         "    .cfi_restore %rbp\n"
         "    lea 56(%rsp), %rsp\n"
         "    .cfi_adjust_cfa_offset -56\n"
-        "    leave_gcc_hook 1\n"
+        "    leave_gcc_hook\n"
         "hook_end tt_hooks_save_and_record\n"
 
         ".popsection");

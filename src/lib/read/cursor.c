@@ -181,6 +181,9 @@ static inline bool take_event(struct cursor *cursor, struct thread *thread, stru
     else if (tt_steps_pass_over(&thread->steps, event))
         cursor->spans.status = -ENOMEM;
 
+    if (is_shown && ending.span && ending.stack && ending.stack != &where->own_stack &&
+        ending.span->is_shown && !ending.span->outer)
+        tt_requests_credit(where, ending.stack, event);
     if (tt_event_opens_span(event))
         tt_spans_begin(&cursor->spans, stack, event, is_shown, where->strand);
     else if (event->kind == TT_EVENT_BEGIN)
@@ -300,6 +303,9 @@ __attribute__((noinline)) static const struct tt_event *end_plainly(struct curso
                                                                     struct tt_event *event) {
     if (!tt_spans_end_plainly(&cursor->spans, cursor->short_cut.stack, event))
         return next_shown(cursor, event);
+    if (cursor->short_cut.is_in_request && !cursor->short_cut.stack->innermost)
+        tt_requests_credit(&cursor->requests.threads.items[event->thread->index], cursor->short_cut.stack,
+                           event);
     tt_steps_finish_plain(cursor->short_cut.steps, event);
     return event;
 }

@@ -4,6 +4,7 @@
 
 #include "base/assert.h"
 #include "base/error.h"
+#include "read/open_span.h"
 
 struct tt_open_request {
     struct tt_request request;        /* first: events point here */
@@ -152,6 +153,8 @@ static void enter(struct tt_requests *requests, struct tt_open_request *open, co
         release(requests, open, &thread->cut);
         return;
     }
+    if (event->kind != TT_EVENT_REQUEST_END)
+        thread->strand->entered = event->time;
     thread->strand->is_taken = true;
     thread->strand->thread = event->thread->index;
     thread->request = &open->request;
@@ -317,6 +320,20 @@ bool tt_requests_find_span(struct tt_requests *requests, const struct tt_event *
     bool ends_scope = !has_key && tt_spans_find_innermost(stack, ending);
     thread->scopes_ended_early += ends_scope;
     return ends_scope;
+}
+
+/* A span that began before its request was last entered was suspended, so not all of it was here. */
+void tt_requests_credit(struct tt_whereabouts *thread, const struct tt_span_stack *stack,
+                        const struct tt_event *end) {
+    const struct tt_strand *strand = (const struct tt_strand *)stack;
+    const struct tt_open_request *around = strand->request->around;
+    while (around && !around->first_strand.stack.innermost)
+        around = around->around;
+    struct tt_open_span *outer = around ? around->first_strand.stack.innermost : thread->own_stack.innermost;
+    const struct tt_span *span = end->span;
+    if (outer && strand->thread == end->thread->index && span->begin >= strand->entered &&
+        span->begin >= outer->span.begin)
+        outer->span.inner_time += (double)end->duration;
 }
 
 void tt_requests_break_off(struct tt_requests *requests, size_t index) {

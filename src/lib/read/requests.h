@@ -14,9 +14,10 @@
 struct tt_open_request;
 
 struct tt_strand {
-    struct tt_span_stack stack;
+    struct tt_span_stack stack; /* first */
     struct tt_open_request *request;
     struct tt_strand *next;
+    tt_time entered; /* last, other than at the end of a request scope inside it */
     bool is_taken;
     uint32_t thread; /* the index of the one that has taken it */
 };
@@ -55,6 +56,11 @@ bool tt_requests_find_span(struct tt_requests *requests, const struct tt_event *
  * second then moves the thread. */
 void tt_requests_describe(struct tt_requests *requests, struct tt_event *event);
 void tt_requests_follow(struct tt_requests *requests, struct tt_event *event, bool is_shown);
+
+/* For the END of a request's outermost span, which was on `stack`. The span that is open around the request
+ * did not spend that time itself. */
+void tt_requests_credit(struct tt_whereabouts *thread, const struct tt_span_stack *stack,
+                        const struct tt_event *end);
 
 /* At a gap, or the end of the trace: cuts the thread's spans, and takes it out of its request. */
 void tt_requests_break_off(struct tt_requests *requests, size_t thread);

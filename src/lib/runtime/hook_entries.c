@@ -1,5 +1,6 @@
 #include "runtime/hook_entries.h"
 
+#include "base/shield.h"
 #include "base/warn.h"
 #include "clock/clock.h"
 #include "record/frequent.h"
@@ -46,6 +47,8 @@ static void meet(struct tt_pool *pool, const struct TimeTraceDetail_hooks *hooks
         is_inlined = origin.entry && origin.entry != hook;
         if (!is_inlined)
             tt_traced_add_call(pool, module, hook, origin.start, identity);
+    } else if (origin.is_thunk) {
+        is_inlined = true; /* as good as: it is no call of its own */
     } else if (!origin.entry) {
         tt_traced_add_stray_return(pool, module, hook, origin.start);
     } else {
@@ -93,6 +96,7 @@ static void examine_full_block(struct tt_call *call) {
         !is_block_full(call->recorder) || !tt_frequent_is_due())
         return;
     call->work_start = call->work_start ? call->work_start : TimeTraceClock_now();
+    TT_SHIELD_FLOATS();
     tt_signals_block(&signals);
     const struct tt_block *block = ring_in_use(call->recorder)->block;
     if (block)

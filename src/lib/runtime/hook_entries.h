@@ -6,6 +6,8 @@
 #ifndef TT_RUNTIME_HOOK_ENTRIES_H
 #define TT_RUNTIME_HOOK_ENTRIES_H
 
+#include <stdbool.h>
+
 #include "timetrace/detail/api.h"
 
 enum tt_hook_role { TT_HOOK_CALL, TT_HOOK_RETURN };
@@ -14,6 +16,7 @@ enum tt_hook_role { TT_HOOK_CALL, TT_HOOK_RETURN };
 struct tt_hook_origin {
     uintptr_t start; /* of the function, or of the part of one, that it is in */
     uintptr_t entry; /* the first hook of a call in that, or 0 if it has none */
+    bool is_thunk;   /* it only jumps to another function, yet gcc gives it the hook of a return */
 };
 
 struct tt_code_bounds {

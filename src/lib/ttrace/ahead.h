@@ -17,10 +17,14 @@ static inline struct tt_coming_event tt_ahead_in_block(const struct tt_event_mak
     const struct tt_site *site = tt_plain_site(maker, entry->thread->described, words[0]);
     if (!site || !site->hook)
         return (struct tt_coming_event){.time = time};
-    return (struct tt_coming_event){{site, words[2]}, time};
+    return (struct tt_coming_event){{.site = site, .frame = words[2]}, time};
 }
 
 struct tt_coming_event tt_ahead_in_next_block(const struct tt_event_maker *maker,
                                               const struct tt_entry *entry);
+
+/* The first hook in the rest of the run or in the next block. It has no site if a gap comes first. */
+struct tt_run;
+struct tt_hook_event tt_ahead_find_hook(const struct tt_event_maker *maker, const struct tt_run *run);
 
 #endif

@@ -15,9 +15,11 @@ enum {
 
 struct tt_thread_calls {
     TT_ARRAY(struct tt_hook_event) open; /* outermost first */
-    tt_time last;                        /* of its last event that was handed out */
-    bool is_kept;                        /* that one was */
-    uint32_t counted;                    /* and it had these counts */
+    int64_t own_spans;                   /* the program's that have begun, less those that have ended */
+    bool should_look_further;
+    tt_time last;     /* of its last event that was handed out */
+    bool is_kept;     /* that one was */
+    uint32_t counted; /* and it had these counts */
     bool has_lost_history;
 
     /* Of returns that were left out, for its next event. */
@@ -38,9 +40,11 @@ static bool is_just_below(uint32_t frame, uint32_t other) {
     return other - frame - 1 < NEAR_BYTES;
 }
 
+/* gcc pushes a word around the first hook of a nested function. */
 static bool is_end_of(struct tt_hook_event event, struct tt_hook_event call) {
-    return event.frame == call.frame &&
-           (event.site == call.site->end || event.site->hook == TT_HOOK_OF_STRAY_RETURN);
+    if (event.site == call.site->end)
+        return event.frame == call.frame || event.frame == call.frame + sizeof(uint64_t);
+    return event.frame == call.frame && event.site->hook == TT_HOOK_OF_STRAY_RETURN;
 }
 
 /* The usual case, in which no call is over but by its own return. */
@@ -64,6 +68,18 @@ static int suspend_from(struct tt_calls *calls, const struct tt_thread *thread, 
     return 0;
 }
 
+static int schedule_jump(struct tt_calls *calls, const struct tt_thread *thread, size_t ends) {
+    calls->ending = thread;
+    calls->ends_left = ends;
+    if (!ends || calls->has_noted_jumps)
+        return 0;
+    calls->has_noted_jumps = true;
+    return tt_trace_note(
+        calls->trace, TT_NOTE_INFO,
+        "some calls did not return, as after a longjmp or an exception; each ends at the last "
+        "call or return inside it, and the rest of its time falls to its caller");
+}
+
 /* Suspends the calls that are on other stacks than the event, if it shows that the thread has come back from
  * them, and schedules the ends of those that it shows to be over. */
 static int repair(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event event) {
@@ -84,16 +100,8 @@ static int repair(struct tt_calls *calls, const struct tt_thread *thread, struct
     size_t end = is_inside_ended ? first_over : first_over + 1;
     while (end < count && is_just_below(open[end].frame, open[end - 1].frame))
         end++;
-    calls->ending = thread;
-    calls->ends_left = end - first_over;
-    if (calls->ends_left && !calls->has_noted_jumps) {
-        calls->has_noted_jumps = true;
-        if (tt_trace_note(
-                calls->trace, TT_NOTE_INFO,
-                "some calls did not return, as after a longjmp or an exception; each ends at the last "
-                "event inside it, and the rest of its time falls to its caller"))
-            return -ENOMEM;
-    }
+    if (schedule_jump(calls, thread, end - first_over))
+        return -ENOMEM;
     return suspend_from(calls, thread, end);
 }
 
@@ -122,14 +130,39 @@ int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, str
     return foresee(calls, thread, &calls->threads.items[thread->index], next, time);
 }
 
+bool tt_calls_look_further(const struct tt_calls *calls, const struct tt_thread *thread) {
+    const struct tt_thread_calls *own = &calls->threads.items[thread->index];
+    return own->should_look_further && own->open.count && !calls->ends_left;
+}
+
+/* A call in which the program has begun a span of its own stays open until that has ended. */
+int tt_calls_foresee_hook(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event hook) {
+    struct tt_thread_calls *own = &calls->threads.items[thread->index];
+    size_t left = own->open.count;
+    own->should_look_further = false;
+    for (; left && hook.site; left--) {
+        struct tt_hook_event call = own->open.items[left - 1];
+        if (is_end_of(hook, call) || hook.frame - call.frame >= NEAR_BYTES || call.site->is_muted)
+            break;
+        if ((int32_t)((uint32_t)own->own_spans - call.own_spans) > 0) {
+            own->should_look_further = true;
+            break;
+        }
+    }
+    return schedule_jump(calls, thread, own->open.count - left);
+}
+
 /* Returns whether to hand it out. The begin of a return that has none may have been lost, unless its function
  * was muted, or was entered by the parent of a fork. */
 static bool take_return(struct tt_calls *calls, struct tt_thread_calls *own, struct tt_hook_event hook,
                         struct tt_event *event) {
     bool is_innermost = own->open.count && is_end_of(hook, own->open.items[own->open.count - 1]);
-    const struct tt_site *begin = is_innermost ? own->open.items[--own->open.count].site : hook.site->begin;
+    struct tt_hook_event call = {.site = hook.site->begin, .frame = hook.frame};
+    if (is_innermost)
+        call = own->open.items[--own->open.count];
+    const struct tt_site *begin = call.site;
     event->site = begin->end;
-    event->key = key_of(begin, hook.frame);
+    event->key = key_of(begin, call.frame);
     event->flags |= TT_EVENT_HAS_KEY;
     if (is_innermost)
         return true;
@@ -145,6 +178,7 @@ static int take_call(struct tt_calls *calls, struct tt_thread_calls *own, struct
     if ((own->open.count == TT_EVENT_MAX_DEPTH && suspend_from(calls, event->thread, 0)) ||
         !tt_array_reserve(&own->open, own->open.count + 1))
         return -ENOMEM;
+    hook.own_spans = (uint32_t)own->own_spans;
     own->open.items[own->open.count++] = hook;
     event->key = key_of(hook.site, hook.frame);
     return 1;
@@ -183,7 +217,7 @@ int tt_calls_take(struct tt_calls *calls, struct tt_event *event) {
     }
     struct tt_hook_event hook = {0};
     if (event->site->hook)
-        hook = (struct tt_hook_event){event->site, frame_of(event)};
+        hook = (struct tt_hook_event){.site = event->site, .frame = frame_of(event)};
     if (foresee(calls, event->thread, own, hook, event->time))
         return -ENOMEM;
     if (calls->ends_left) {
@@ -191,8 +225,11 @@ int tt_calls_take(struct tt_calls *calls, struct tt_event *event) {
         calls->has_held = true;
         return 0;
     }
-    if (!hook.site)
+    if (!hook.site) {
+        own->own_spans += (event->kind == TT_EVENT_BEGIN) - (event->kind == TT_EVENT_END);
         return pass_on(own, event);
+    }
+    own->should_look_further = true;
     event->arguments_size = 0;
     int status = hook.site->hook == TT_HOOK_OF_CALL ? take_call(calls, own, hook, event)
                                                     : take_return(calls, own, hook, event);

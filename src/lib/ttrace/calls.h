@@ -2,7 +2,7 @@
  *
  * A longjmp or an exception leaves calls that never return, and a fiber leaves some that return much later.
  * Frames tell them apart. A stack grows down, so an event at a frame shows that the open calls at or just
- * below that frame are over. Each is given an end at its thread's last event before: it lasted at least so
+ * below that frame are over. Each is given an end at its thread's last hook before: it lasted at least so
  * long, and the rest of the time falls to its caller. Calls whose frames are far away are on another stack.
  * They are *suspended*: the cursor cuts them, and their ends may come late. */
 #ifndef TT_TTRACE_CALLS_H
@@ -15,6 +15,7 @@
 struct tt_hook_event {
     const struct tt_site *site;
     uint32_t frame;
+    uint32_t own_spans; /* of an open call: how many of the program's own spans were open as it began */
 };
 
 /* A thread's next event. It has no site unless it is a hook's, and its time is INT64_MIN if it is unknown. */
@@ -51,6 +52,12 @@ int tt_calls_take(struct tt_calls *calls, struct tt_event *event);
  * 0 or -ENOMEM. */
 int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event next,
                      tt_time time);
+
+/* A trace point has no frame, so one that follows a jump would seem to be inside the calls that were left. If
+ * the next event is no hook, and the first function says so, tell the second of the thread's next hook. That
+ * has no site if none is in sight. */
+bool tt_calls_look_further(const struct tt_calls *calls, const struct tt_thread *thread);
+int tt_calls_foresee_hook(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event hook);
 
 static inline bool tt_calls_are_waiting(const struct tt_calls *calls) {
     return calls->ends_left || calls->has_held;

@@ -138,6 +138,14 @@ static struct tt_coming_event look_ahead(const struct merge *merge) {
     return tt_ahead_in_block(&merge->maker, run->entry, run->next->words, run->next->time);
 }
 
+static int foresee(struct merge *merge, const struct tt_thread *thread) {
+    struct tt_coming_event ahead = look_ahead(merge);
+    int status = tt_calls_foresee(&merge->calls, thread, ahead.hook, ahead.time);
+    if (status || ahead.hook.site || !tt_calls_look_further(&merge->calls, thread))
+        return status;
+    return tt_calls_foresee_hook(&merge->calls, thread, tt_ahead_find_hook(&merge->maker, merge->last_run));
+}
+
 static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
     struct merge *merge = (struct merge *)feed;
     for (;;) {
@@ -150,10 +158,8 @@ static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
         merge->last_run = merge->runs.count ? tt_tournament_winner(&merge->runs) : NULL;
         if ((got = next(feed, event)) <= 0 || tt_event_is_layer(event) || event->site->is_turn)
             return got;
-        if ((got = tt_calls_take(&merge->calls, event)) > 0) {
-            struct tt_coming_event ahead = look_ahead(merge);
-            return tt_calls_foresee(&merge->calls, event->thread, ahead.hook, ahead.time) ? -ENOMEM : 1;
-        }
+        if ((got = tt_calls_take(&merge->calls, event)) > 0)
+            return foresee(merge, event->thread) ? -ENOMEM : 1;
         if (got)
             return got;
     }

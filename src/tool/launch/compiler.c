@@ -29,17 +29,19 @@ struct compiler {
 
 /* A hook finds its function by the unwind tables. The __cyg hooks find its frame by the frame pointer.
  *
- * gcc would end a call before its tail call, or jump to the last hook. -fprofile is -pg without gprof's
- * start-up code, and so may stand on a link line too. On aarch64 gcc hooks before it inlines, and the hooks
- * tell an inlined call by its place and its function, which the last three keep simple. */
+ * A compiler would end a call before its tail call, or jump to the last hook. gcc would count twice a
+ * function that it has split, and under one name two that it has found equal. -fprofile is -pg without
+ * gprof's start-up code, and so may stand on a link line too. On aarch64 gcc hooks before it inlines, and the
+ * hooks tell an inlined call by its place and its function, which the last two keep simple. */
 static const char *compile_flags(struct compiler compiler) {
     if (compiler.is_clang)
-        return "-finstrument-functions-after-inlining -fno-omit-frame-pointer -fasynchronous-unwind-tables";
+        return "-finstrument-functions-after-inlining -fno-omit-frame-pointer -fno-optimize-sibling-calls "
+               "-fasynchronous-unwind-tables";
     if (compiler.cpu == X86_64)
         return "-fprofile -mfentry -minstrument-return=call -fno-optimize-sibling-calls "
-               "-fasynchronous-unwind-tables";
+               "-fasynchronous-unwind-tables -fno-partial-inlining -fno-ipa-icf";
     return "-finstrument-functions -fno-omit-frame-pointer -fno-optimize-sibling-calls "
-           "-fasynchronous-unwind-tables -fplt -fno-partial-inlining "
+           "-fasynchronous-unwind-tables -fplt -fno-partial-inlining -fno-ipa-icf "
            "--param=max-inline-recursive-depth-auto=0 "
            "--param=max-inline-recursive-depth=0";
 }

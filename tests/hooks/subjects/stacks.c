@@ -1,4 +1,5 @@
 /* Calls that do not simply return. Usage: stacks SCENE */
+#include <fenv.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -201,6 +202,17 @@ APART static void own_spans(void) {
     TimeTrace_end();
 }
 
+/* It ends by SIGFPE if recording does any arithmetic that is not exact. */
+APART static void trapping(void) {
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_ALL_EXCEPT);
+    for (int i = 0; i < 300000; i++) {
+        TimeTrace_request(i, "request");
+        leaf();
+    }
+    _exit(fetestexcept(FE_ALL_EXCEPT));
+}
+
 APART static void thaw(void) {
     TimeTrace_resume();
 }
@@ -220,8 +232,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(plain),       SCENE(deep),   SCENE(jumps), SCENE(signals),   SCENE(storm),
-                  SCENE(thread_exit), SCENE(fibers), SCENE(forks), SCENE(own_spans), SCENE(frozen)};
+    } scenes[] = {SCENE(plain),     SCENE(deep),        SCENE(jumps),   SCENE(signals),
+                  SCENE(storm),     SCENE(thread_exit), SCENE(fibers),  SCENE(forks),
+                  SCENE(own_spans), SCENE(frozen),      SCENE(trapping)};
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)
             scenes[i].play();
