@@ -62,8 +62,10 @@ class Kinds(Case):
                          "lock_wrapper", "get", "beside", "main")
 
     def test_a_writer_learns_of_the_reader(self):
-        self.launch(WAITER, "rwlock")
-        self.assert_line(rf"pthread_rwlock_wrlock .* for {self.lock('table_lock')}, held by \[helper\]", "change_table")
+        for scene in "rwlock", "two_readers":
+            self.launch(WAITER, scene)
+            self.assert_line(rf"pthread_rwlock_wrlock .* for {self.lock('table_lock')}, held by \[helper\],",
+                             "change_table")
 
     def test_a_condition_and_a_semaphore_have_their_wakers(self):
         self.launch(WAITER, "condition")
@@ -108,18 +110,22 @@ class Kinds(Case):
         self.assertEqual(len(sleepers), 2)
 
     @unittest.skipUnless(HAS_NAMES, "this build has no libdw")
-    def test_a_plugin_that_is_unloaded_again(self):
-        self.execute(harness.CC + ["-shared", "-fPIC", "-xc", "-", "-o", "plugin.so"],
-                     input="#include <unistd.h>\nvoid sleep_in_plugin(void) { usleep(100); }")
-        self.launch(WAITER, "in_plugin")
-        self.assert_line("usleep", "sleep_in_plugin", "main")
+    def test_plugins_that_are_unloaded_and_take_each_others_place(self):
+        source = "#include <unistd.h>\nvoid NAME(void) { usleep(100); }\nvoid sleep_in_plugin(void) { NAME(); }"
+        for name in "alpha", "bravo":
+            self.execute(harness.CC + ["-shared", "-fPIC", f"-DNAME={name}", "-xc", "-", "-o", f"{name}.so"],
+                         input=source)
+        self.launch(WAITER, "in_plugins")
+        for name in "alpha", "bravo":
+            self.assert_line(f"usleep .* in {name}", "sleep_in_plugin", "main")
 
 
 class Turns(Case):
     def test_a_handlers_poll_is_a_wait_inside_its_turn(self):
-        self.launch(WAITER, "short_loop")
-        self.assert_line(r"poll waited \S+ ns for pipe:", "await_backend")
-        self.assertEqual(len(TURN_BEGINS.findall((self.folder / "timetrace.ttrace").read_bytes())), 201)
+        for scene in "short_loop", "loop_with_large_frame":
+            self.launch(WAITER, scene)
+            self.assert_line(r"poll waited \S+ ns for pipe:", "await_backend")
+            self.assertEqual(len(TURN_BEGINS.findall((self.folder / "timetrace.ttrace").read_bytes())), 201)
 
     def test_the_slowest_turn_outlasts_the_ring(self):
         self.launch(WAITER, "long_loop", options=["--ring", "16K"])
@@ -182,6 +188,19 @@ class NoHarm(Case):
         self.assertIn("pthread_mutex_timedlock cancels: 0\n", plain)
         self.assertEqual(self.preloaded(UNCHANGED).stdout, plain)
         self.assertIn("usleep waited", "\n".join(self.lines(self.folder)))
+
+    def test_with_no_room_for_a_file_the_note_is_runs_and_the_programs_descriptors_stay_clean(self):
+        result = self.launch(WAITER, "confined")
+        self.assertEqual(result.stdout, "")
+        self.assertIn("events may be missing", result.stderr)
+
+    def test_a_library_that_wraps_locks_before_us_sees_no_call_of_ours(self):
+        names = "pthread_mutex_trylock", "pthread_rwlock_trywrlock"
+        self.execute(harness.CC + ["-shared", "-fPIC", "-xc", "-", "-o", "spy.so"],
+                     input="".join(f"int {name}(void *lock) {{ __builtin_trap(); }}\n" for name in names))
+        for scene in "mutex", "rwlock":
+            self.launch("sh", "-c", 'LD_PRELOAD=./spy.so:$LD_PRELOAD exec "$0" "$1"', WAITER, scene)
+            self.assert_line("held by")
 
     def test_a_stack_is_unwound(self):
         self.preloaded(WAITER, "quick_calls")

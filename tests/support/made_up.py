@@ -86,7 +86,7 @@ class Process:
         self.flags |= 64
         return self.layer(time, 9, struct.pack("<QI", self.ticks(time + duration), is_preempted), thread)
 
-    def wait(self, time, duration, kind, call, frames=(), object="", other=None, flags=(), thread=1):
+    def wait(self, time, duration, kind, call, frames=(), object="", other=None, flags=(), thread=1, aftermath=0):
         """`kind` is one of WAIT_KINDS, `other` the number of a thread, and `flags` some of WAIT_FLAGS."""
         self.flags |= 1 << 10
         key = kind, call, tuple(frames)
@@ -97,7 +97,8 @@ class Process:
         if other:
             self.records.append(record(RECORD | 46, struct.pack("<2I", self.pid + other, 0)))
         content = struct.pack("<2Q3I", self.ticks(time + duration), 0, self.wait_sites[key],
-                              self.pid + other if other else 0, sum(1 << WAIT_FLAGS.index(flag) for flag in flags))
+                              self.pid + other if other else 0,
+                              sum(1 << WAIT_FLAGS.index(flag) for flag in flags) | aftermath << 8)
         return self.layer(time, 13, content + object.encode() + b"\0", thread)
 
     def turn(self, time, duration, is_kept=False, thread=1):

@@ -15,9 +15,11 @@ const struct tt_wrapped_call tt_wrapped_calls[TT_WRAPPED_COUNT] = {
 tt_any_function *tt_next_definitions[TT_WRAPPED_COUNT];
 #else
 /* Here dlsym() calls malloc, and the program's malloc may take a lock. */
-int __pthread_mutex_lock(pthread_mutex_t *mutex), __pthread_mutex_unlock(pthread_mutex_t *mutex);
+int __pthread_mutex_lock(pthread_mutex_t *mutex), __pthread_mutex_unlock(pthread_mutex_t *mutex),
+    __pthread_mutex_trylock(pthread_mutex_t *mutex);
 tt_any_function *tt_next_definitions[TT_WRAPPED_COUNT] = {
     [TT_WRAPPED_pthread_mutex_lock] = (tt_any_function *)__pthread_mutex_lock,
+    [TT_WRAPPED_pthread_mutex_trylock] = (tt_any_function *)__pthread_mutex_trylock,
     [TT_WRAPPED_pthread_mutex_unlock] = (tt_any_function *)__pthread_mutex_unlock};
 #endif
 

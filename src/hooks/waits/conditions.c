@@ -19,11 +19,11 @@
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define WRAP_SIGNAL(name, type)            \
-    TT_EXPORTED int name(type object) {    \
-        if (tt_handoff_is_awaited(object)) \
-            tt_waiter_hand_off(object);    \
-        return TT_NEXT(name)(object);      \
+#define WRAP_SIGNAL(name, type)                             \
+    TT_EXPORTED int name(type object) {                     \
+        if (tt_handoff_is_awaited(object))                  \
+            tt_waiter_hand_off(object, TT_HANDOFF_IN_TURN); \
+        return TT_NEXT(name)(object);                       \
     }
 
 WRAP_CONDITION(pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *mutex), (condition, mutex))
@@ -52,7 +52,7 @@ TT_WRAP(int, sem_clockwait, (sem_t * semaphore, clockid_t clock, const struct ti
 TT_EXPORTED int pthread_barrier_wait(pthread_barrier_t *barrier) {
     struct tt_waiting waiting = TT_WAITING(pthread_barrier_wait, .object = barrier);
     if (tt_handoff_is_awaited(barrier))
-        tt_waiter_hand_off(barrier);
+        tt_waiter_hand_off(barrier, TT_HANDOFF_IN_TURN);
     tt_waiting_begin(&waiting);
     int result = TT_NEXT(pthread_barrier_wait)(barrier);
     tt_waiting_end(&waiting, true);

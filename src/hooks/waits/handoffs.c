@@ -53,10 +53,12 @@ static int magnitude_of(uint64_t ticks) {
 
 /* Taking a free lock is not stamped, so a hold is counted from the release before it. A thread that takes the
  * lock straight back goes on with the same hold. */
-void tt_handoff_note(const void *object, uint32_t tid, uint64_t now) {
+void tt_handoff_note(const void *object, uint32_t tid, uint64_t since, uint64_t now) {
     struct bucket *bucket = &buckets[tt_handoff_bucket(object)];
     struct hold previous, hold = {.tid = tid, .object = object, .to = now};
-    if (read_hold(&bucket->latest, object, &previous))
+    if (since != TT_HANDOFF_IN_TURN)
+        hold.from = since;
+    else if (read_hold(&bucket->latest, object, &previous))
         hold.from = previous.tid == tid ? previous.from : previous.to;
     write_hold(&bucket->latest, hold);
     write_hold(&bucket->by_magnitude[magnitude_of(now - hold.from)], hold);
@@ -77,7 +79,7 @@ struct tt_handoff tt_handoff_find_holder(const void *object, uint64_t from, uint
             tid = hold.tid;
         }
     }
-    return (struct tt_handoff){tid, longest < (released - from) / 2};
+    return (struct tt_handoff){tid, longest < (released - from) / 2, to - released};
 }
 
 struct tt_handoff tt_handoff_find_waker(const void *object, uint64_t from, uint64_t to) {
@@ -85,5 +87,5 @@ struct tt_handoff tt_handoff_find_waker(const void *object, uint64_t from, uint6
     if (!read_hold(&buckets[tt_handoff_bucket(object)].latest, object, &latest) || latest.to <= from ||
         latest.from >= to)
         return (struct tt_handoff){0};
-    return (struct tt_handoff){latest.tid, latest.from > from};
+    return (struct tt_handoff){latest.tid, latest.from > from, latest.to < to ? to - latest.to : 0};
 }

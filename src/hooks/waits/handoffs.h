@@ -39,12 +39,15 @@ static inline void tt_handoff_count_waiters(const void *object, int more) {
     __atomic_fetch_add(&tt_handoff_waiters[tt_handoff_bucket(object)], more, __ATOMIC_RELAXED);
 }
 
-/* Just before the thread lets go of the object, or signals it. */
-void tt_handoff_note(const void *object, uint32_t tid, uint64_t now);
+/* Just before the thread lets go of the object, or signals it. A reader gives the ticks since which it has
+ * held the lock, or 0 if nobody was waiting then. Others, who have the object to themselves, give this. */
+#define TT_HANDOFF_IN_TURN UINT64_MAX
+void tt_handoff_note(const void *object, uint32_t tid, uint64_t since, uint64_t now);
 
 struct tt_handoff {
     uint32_t tid; /* 0 if nobody was seen */
     bool has_others;
+    uint64_t ticks_left; /* of the wait, after the last release or signal */
 };
 
 /* For a wait between these ticks: who held the lock for the longest, and who signalled last. */

@@ -59,7 +59,7 @@ __attribute__((noinline)) static int wait_for_mutex(pthread_mutex_t *mutex, uint
  * locked, for one. */
 __attribute__((noinline)) static int lock_mutex(pthread_mutex_t *mutex, uintptr_t caller) {
     bool may_try = !(LOAD(mutex->__data.__kind) & (ROBUST | INHERITS_PRIORITY | PROTECTS_PRIORITY));
-    return may_try && pthread_mutex_trylock(mutex) == 0 ? 0 : wait_for_mutex(mutex, caller);
+    return may_try && TT_NEXT(pthread_mutex_trylock)(mutex) == 0 ? 0 : wait_for_mutex(mutex, caller);
 }
 
 __attribute__((noinline)) static int unlock_mutex(pthread_mutex_t *mutex) {
@@ -74,14 +74,28 @@ WRAP_QUICKLY(pthread_mutex_unlock, pthread_mutex_t *, !tt_handoff_is_awaited(loc
 TT_WRAP(int, pthread_mutex_timedlock, (pthread_mutex_t * mutex, const struct timespec *until), (mutex, until),
         .options = options_for(mutex), .object = mutex, .other = holder_of(mutex))
 
+static uint32_t writer_in_any_process(const pthread_rwlock_t *lock) {
+#if __GLIBC_PREREQ(2, 25)
+    return LOAD(lock->__data.__cur_writer);
+#else
+    return LOAD(lock->__data.__writer);
+#endif
+}
+
 /* Readers leave no mark, so they are known only once they let go. */
 static uint32_t writer_of(const pthread_rwlock_t *lock) {
-#if __GLIBC_PREREQ(2, 25)
-    uint32_t tid = LOAD(lock->__data.__cur_writer);
-#else
-    uint32_t tid = LOAD(lock->__data.__writer);
-#endif
-    return lock->__data.__shared ? 0 : tid;
+    return lock->__data.__shared ? 0 : writer_in_any_process(lock);
+}
+
+/* When this thread last began to read under a lock that others were waiting for. Readers hold a lock side by
+ * side, so one's release says nothing of when the next took it. */
+static __thread struct reading {
+    const pthread_rwlock_t *lock;
+    uint64_t since;
+} readings[8];
+
+static struct reading *reading_of(const pthread_rwlock_t *lock) {
+    return &readings[tt_handoff_bucket(lock) % (sizeof readings / sizeof *readings)];
 }
 
 /* Since glibc 2.25 one word has a bit for the writer's phase, one for a writer, and above those the readers.
@@ -108,13 +122,20 @@ __attribute__((noinline)) static int wait_for_rwlock(pthread_rwlock_t *lock, boo
 
 __attribute__((noinline)) static int lock_rwlock(pthread_rwlock_t *lock, bool is_for_writing,
                                                  uintptr_t caller) {
-    int result = is_for_writing ? pthread_rwlock_trywrlock(lock) : pthread_rwlock_tryrdlock(lock);
-    return result ? wait_for_rwlock(lock, is_for_writing, caller) : 0;
+    int result =
+        is_for_writing ? TT_NEXT(pthread_rwlock_trywrlock)(lock) : TT_NEXT(pthread_rwlock_tryrdlock)(lock);
+    if (result)
+        result = wait_for_rwlock(lock, is_for_writing, caller);
+    if (!result && !is_for_writing && tt_handoff_is_awaited(lock))
+        *reading_of(lock) = (struct reading){lock, TimeTraceClock_now()};
+    return result;
 }
 
 __attribute__((noinline)) static int unlock_rwlock(pthread_rwlock_t *lock) {
+    const struct reading *reading = reading_of(lock);
+    uint64_t read_since = reading->lock == lock ? reading->since : 0;
     if (tt_handoff_is_awaited(lock))
-        tt_waiter_hand_off(lock);
+        tt_waiter_hand_off(lock, writer_in_any_process(lock) ? TT_HANDOFF_IN_TURN : read_since);
     return TT_NEXT(pthread_rwlock_unlock)(lock);
 }
 

@@ -11,9 +11,12 @@
 
 void tt_modules_start(void) {}
 
-const uint8_t *tt_modules_unwind_index(uintptr_t address) {
+const uint8_t *tt_modules_unwind_index(uintptr_t address, const char **name) {
     struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_eh_frame;
+    if (_dl_find_object((void *)address, &found))
+        return NULL;
+    *name = found.dlfo_link_map->l_name;
+    return found.dlfo_eh_frame;
 }
 
 static struct tt_loaded_module *find(uintptr_t address) {
@@ -58,8 +61,9 @@ static struct tt_loaded_module *find(uintptr_t address) {
     return module;
 }
 
-const uint8_t *tt_modules_unwind_index(uintptr_t address) {
+const uint8_t *tt_modules_unwind_index(uintptr_t address, const char **name) {
     const struct tt_loaded_module *module = find(address);
+    *name = module ? module->loader_name : NULL;
     return module ? (const uint8_t *)module->unwind_index : NULL;
 }
 

@@ -9,8 +9,8 @@
 /* Once, at load. */
 void tt_modules_start(void);
 
-/* The module's .eh_frame_hdr, or NULL. */
-const uint8_t *tt_modules_unwind_index(uintptr_t address);
+/* The module's .eh_frame_hdr, and its name; or NULL. */
+const uint8_t *tt_modules_unwind_index(uintptr_t address, const char **name);
 
 /* Describes the module in the catalog, and returns the address's location (format/code.h), or 0. */
 uint64_t tt_modules_locate(struct tt_pool *pool, uintptr_t address);

@@ -5,6 +5,7 @@
 
 #include "runtime/keeping.h"
 #include "waits/loops.h"
+#include "waits/unwind.h"
 #include "waits/waiter.h"
 #include "waits/waiting.h"
 
@@ -43,9 +44,26 @@ static void begin_turn(void) {
     tt_waiter_leave(&waiter);
 }
 
+__attribute__((noinline)) static uintptr_t find_top(uintptr_t caller, uintptr_t frame) {
+    struct tt_waiter waiter;
+    struct tt_callers callers;
+    if (!tt_waiter_enter(&waiter))
+        return frame;
+    tt_unwind(&callers, caller, 2);
+    tt_waiter_leave(&waiter);
+    return callers.count == 2 ? callers.last_stack_pointer : frame;
+}
+
+static enum tt_poll_role judge(const struct tt_waiting *waiting, struct tt_poll poll) {
+    if (waiting->options & TT_WAITING_SLEEPS)
+        return TT_POLL_WAITS;
+    if (!tt_loop_knows(&self.loop, poll))
+        poll.top = find_top(waiting->caller, poll.frame);
+    return tt_loop_judge(&self.loop, poll);
+}
+
 static void before(struct tt_waiting *waiting, struct tt_poll poll) {
-    enum tt_poll_role role =
-        waiting->options & TT_WAITING_SLEEPS ? TT_POLL_WAITS : tt_loop_judge(&self.loop, poll);
+    enum tt_poll_role role = judge(waiting, poll);
     if (role == TT_POLL_ENDS_TURN)
         end_turn();
     if (role != TT_POLL_WAITS) {
@@ -67,26 +85,28 @@ static unsigned options_for(bool is_empty, int fd) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
-#define WRAP_ANY_POLL(name, parameters, arguments, epoll_fd, is_empty, only_fd)              \
-    TT_EXPORTED int name parameters {                                                        \
-        struct tt_waiting waiting = TT_WAITING(name, .options = options_for(is_empty, -1));  \
-        before(&waiting, (struct tt_poll){(uintptr_t)__builtin_frame_address(0), epoll_fd}); \
-        int result = TT_NEXT(name) arguments;                                                \
-        if (result >= 0 && !waiting.options) {                                               \
-            waiting.fd = only_fd;                                                            \
-            waiting.options = options_for(false, waiting.fd);                                \
-        }                                                                                    \
-        after(&waiting);                                                                     \
-        return result;                                                                       \
+#define WRAP_ANY_POLL(name, parameters, arguments, epoll_fd, is_empty, has_one, only_fd)    \
+    TT_EXPORTED int name parameters {                                                       \
+        struct tt_waiting waiting = TT_WAITING(name, .options = options_for(is_empty, -1)); \
+        before(&waiting, (struct tt_poll){(uintptr_t)__builtin_frame_address(0), epoll_fd,  \
+                                          .has_one_descriptor = has_one});                  \
+        int result = TT_NEXT(name) arguments;                                               \
+        if (result >= 0 && !waiting.options) {                                              \
+            waiting.fd = only_fd;                                                           \
+            waiting.options = options_for(false, waiting.fd);                               \
+        }                                                                                   \
+        after(&waiting);                                                                    \
+        return result;                                                                      \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* The descriptors are read only once the kernel has accepted their address. */
 #define WRAP_POLL(name, parameters, arguments) \
-    WRAP_ANY_POLL(name, parameters, arguments, -1, !count, count == 1 ? fds->fd : -1)
+    WRAP_ANY_POLL(name, parameters, arguments, -1, !count, count == 1, count == 1 ? fds->fd : -1)
 #define WRAP_SELECT(name, parameters, arguments) \
-    WRAP_ANY_POLL(name, parameters, arguments, -1, !count || !(reads || writes || faults), -1)
-#define WRAP_EPOLL(name, parameters, arguments) WRAP_ANY_POLL(name, parameters, arguments, fd, false, -1)
+    WRAP_ANY_POLL(name, parameters, arguments, -1, !count || !(reads || writes || faults), false, -1)
+#define WRAP_EPOLL(name, parameters, arguments) \
+    WRAP_ANY_POLL(name, parameters, arguments, fd, false, false, -1)
 
 /* What _FORTIFY_SOURCE turns the first two into. */
 int __poll_chk(struct pollfd *fds, nfds_t count, int timeout, size_t room);

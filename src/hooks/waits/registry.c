@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "base/pages.h"
+#include "base/shield.h"
 #include "clock/clock.h"
 #include "record/catalog.h"
 #include "record/ring.h"
@@ -35,6 +36,7 @@ static struct tt_registry *current;
 
 /* A parent's registry is never unmapped: a signal handler may have forked in the middle of its use. */
 __attribute__((noinline)) static struct tt_registry *create(struct tt_pool *pool, struct tt_registry *old) {
+    TT_SHIELD_FLOATS();
     struct tt_registry *registry = tt_map_pages(sizeof *registry);
     if (!registry)
         return NULL;

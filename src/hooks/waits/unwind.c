@@ -20,16 +20,34 @@ static struct { uint64_t check, rule; } rules[CACHED_RULES];
 /* Pages of the thread's stack that are known to be readable. */
 static __thread struct pages { uintptr_t start, end; } known;
 
-static struct tt_frame_rule find_rule(const uint8_t *index, uintptr_t pc) {
+struct module {
+    const uint8_t *index;
+    uint64_t hash;
+};
+
+/* Returns false for code with no unwind table. The name tells a plugin from one that had its address before.
+ */
+static bool move_to_module(struct module *module, uintptr_t pc) {
+    const char *name;
+    const uint8_t *index = tt_modules_unwind_index(pc, &name);
+    if (!index || index == module->index)
+        return index;
+    *module = (struct module){index, tt_hash_more(0, (uintptr_t)index)};
+    for (; *name; name++)
+        module->hash = module->hash * 31 + (unsigned char)*name;
+    return true;
+}
+
+static struct tt_frame_rule find_rule(const struct module *module, uintptr_t pc) {
     struct tt_frame_rule rule;
-    uint64_t key = tt_hash_more(tt_hash_more(0, (uintptr_t)index), pc), place = key % CACHED_RULES;
+    uint64_t key = tt_hash_more(module->hash, pc), place = key % CACHED_RULES;
     uint64_t bits = __atomic_load_n(&rules[place].rule, __ATOMIC_RELAXED);
     _Static_assert(sizeof rule == sizeof bits, "a rule is one word");
     if ((__atomic_load_n(&rules[place].check, __ATOMIC_RELAXED) ^ bits) == key) {
         memcpy(&rule, &bits, sizeof rule);
         return rule;
     }
-    rule = tt_frame_rule_at(index, pc);
+    rule = tt_frame_rule_at(module->index, pc);
     memcpy(&bits, &rule, sizeof bits);
     __atomic_store_n(&rules[place].rule, bits, __ATOMIC_RELAXED);
     __atomic_store_n(&rules[place].check, key ^ bits, __ATOMIC_RELAXED);
@@ -67,9 +85,9 @@ static uintptr_t without_signature(uintptr_t pc) {
 #endif
 }
 
-static bool go_to_caller(struct frame *frame, const uint8_t *index, struct pages *pages) {
+static bool go_to_caller(struct frame *frame, const struct module *module, struct pages *pages) {
     /* A call may be its function's last instruction, so the rule is that of the byte before. */
-    struct tt_frame_rule rule = find_rule(index, frame->pc - 1);
+    struct tt_frame_rule rule = find_rule(module, frame->pc - 1);
     uintptr_t top =
         (rule.base == TT_BASE_FRAME_POINTER ? frame->frame_pointer : frame->stack_pointer) + rule.size;
     if (rule.base == TT_BASE_NONE || top <= frame->stack_pointer ||
@@ -88,7 +106,7 @@ void tt_callers_set(struct tt_callers *callers, uintptr_t first) {
     callers->hash = tt_hash_more(0, first);
 }
 
-__attribute__((noinline)) void tt_unwind(struct tt_callers *callers, uintptr_t first) {
+__attribute__((noinline)) void tt_unwind(struct tt_callers *callers, uintptr_t first, uint32_t most) {
     struct frame frame = {0};
 #if defined(__x86_64__)
     __asm__ volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0"
@@ -103,16 +121,18 @@ __attribute__((noinline)) void tt_unwind(struct tt_callers *callers, uintptr_t f
     tt_callers_set(callers, first);
     int own_frames = 0;
     bool is_outside = false;
-    const uint8_t *index = tt_modules_unwind_index(frame.pc);
-    while (index && callers->count < TT_WAIT_MOST_FRAMES && go_to_caller(&frame, index, &pages)) {
-        index = tt_modules_unwind_index(frame.pc - 1);
-        if (is_outside && index)
+    struct module module = {0};
+    bool has_table = move_to_module(&module, frame.pc);
+    while (has_table && callers->count < most && go_to_caller(&frame, &module, &pages)) {
+        has_table = move_to_module(&module, frame.pc - 1);
+        if (is_outside && has_table)
             callers->addresses[callers->count++] = frame.pc;
         is_outside |= frame.pc == first;
         if (is_outside)
-            callers->hash = tt_hash_more(tt_hash_more(callers->hash, (uintptr_t)index), frame.pc);
+            callers->hash = tt_hash_more(tt_hash_more(callers->hash, module.hash), frame.pc);
         else if (++own_frames == MOST_OWN_FRAMES)
             break;
     }
+    callers->last_stack_pointer = frame.stack_pointer;
     known = pages;
 }

@@ -8,13 +8,14 @@
 
 struct tt_callers {
     uint32_t count;
-    uint64_t hash; /* of the addresses and their modules */
+    uint64_t hash;                /* of the addresses and their modules */
+    uintptr_t last_stack_pointer; /* in the last frame that was reached */
     uintptr_t addresses[TT_WAIT_MOST_FRAMES];
 };
 
 /* `first` is the return address of some function that is running on this thread. The frames inside it are
- * left out. */
-void tt_unwind(struct tt_callers *callers, uintptr_t first);
+ * left out. `most` is at most TT_WAIT_MOST_FRAMES. */
+void tt_unwind(struct tt_callers *callers, uintptr_t first, uint32_t most);
 
 /* Just that one address. */
 void tt_callers_set(struct tt_callers *callers, uintptr_t first);

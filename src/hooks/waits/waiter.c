@@ -124,7 +124,7 @@ uint32_t tt_waiter_tid_of(pthread_t thread) {
 }
 
 /* A thread that only ever makes others wait needs no ring. */
-void tt_waiter_hand_off(const void *object) {
+void tt_waiter_hand_off(const void *object, uint64_t since) {
     if (tt_process_depth || !may_record())
         return;
     int saved_errno = errno;
@@ -136,7 +136,7 @@ void tt_waiter_hand_off(const void *object) {
         tt_registry_introduce(tt_registry_of(pool), tid);
     }
     tt_process_leave();
-    tt_handoff_note(object, tid, TimeTraceClock_now());
+    tt_handoff_note(object, tid, since, TimeTraceClock_now());
     errno = saved_errno;
 }
 

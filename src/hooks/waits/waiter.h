@@ -30,8 +30,9 @@ void tt_waiter_write(const struct tt_waiter *waiter, enum tt_record_kind kind, c
                      uint32_t count);
 void tt_waiter_drop(const struct tt_waiter *waiter);
 
-/* For a thread that is about to let go of a lock, or to signal, while someone may be waiting. */
-void tt_waiter_hand_off(const void *object);
+/* For a thread that is about to let go of a lock, or to signal, while someone may be waiting. `since` is
+ * as for tt_handoff_note(). */
+void tt_waiter_hand_off(const void *object, uint64_t since);
 
 /* The kernel's id of a thread, with no system call; 0 if it has ended. */
 uint32_t tt_waiter_tid_of(pthread_t thread);

@@ -15,7 +15,10 @@ static enum tt_wait_kind kind_of(const struct tt_waiting *waiting) {
 
 static uint32_t find_site(const struct tt_waiter *waiter, const struct tt_waiting *waiting, bool with_stack) {
     struct tt_callers callers;
-    (with_stack ? tt_unwind : tt_callers_set)(&callers, waiting->caller);
+    if (with_stack)
+        tt_unwind(&callers, waiting->caller, TT_WAIT_MOST_FRAMES);
+    else
+        tt_callers_set(&callers, waiting->caller);
     return tt_registry_site(waiter->registry, waiting->call, kind_of(waiting), &callers);
 }
 
@@ -71,13 +74,15 @@ __attribute__((noinline)) static void record(const struct tt_waiter *waiter, con
     bool is_idle = waiting->options & TT_WAITING_IDLE;
     bool has_its_site = waiting->options & TT_WAITING_BLOCKS || is_idle;
     struct tt_handoff other = find_other(waiting, to, was_woken);
+    uint32_t aftermath = (uint32_t)(other.ticks_left * TT_WAIT_AFTERMATH_PARTS / (to - waiting->from + 1));
     struct tt_wait_record wait = {.from = waiting->from,
                                   .to = to,
                                   .object = waiting->identity,
                                   .site = has_its_site ? waiting->site : find_site(waiter, waiting, true),
                                   .other = other.tid,
                                   .flags = (is_idle ? TT_WAIT_IDLE : 0) |
-                                           (other.has_others ? TT_WAIT_HAS_OTHERS : 0)};
+                                           (other.has_others ? TT_WAIT_HAS_OTHERS : 0) |
+                                           aftermath << TT_WAIT_AFTERMATH_SHIFT};
     uint32_t words[TT_WAIT_MOST_WORDS];
     char *name = mempcpy(words, &wait, sizeof wait);
     size_t length = waiting->options & TT_WAITING_HAS_FD ? tt_descriptor_name(waiting->fd, name) : 0;

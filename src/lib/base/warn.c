@@ -6,9 +6,12 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/peer.h"
 #include "base/shield.h"
 
 void tt_warn(const char *format, ...) {
+    if (tt_is_companion)
+        return;
     TT_SHIELD_WRITES();
     static const char prefix[] = "timetrace: ";
     int saved_errno = errno;

@@ -21,6 +21,9 @@ enum tt_wait_kind {
 
 enum tt_wait_flag { TT_WAIT_IDLE = 1, TT_WAIT_UNFINISHED = 2, TT_WAIT_HAS_OTHERS = 4, TT_WAIT_KEPT = 8 };
 
+/* The second byte of the flags: how many 256ths of the wait came after the other thread had let go. */
+enum { TT_WAIT_AFTERMATH_SHIFT = 8, TT_WAIT_AFTERMATH_PARTS = 256 };
+
 #define TT_WAIT_LOCATED (UINT64_C(1) << 63)
 
 /* TT_RECORD_WAIT. The object's name may follow, as text. */
@@ -29,7 +32,7 @@ TT_RECORD_PART tt_wait_record {
     uint64_t object; /* its address, or its location plus TT_WAIT_LOCATED; or 0 */
     uint32_t site;   /* the number of a TT_RECORD_WAIT_SITE */
     uint32_t other;  /* the holder's or waker's thread id, or 0 */
-    uint32_t flags;  /* enum tt_wait_flag */
+    uint32_t flags;  /* enum tt_wait_flag, and the aftermath */
 };
 
 enum { TT_WAIT_MOST_WORDS = TT_WORDS_OF(struct tt_wait_record) + (TT_WAIT_MOST_TEXT + 1) / 4 };

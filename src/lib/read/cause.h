@@ -47,7 +47,8 @@ struct tt_wait {
     const char *object; /* a lock's symbol or else its address; a descriptor's file or socket; or "" */
     const struct tt_thread *other; /* that held the lock, woke this thread or was joined; NULL if unknown */
     bool has_others; /* `other` held the lock for under half of the wait, or was the last of several wakers */
-    bool is_idle;    /* the poll of an event loop, between two turns */
+    uint8_t aftermath;  /* the 256ths of the wait that came after `other` had let go or signalled */
+    bool is_idle;       /* the poll of an event loop, between two turns */
     bool is_unfinished; /* it had not returned when its process ended or the trace was saved */
 };
 

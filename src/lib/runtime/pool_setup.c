@@ -80,7 +80,9 @@ static int create_live_pool(struct tt_pool **pool, uint64_t memory) {
         status = -ENOSPC;
     }
     if (status) {
-        unlink(live_path);
+        /* The hooks cannot warn. An unfinished file tells `run` that waits are missing. */
+        if (!tt_is_companion)
+            unlink(live_path);
         return status;
     }
     tt_pool_put(*pool, &(*pool)->unused, first);
@@ -128,6 +130,8 @@ static void describe_counters(struct tt_pool *pool, const struct tt_pmu_plan *pl
 static int build_pool(struct tt_pool **result) {
     struct tt_pool *pool = NULL;
     int live_status = tt_process.live[0] ? create_live_pool(&pool, tt_process.memory) : 0;
+    if (live_status && tt_is_companion)
+        return live_status;
     if (live_status)
         tt_warn("cannot keep the trace in \"%s\": %s; it is in memory only, and a crash will lose it",
                 live_path, tt_error_text(-live_status));
@@ -158,6 +162,7 @@ static int build_pool(struct tt_pool **result) {
 }
 
 static void create_pool(void) {
+    TT_SHIELD_FLOATS();
     struct tt_pool *pool;
     /* A fork without handlers, before the parent's first event, shows only in the pid. */
     pid_t pid = tt_process_id();

@@ -63,6 +63,19 @@ struct tt_message *tt_function_message(const char *name, size_t length) {
     return message;
 }
 
+static const struct tt_listed_module *module_at(const struct tt_function_tables *tables, uint64_t location) {
+    size_t place = tt_map_get(&tables->module_places, tt_location_module(location));
+    return place ? &tables->modules.items[place - 1] : NULL;
+}
+
+void tt_function_tables_spell(const struct tt_function_tables *tables, uint64_t location, char *text,
+                              size_t size) {
+    const struct tt_listed_module *module = module_at(tables, location);
+    const char *path = module ? module->path : "?", *slash = strrchr(path, '/');
+    snprintf(text, size, "%.200s+0x%llx", slash ? slash + 1 : path,
+             (unsigned long long)tt_location_address(location));
+}
+
 /* The frame's texts may point into `spare`. Returns 0 or -ENOMEM. */
 static int find_name(const struct tt_function_tables *tables, struct tt_trace *trace, uint64_t location,
                      struct tt_named_frame *frame, char *spare, size_t spare_size) {
@@ -71,16 +84,14 @@ static int find_name(const struct tt_function_tables *tables, struct tt_trace *t
         *frame = tables->names.items[place - 1];
         return 0;
     }
-    place = tt_map_get(&tables->module_places, tt_location_module(location));
-    const struct tt_listed_module *module = place ? &tables->modules.items[place - 1] : NULL;
+    const struct tt_listed_module *module = module_at(tables, location);
     uint64_t address = tt_location_address(location);
     int found = module && trace->name_code
                     ? trace->name_code(trace, &module->record, module->path, address, frame)
                     : 0;
     if (found)
         return found < 0 ? found : 0;
-    const char *path = module ? module->path : "?", *slash = strrchr(path, '/');
-    snprintf(spare, spare_size, "%.200s+0x%llx", slash ? slash + 1 : path, (unsigned long long)address);
+    tt_function_tables_spell(tables, location, spare, spare_size);
     *frame = (struct tt_named_frame){.name = spare, .file = ""};
     if (trace->name_code)
         return 0;

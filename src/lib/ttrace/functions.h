@@ -39,6 +39,10 @@ int tt_function_tables_take(struct tt_function_tables *tables, struct tt_trace *
 int tt_function_tables_settle_muted(struct tt_function_tables *tables, struct tt_trace *trace,
                                     const struct tt_process *process);
 
+/* Writes a location as "server+0x11c0". */
+void tt_function_tables_spell(const struct tt_function_tables *tables, uint64_t location, char *text,
+                              size_t size);
+
 void tt_function_tables_free(struct tt_function_tables *tables);
 
 /* A message that is just this text. NULL when memory runs out. */

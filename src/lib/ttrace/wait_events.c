@@ -18,17 +18,21 @@ static const struct tt_thread *find_other(const struct tt_descriptions *descript
 }
 
 /* Returns NULL when memory runs out. */
-static const char *name_object(struct tt_trace *trace, const struct tt_wait_tables *tables, uint64_t address,
-                               const char *text, size_t length) {
-    char number[sizeof "0x" + 16];
+static const char *name_object(struct tt_trace *trace, const struct tt_described_process *described,
+                               uint64_t address, const char *text, size_t length) {
+    char place[TT_WAIT_MOST_TEXT + 1];
     if (length)
         return tt_trace_string_while_reading(trace, text, length);
     if (!address)
         return "";
-    const char *symbol = (const char *)(uintptr_t)tt_map_get(&tables->objects, address);
-    return symbol ? symbol
-                  : tt_trace_string_while_reading(trace, number,
-                                                  snprintf(number, sizeof number, "0x%" PRIx64, address));
+    const char *symbol = (const char *)(uintptr_t)tt_map_get(&described->waits.objects, address);
+    if (symbol)
+        return symbol;
+    if (address & TT_WAIT_LOCATED)
+        tt_function_tables_spell(&described->functions, address & ~TT_WAIT_LOCATED, place, sizeof place);
+    else
+        snprintf(place, sizeof place, "0x%" PRIx64, address);
+    return tt_trace_string_while_reading(trace, place, strlen(place));
 }
 
 int tt_wait_event_make(const struct tt_descriptions *descriptions, const struct tt_indexed_thread *thread,
@@ -43,14 +47,15 @@ int tt_wait_event_make(const struct tt_descriptions *descriptions, const struct 
                              descriptions->name);
     const char *text = (const char *)(words + 1) + sizeof record;
     size_t length = strnlen(text, (tt_tag_words(words[0]) - 1) * sizeof *words - sizeof record);
-    *wait = (struct tt_wait){
-        .kind = site->kind,
-        .call = site->site->name,
-        .object = name_object(descriptions->trace, &described->waits, record.object, text, length),
-        .other = find_other(descriptions, described->process, &record),
-        .is_idle = record.flags & TT_WAIT_IDLE,
-        .is_unfinished = record.flags & TT_WAIT_UNFINISHED,
-        .has_others = record.flags & TT_WAIT_HAS_OTHERS};
+    *wait =
+        (struct tt_wait){.kind = site->kind,
+                         .call = site->site->name,
+                         .object = name_object(descriptions->trace, described, record.object, text, length),
+                         .other = find_other(descriptions, described->process, &record),
+                         .is_idle = record.flags & TT_WAIT_IDLE,
+                         .is_unfinished = record.flags & TT_WAIT_UNFINISHED,
+                         .aftermath = (uint8_t)(record.flags >> TT_WAIT_AFTERMATH_SHIFT),
+                         .has_others = record.flags & TT_WAIT_HAS_OTHERS};
     tt_time time = tt_process_time(described->process, record.from),
             end = tt_process_time(described->process, record.to);
     *event = (struct tt_event){.time = time,

@@ -53,14 +53,14 @@ int tt_encoder_add_wait(struct tt_encoder *encoder, struct tt_block *block, cons
     int status = describe_site(encoder, event, &site);
     if (status || (wait->other && (status = describe_thread(encoder, wait->other))))
         return status;
-    struct tt_wait_record record = {.from = tt_encoder_ticks(encoder, process, event->time),
-                                    .to = tt_encoder_ticks(encoder, process, event->time + event->duration),
-                                    .site = site,
-                                    .other = wait->other ? wait->other->tid : 0,
-                                    .flags = (wait->is_idle ? TT_WAIT_IDLE : 0) |
-                                             (wait->is_unfinished ? TT_WAIT_UNFINISHED : 0) |
-                                             (wait->has_others ? TT_WAIT_HAS_OTHERS : 0) |
-                                             (event->flags & TT_EVENT_KEPT ? TT_WAIT_KEPT : 0)};
+    struct tt_wait_record record = {
+        .from = tt_encoder_ticks(encoder, process, event->time),
+        .to = tt_encoder_ticks(encoder, process, event->time + event->duration),
+        .site = site,
+        .other = wait->other ? wait->other->tid : 0,
+        .flags = (wait->is_idle ? TT_WAIT_IDLE : 0) | (wait->is_unfinished ? TT_WAIT_UNFINISHED : 0) |
+                 (wait->has_others ? TT_WAIT_HAS_OTHERS : 0) | wait->aftermath << TT_WAIT_AFTERMATH_SHIFT |
+                 (event->flags & TT_EVENT_KEPT ? TT_WAIT_KEPT : 0)};
     size_t length = strnlen(wait->object, TT_WAIT_MOST_TEXT);
     uint32_t *words = tt_block_add_record(block, TT_RECORD_WAIT, tt_words_for(sizeof record + length + 1));
     memcpy(mempcpy(words, &record, sizeof record), wait->object, length);

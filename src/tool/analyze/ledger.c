@@ -1,6 +1,7 @@
 #include "analyze/ledger.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "analyze/finding.h"
 #include "read/layer.h"
@@ -76,8 +77,11 @@ static void charge_wait(struct tt_ledger *ledger, const struct link *link, const
         next.wait = tt_tree_wait(&ledger->tree, place_of(ledger, link, piece), piece->wait->stack, wait);
         charge_frame(ledger, link, piece, next.wait);
     }
+    /* What the other thread did once it had let go delayed nobody. */
+    tt_time length = tt_time_subtract(piece->wait->end, piece->wait->start);
+    tt_time let_go = piece->wait->end - length / TT_WAIT_AFTERMATH_PARTS * wait->aftermath;
     if (can_follow(link, wait) && link->claim.weight > 0 && !ledger->tree.is_full)
-        charge_link(ledger, &next, piece->start, piece->end);
+        charge_link(ledger, &next, piece->start, let_go < piece->end ? let_go : piece->end);
 }
 
 static bool lacks(const struct link *link, enum tt_layer_source source, const struct piece *piece) {
@@ -113,13 +117,20 @@ static void charge_running(struct tt_ledger *ledger, const struct link *link, co
         ledger->tree.status = account;
 }
 
+static bool may_bring_work(const struct tt_wait *wait) {
+    static const char *const inputs[] = {"read", "recv", "accept"};
+    for (size_t i = 0; wait->kind == TT_WAIT_IO && i < TT_COUNT(inputs); i++)
+        if (strncmp(wait->call, inputs[i], strlen(inputs[i])) == 0)
+            return true;
+    return wait->kind == TT_WAIT_CONDITION || wait->kind == TT_WAIT_POLL;
+}
+
 /* A thread that is in no request, and waits for input or for a signal, waits for work: perhaps for this very
  * request. That explains nothing. */
 static bool is_idle(const struct link *link, const struct piece *piece) {
     const struct tt_process *process = link->thread->process;
     if (piece->wait)
-        return !piece->wait->is_in_request && piece->wait->wait.kind != TT_WAIT_LOCK &&
-               piece->wait->wait.kind != TT_WAIT_SLEEP;
+        return !piece->wait->is_in_request && may_bring_work(&piece->wait->wait);
     return piece->off_cpu ? !piece->off_cpu->is_in_request : !process->has_samples;
 }
 

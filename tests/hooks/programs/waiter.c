@@ -17,6 +17,7 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -92,6 +93,27 @@ FRAME(mutex, beside(hold, get))
 FRAME(hold_table, pthread_rwlock_rdlock(&table_lock), let_main_sleep(), pthread_rwlock_unlock(&table_lock))
 FRAME(change_table, pthread_rwlock_wrlock(&table_lock))
 FRAME(rwlock, beside(hold_table, change_table))
+
+static void *read_briefly(void *unused) {
+    pthread_setname_np(pthread_self(), "brief");
+    for (int i = 0; i < 100; i++) {
+        pthread_rwlock_rdlock(&table_lock);
+        pthread_rwlock_unlock(&table_lock);
+        usleep(500);
+    }
+    return unused;
+}
+
+static void read_beside_another(void) {
+    pthread_t other;
+    pthread_rwlock_rdlock(&table_lock);
+    let_main_sleep();
+    pthread_create(&other, NULL, read_briefly, NULL);
+    pthread_join(other, NULL);
+    pthread_rwlock_unlock(&table_lock);
+}
+
+FRAME(two_readers, beside(read_beside_another, change_table))
 
 FRAME(offer_work, let_main_sleep(), pthread_cond_signal(&has_work))
 FRAME(take_work, pthread_mutex_lock(&db_mutex), pthread_cond_wait(&has_work, &db_mutex))
@@ -180,12 +202,25 @@ static void family(void) {
     wait(NULL);
 }
 
-static void in_plugin(void) {
+/* Its descriptor 2 could be a client's connection. */
+static void confined(void) {
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    nap();
+}
+
+static void call_plugin(const char *path) {
     void (*sleep_in_plugin)(void);
-    void *library = dlopen("./plugin.so", RTLD_NOW), *address = dlsym(library, "sleep_in_plugin");
+    void *library = dlopen(path, RTLD_NOW), *address = dlsym(library, "sleep_in_plugin");
     memcpy(&sleep_in_plugin, &address, sizeof address);
     sleep_in_plugin();
     dlclose(library);
+}
+
+static void in_plugins(void) {
+    static volatile int count = 2; /* so that both are called from one place */
+    for (int i = 0; i < count; i++)
+        call_plugin(i ? "./bravo.so" : "./alpha.so");
 }
 
 FRAME(await_backend, poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, 100))
@@ -207,6 +242,18 @@ static void serve(int turns, int slow) {
 FRAME(short_loop, serve(200, 100))
 FRAME(long_loop, serve(30000, 2000))
 
+FRAME(await_clients, struct pollfd clients[512] = {{.fd = -1}, {.fd = -1}}; poll(clients, 2, 0))
+FRAME(handle_client, await_backend())
+
+static void loop_with_large_frame(void) {
+    (void)!pipe(ends);
+    for (int i = 0; i <= 200; i++) {
+        await_clients();
+        if (i == 100)
+            handle_client();
+    }
+}
+
 /* A ring's worth of events makes each save slow. */
 static void own_calls(void) {
     for (int i = 0; i < 50000; i++)
@@ -222,10 +269,13 @@ int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(mutex),          SCENE(rwlock),     SCENE(condition),   SCENE(semaphore),
-                  SCENE(sleep_and_join), SCENE(pipe_read),  SCENE(socket_read), SCENE(quick_calls),
-                  SCENE(stuck),          SCENE(in_handler), SCENE(family),      SCENE(in_plugin),
-                  SCENE(short_loop),     SCENE(long_loop),  SCENE(own_calls),   SCENE(inside_hooks)};
+    } scenes[] = {SCENE(mutex),       SCENE(rwlock),         SCENE(condition),
+                  SCENE(semaphore),   SCENE(sleep_and_join), SCENE(pipe_read),
+                  SCENE(socket_read), SCENE(quick_calls),    SCENE(stuck),
+                  SCENE(in_handler),  SCENE(family),         SCENE(in_plugins),
+                  SCENE(two_readers), SCENE(confined),       SCENE(loop_with_large_frame),
+                  SCENE(short_loop),  SCENE(long_loop),      SCENE(own_calls),
+                  SCENE(inside_hooks)};
     for (size_t i = 0; count == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(words[1], scenes[i].name) == 0) {
             scenes[i].play();
