@@ -50,7 +50,8 @@ static int write_text(int fd, const char *note) {
 /* The name may be taken by the program that this process ran before exec(). */
 static int create_file(void) {
     for (unsigned serial = 0; serial < MOST_NAMES; serial++) {
-        if (!tt_path_expand(path, tt_process.output, true, serial) || !tt_path_add_word(path, "unsaved"))
+        if (!tt_path_expand(path, tt_process.output, true, serial) ||
+            !tt_path_add_word(path, TT_REMINDER_WORD))
             break;
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (fd >= 0 || errno != EEXIST)

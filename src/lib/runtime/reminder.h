@@ -5,6 +5,9 @@
 #ifndef TT_RUNTIME_REMINDER_H
 #define TT_RUNTIME_REMINDER_H
 
+/* It stands before the extension of a reminder's name. */
+#define TT_REMINDER_WORD "unsaved"
+
 /* Leaves a reminder for the present setting, in place of any earlier one. A failure is silent, since the
  * `output` file will then fail too, and say why. */
 void tt_reminder_leave(void);

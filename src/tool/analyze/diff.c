@@ -5,6 +5,7 @@
 
 #include "analyze/rows.h"
 #include "base/error.h"
+#include "read/source.h"
 #include "stats/stats.h"
 
 static struct tt_diff_row *row_for(struct tt_diff *diff, const struct tt_summary_row *summary_row) {
@@ -57,13 +58,26 @@ static struct tt_summary_options options_for(const struct tt_diff *diff, enum tt
                                        .errors = 2.5 / sqrt(fmax((double)diff->planned_runs[side], 1))};
 }
 
+int tt_diff_note_left_out(struct tt_trace *trace, size_t requests) {
+    if (!requests)
+        return 0;
+    return tt_trace_note(trace, TT_NOTE_INFO,
+                         "left out: %zu request%s with no end in the trace, or with missing history",
+                         requests, requests == 1 ? "" : "s");
+}
+
 int tt_diff_add_run(struct tt_diff *diff, enum tt_side side, struct tt_cursor *cursor) {
     struct tt_summary summary;
     const struct tt_summary_options options = options_for(diff, side);
     int status = tt_summary_make(&summary, cursor, &options);
-    for (size_t i = 0; !status && i < summary.rows.count; i++)
-        if (summary.rows.items[i].time.count)
-            status = add_row(diff, side, &summary.rows.items[i]);
+    uint64_t unfinished = 0;
+    for (size_t i = 0; !status && i < summary.rows.count; i++) {
+        const struct tt_summary_row *row = &summary.rows.items[i];
+        unfinished += row->kind == TT_ROW_REQUEST ? row->unfinished : 0;
+        if (row->time.count)
+            status = add_row(diff, side, row);
+    }
+    status = status ? status : tt_diff_note_left_out(cursor->trace, unfinished);
     tt_summary_free(&summary);
     diff->runs[side]++;
     return status;

@@ -30,6 +30,9 @@ struct tt_diff {
 /* Reads to the end; the trace may then be closed. Returns 0 or -errno. */
 int tt_diff_add_run(struct tt_diff *diff, enum tt_side side, struct tt_cursor *cursor);
 
+/* Says so, if there are any: a request that hangs makes no row slower. Returns 0 or -ENOMEM. */
+int tt_diff_note_left_out(struct tt_trace *trace, size_t requests);
+
 /* Adds a row of requests to the side's latest run. The times must keep their order, and lose it. */
 int tt_diff_add_times(struct tt_diff *diff, enum tt_side side, const char *name, struct tt_samples *times);
 

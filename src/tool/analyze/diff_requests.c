@@ -1,16 +1,21 @@
 #include "analyze/diff_requests.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
-#include "read/source.h"
 
 /* Returns NULL when memory runs out. */
 static char *name_of_all(const struct tt_latencies *found) {
     const struct tt_request_words *words = &found->rule.words;
     char *name;
-    if (words->span)
-        return strdup(found->hindsight.names.count == 1 ? found->hindsight.names.items[0] : words->span);
+    if (found->rule.is_turns)
+        return strdup("turn");
+    if (words->span) {
+        /* A bare "%s" says nothing: the requests were chosen by their messages. */
+        const char *only = found->hindsight.names.count == 1 ? found->hindsight.names.items[0] : "%s";
+        return strdup(strcmp(only, "%s") == 0 ? words->span : only);
+    }
     return asprintf(&name, "%s to %s", words->from, words->to) < 0 ? NULL : name;
 }
 
@@ -20,11 +25,7 @@ static int note_left_out(struct tt_trace *trace, const struct tt_latencies *foun
         uint8_t mark = found->hindsight.marks.items[i];
         count += !tt_mark_counts(mark) && !(mark & (TT_MARK_KEPT | TT_MARK_INNER));
     }
-    if (!count)
-        return 0;
-    return tt_trace_note(trace, TT_NOTE_INFO,
-                         "left out: %zu request%s with no end in the trace, or with missing history", count,
-                         count == 1 ? "" : "s");
+    return tt_diff_note_left_out(trace, count);
 }
 
 static int add_rows(struct tt_diff *diff, enum tt_side side, const struct tt_latencies *found) {

@@ -1,4 +1,5 @@
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -13,6 +14,7 @@
 #include "cli/requests.h"
 #include "import/folder.h"
 #include "report/diff_table.h"
+#include "runtime/reminder.h"
 
 static const char *fail_above, *group_by, *format;
 static struct tt_request_words requests;
@@ -66,6 +68,37 @@ static int add_run(struct tt_diff *diff, enum tt_side side, const struct tt_inpu
     return failure ? TT_EXIT_ERROR : TT_EXIT_OK;
 }
 
+/* Every file of a folder counts, even one that does not start as a trace: a gate must miss none. */
+static int add_saved_run(struct tt_diff *diff, enum tt_side side, const char *path) {
+    tt_paths files = {0};
+    int status =
+        list(path, &files)
+            ? tt_command_fail()
+            : add_run(diff, side, &(struct tt_inputs){.paths = files.items, .path_count = files.count});
+    tt_paths_free(&files);
+    return status;
+}
+
+static bool is_reminder(const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    return fnmatch("*." TT_REMINDER_WORD, name, 0) == 0 || fnmatch("*." TT_REMINDER_WORD ".*", name, 0) == 0;
+}
+
+/* A process that never saved leaves a reminder beside the trace of its run. It is no run of its own. */
+static void drop_reminders(tt_paths *runs) {
+    size_t kept = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        char *path = runs->items[i];
+        if (is_reminder(path)) {
+            tt_warn("%s is no run: it says that a process ended without saving its trace", path);
+            free(path);
+        } else {
+            runs->items[kept++] = path;
+        }
+    }
+    runs->count = kept;
+}
+
 /* Paths come before processes. A run is a process, a file, or a folder of its processes' files. */
 static int add_side(struct tt_diff *diff, enum tt_side side, const struct tt_inputs *both) {
     size_t place = side == TT_AFTER;
@@ -75,9 +108,14 @@ static int add_side(struct tt_diff *diff, enum tt_side side, const struct tt_inp
                        &(struct tt_inputs){.pids = &both->pids[place - both->path_count], .pid_count = 1});
     tt_paths runs = {0};
     int status = list(both->paths[place], &runs) ? tt_command_fail() : TT_EXIT_OK;
+    drop_reminders(&runs);
+    if (!status && !runs.count) {
+        tt_warn("%s holds no saved run", both->paths[place]);
+        status = TT_EXIT_ERROR;
+    }
     diff->planned_runs[side] = runs.count;
     for (size_t i = 0; !status && i < runs.count; i++)
-        status = add_run(diff, side, &(struct tt_inputs){.paths = &runs.items[i], .path_count = 1});
+        status = add_saved_run(diff, side, runs.items[i]);
     tt_paths_free(&runs);
     return status;
 }

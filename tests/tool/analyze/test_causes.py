@@ -157,6 +157,17 @@ class Waits(Case):
             lock(server)
         self.assertRegex(self.slow(Server().serve(cause)), r"which was blocked on other_mutex at Put\.$")
 
+    def test_what_a_waker_did_after_its_signal_is_no_cause(self):
+        for aftermath, is_blamed in (16, True), (240, False):
+            def cause(server):
+                server.wait(20 * MS, "usleep", "pause", thread=HELPER)
+                server.process.wait(server.now, 20 * MS, "condition", "pthread_cond_wait", ["commit"], "done", HELPER,
+                                    aftermath=aftermath)
+                server.block(20 * MS)
+            self.assertEqual("at pause" in self.slow(Server().serve(cause)), is_blamed)
+            self.timetrace("export", "-o", "copy.ttrace", "trace.ttrace")
+            self.assertEqual("at pause" in self.timetrace("slow", "copy.ttrace").stdout.splitlines()[0], is_blamed)
+
     def test_of_a_holder_with_no_history_only_the_name_is_said(self):
         self.assertRegex(self.slow(Server().serve(lock)), r"held by thread helper\.$")
 
@@ -188,7 +199,7 @@ class WithTracePoints(Case):
             server.process.add(server.now, "point", "stored")
         self.assertIn("All of that is in `stored`, a step that", self.slow(Server().serve(cause)))
 
-    def pool(self, at_work=lambda server: None, to_wake=0):
+    def pool(self, at_work=lambda server: None, to_wake=0, between="read"):
         """The helper begins requests in pairs, and the loop takes them up in turn. Every hundredth pair is slow."""
         server = Server()
         for pair in range(500):
@@ -196,7 +207,7 @@ class WithTracePoints(Case):
             for id in 2 * pair, 2 * pair + 1:
                 server.process.add(server.now, "begin", "get", id, thread=HELPER)
                 server.process.add(server.now, "leave", thread=HELPER)
-            server.wait(100 * US + to_wake * strikes, "read", "take", "pipe")
+            server.wait(100 * US + to_wake * strikes, between, "take", "pipe")
             for id in 2 * pair, 2 * pair + 1:
                 server.process.add(server.now, "enter", id=id)
                 if strikes and id % 2 == 0:
@@ -214,6 +225,9 @@ class WithTracePoints(Case):
     def test_a_workers_wait_for_work_is_not_why_a_request_queued(self):
         self.assertNotIn("pipe", self.slow(self.pool(to_wake=9 * MS)))
         self.assertEqual(self.row("(queue)")[2], "9.00 ms")
+
+    def test_a_workers_flush_between_requests_is(self):
+        self.assertIn("behind a thread that is in fsync", self.slow(self.pool(to_wake=9 * MS, between="fsync")))
 
 
 class Turns(Case):
@@ -248,6 +262,8 @@ class Turns(Case):
         self.slow(server)
         self.assertIn("These are the spans `start up`", self.shown)
         self.assertIn("in rebuild", self.slow(server, "--span=turn"))
+        compared = self.timetrace("diff", "--span=turn", "--format=csv", "trace.ttrace", "trace.ttrace").stdout
+        self.assertEqual([row["name"] for row in harness.csv_rows(compared)], ["turn"])
 
     def test_a_trace_with_no_loop_says_what_to_do(self):
         server = Server()

@@ -1,6 +1,7 @@
 """timetrace diff."""
 import random
 
+import made_up
 from tests.tool.analyze.known import Case, Thread
 
 
@@ -17,6 +18,24 @@ class Diff(Case):
         for number, median in enumerate(medians):
             self.run_of(f"{folder}/{number}.txt", count=30, noise=0.001, work=median)
         return folder
+
+    def test_every_file_of_a_run_counts_and_a_reminder_is_no_run(self):
+        for side, median in ("a", 100), ("b", 500):
+            self.run_of(f"{side}/1/client.txt", send=100)
+            log = self.folder / self.run_of(f"{side}/1/server.log", serve=median)
+            log.write_text("starting up\n" * 200 + log.read_text())
+            (self.folder / side / "1.4242.unsaved.txt").write_text("CYCLES_PER_SECOND 1000000000.0\nSTART_CYCLES 0\n")
+        result = self.timetrace("diff", "--fail-above=5", "a", "b", status=1)
+        self.assertIn("from 1 run before and 1 after", result.stdout)
+        self.assertIn("unsaved.txt is no run", result.stderr)
+
+    def test_requests_that_never_end_are_counted_in_a_note(self):
+        process = made_up.Process()
+        for id in range(100):
+            process.add(1000 * id, "begin", "get", id)
+            process.add(1000 * id + 500, *(["end"] if id % 25 else ["leave"]), id=id)
+        process.save(self.folder / "t.ttrace")
+        self.assertIn("left out: 4 requests", self.timetrace("diff", "t.ttrace", "t.ttrace").stderr)
 
     def test_each_verdict(self):
         rows = self.rows("diff", self.run_of("a", steady=500, worse=1000, better=1000, gone=70),
