@@ -123,6 +123,8 @@ struct tt_process {
      */
     const char *site_patterns;
     uint64_t site_patterns_ticks;
+    int64_t site_patterns_wall_ns;
+    bool has_sites; /* one that is seen only by its waits or samples has none */
 
     /* Set by its source: the stamp of its earliest event, if it has any. */
     bool has_events;

@@ -108,6 +108,7 @@ static int read_site(struct tt_trace *trace, struct tt_described_process *descri
         return -ENOMEM;
     site->file = file;
     site->line = record.line;
+    described->process->has_sites |= tt_site_is_in_program(site);
     uint32_t least_words =
         record.kind == TT_SITE_TEXT_LINE ? TT_CHECK_IN_FULL : least_words_for(site, record.types);
     *numbered = (struct tt_numbered_site){record.number, least_words, site};

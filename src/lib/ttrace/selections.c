@@ -22,6 +22,7 @@ int tt_selections_read(struct tt_trace *trace, struct tt_process *process, const
     if (!process->site_patterns || (int64_t)(selection.ticks - process->site_patterns_ticks) >= 0) {
         process->site_patterns = patterns;
         process->site_patterns_ticks = selection.ticks;
+        process->site_patterns_wall_ns = selection.wall_ns;
     }
     if (trace->notes.count >= NOTES_TO_FILL)
         return tt_trace_note(trace, TT_NOTE_INFO, "call sites were switched more often than is noted here");

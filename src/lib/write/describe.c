@@ -5,6 +5,7 @@
 #include "format/code.h"
 #include "format/site.h"
 #include "ttrace/kinds.h"
+#include "ttrace/selections.h"
 #include "write/encoder.h"
 
 #define TIME_PER_SECOND (1e9 * TT_TIME_PER_NS)
@@ -69,6 +70,15 @@ static void add_wall_points(struct tt_encoder *encoder, const struct tt_process 
     }
 }
 
+static void add_selection(struct tt_encoder *encoder, const struct tt_process *process) {
+    struct tt_selection_record record = {
+        tt_encoder_ticks(encoder, process, tt_process_time(process, process->site_patterns_ticks)),
+        process->site_patterns_wall_ns};
+    size_t length = strnlen(process->site_patterns, TT_MAX_PATTERNS);
+    uint32_t *words = add_record(encoder, TT_RECORD_SELECTION, tt_words_for(sizeof record + length + 1));
+    memcpy(mempcpy(words, &record, sizeof record), process->site_patterns, length);
+}
+
 static void add_text(struct tt_encoder *encoder, enum tt_record_kind kind, uint32_t number,
                      const char *text) {
     size_t length = strnlen(text, TT_MAX_FORMAT);
@@ -114,6 +124,8 @@ void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_pro
     add_lapses(encoder, process);
     add_muted(encoder, process);
     add_wall_points(encoder, process);
+    if (process->site_patterns)
+        add_selection(encoder, process);
     tt_encoder_put(encoder, block);
 }
 
@@ -177,6 +189,16 @@ int tt_encoder_site(struct tt_encoder *encoder, const struct tt_process *process
     int described = *number ? (int)*number : describe_site(encoder, process, site);
     *number = described > 0 ? described : 0;
     return described;
+}
+
+int tt_encoder_describe_switched_sites(struct tt_encoder *encoder, const struct tt_process *process) {
+    int number = 0;
+    for (size_t i = 0; process->site_patterns && number >= 0 && i < encoder->trace->sites.count; i++) {
+        const struct tt_site *site = encoder->trace->sites.items[i];
+        if (tt_site_is_in_program(site) && !site->is_function)
+            number = tt_encoder_site(encoder, process, site);
+    }
+    return number < 0 ? number : 0;
 }
 
 /* A loop and not a recursion, since a program may print its trace from a small stack. */

@@ -34,6 +34,10 @@ static inline void tt_encoder_put(struct tt_encoder *encoder, struct tt_block *b
 uint64_t tt_encoder_ticks(const struct tt_encoder *encoder, const struct tt_process *process, tt_time time);
 
 void tt_encoder_describe_process(struct tt_encoder *encoder, const struct tt_process *process);
+
+/* Sites are otherwise described at their first event, which one that is off may never have. Returns 0 or
+ * -errno. */
+int tt_encoder_describe_switched_sites(struct tt_encoder *encoder, const struct tt_process *process);
 void tt_encoder_write_notes(struct tt_encoder *encoder);
 
 /* Returns the site's number in that process, describing it if it is new, or -errno. */

@@ -225,9 +225,12 @@ static int write_all(struct tt_encoder *encoder, struct tt_cursor *cursor, struc
         return status;
     tt_saver_start(&encoder->saver, &encoder->scratch);
     tt_encoder_write_notes(encoder);
-    for (size_t i = 0; i < trace->processes.count; i++)
-        if (trace->processes.items[i]->has_events)
-            tt_encoder_describe_process(encoder, trace->processes.items[i]);
+    for (size_t i = 0; !status && i < trace->processes.count; i++) {
+        if (!trace->processes.items[i]->has_events)
+            continue;
+        tt_encoder_describe_process(encoder, trace->processes.items[i]);
+        status = tt_encoder_describe_switched_sites(encoder, trace->processes.items[i]);
+    }
     for (const struct tt_event *event;
          !status && !encoder->output->status && (event = tt_cursor_next(cursor));)
         status = add_event(encoder, &threads[event->thread->index], event);

@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/new_file.h"
 #include "base/parse.h"
+#include "cli/input.h"
+#include "format/layout.h"
 #include "import/folder.h"
 #include "report/stdout.h"
 
@@ -57,12 +59,31 @@ static bool is_input(const char *path, int count, char *const *inputs) {
     return is_found;
 }
 
+/* With --pid, a live file may be an input that no path names. */
+static bool may_be_read_by_pid(const char *path) {
+    struct tt_file_header header = {0};
+    struct stat target;
+    if (!tt_input_list(0, NULL).pid_count || stat(path, &target) || !S_ISREG(target.st_mode))
+        return false;
+    FILE *stream = fopen(path, "re");
+    bool is_live = stream && fread(&header, sizeof header, 1, stream) == 1 && header.magic == TT_MAGIC &&
+                   header.state == TT_FILE_LIVE;
+    if (stream)
+        fclose(stream);
+    return is_live;
+}
+
 struct tt_output *tt_destination_open(const char *path, int input_count, char *const *inputs) {
     if (strcmp(path, "-") == 0)
         return tt_output_open_fd(&output, STDOUT_FILENO) ? NULL : &output;
     if (is_input(path, input_count, inputs)) {
         tt_error_describe("\"%s\" is also an input and would be lost; choose another name for the output",
                           path);
+        return NULL;
+    }
+    if (may_be_read_by_pid(path)) {
+        tt_error_describe(
+            "\"%s\" is a live file, which its process would lose; choose another name for the output", path);
         return NULL;
     }
     clean_up_on_signals();

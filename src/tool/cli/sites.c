@@ -99,13 +99,21 @@ static int show(struct tt_view *view, const struct tt_inputs *inputs, const char
     return status ? tt_command_fail() : TT_EXIT_OK;
 }
 
+/* Before a switch, so that a command that is refused has changed nothing. */
+static int check_filters(void) {
+    struct tt_filter filter = {0};
+    int status = tt_filter_open(&filter, &tt_input_filters);
+    tt_filter_close(&filter);
+    return status;
+}
+
 static int run(int count, char **paths) {
     char patterns[TT_MAX_PATTERNS + 1] = "";
     struct tt_inputs inputs = tt_input_list(count, paths);
     struct tt_view view;
     if (list_switches(patterns) || tt_view_open(&view, format))
         return TT_EXIT_ERROR;
-    int status = *patterns && post_to_all(&inputs, patterns)
+    int status = *patterns && (check_filters() || post_to_all(&inputs, patterns))
                      ? tt_command_fail()
                      : show(&view, &inputs, *patterns ? patterns : NULL);
     return tt_view_close(&view) ? TT_EXIT_ERROR : status;

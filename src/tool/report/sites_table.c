@@ -20,12 +20,14 @@ static const char *state_of(const struct tt_site *site, const struct tt_trace *t
         return site->is_muted ? "muted" : "on";
     if (pending)
         return tt_patterns_allow(pending, &names) ? "on" : "off";
-    size_t off = 0;
+    size_t off = 0, on = 0;
     for (size_t i = 0; i < trace->processes.count; i++) {
-        const char *patterns = trace->processes.items[i]->site_patterns;
-        off += patterns && !tt_patterns_allow(patterns, &names);
+        const struct tt_process *process = trace->processes.items[i];
+        bool is_off = process->site_patterns && !tt_patterns_allow(process->site_patterns, &names);
+        off += is_off;
+        on += !is_off && process->has_sites;
     }
-    return !off ? "on" : off == trace->processes.count ? "off" : "mixed";
+    return !off ? "on" : on ? "mixed" : "off";
 }
 
 static const char *kind_of(const struct tt_site *site) {

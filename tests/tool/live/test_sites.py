@@ -1,4 +1,6 @@
 """TIMETRACE_SITES, and `timetrace sites` on a process that is running."""
+import unittest
+
 import harness
 from tests.tool.live import patients
 
@@ -22,6 +24,23 @@ class Sites(patients.Case):
         patient.order("items 2", "mark b")
         self.assertEqual((self.items("--pid", patient.pid), self.marks("--pid", patient.pid)), ([7, 8], ["a"]))
         self.assertEqual(self.timetrace("print", "--pid", patient.pid).stdout.count("call sites were switched to"), 2)
+
+    def test_an_export_and_a_trace_with_waits_have_the_same_states(self):
+        states = {ITEM: ("off", 0), "mark %s": ("on", 1)}
+        self.timetrace("export", "--pid", self.start("items 7", "mark a", sites="-item*").pid, "-o", "copy.ttrace")
+        self.assertEqual(self.sites("copy.ttrace"), states)
+        self.assertEqual(self.timetrace("print", "copy.ttrace").stdout.count("# note"), 1)
+        if not harness.SANITIZED:
+            self.timetrace("run", "--waits", "--", "sh", "-c", f"sleep 0.01; {patients.PATIENT}",
+                           input="items 7\nmark a\n", env={"TIMETRACE_SITES": "-item*"})
+            self.assertEqual(self.sites("timetrace.ttrace"), states)
+
+    def test_a_command_that_is_refused_changes_nothing(self):
+        patient = self.start("items 1", live="live.ttrace")
+        self.assertIn("not a time", self.refusal("sites", "--pid", patient.pid, "--off", "*", "--since", "bogus"))
+        self.assertIn("is a live file", self.refusal("export", "--pid", patient.pid, "-o", "live.ttrace"))
+        patient.order("items 1")
+        self.assertEqual(self.items("live.ttrace"), [0, 1])
 
     def test_a_thread_that_records_seldom_switches_before_its_next_event(self):
         """Its next event is a quick one, with room in its block."""
@@ -78,6 +97,15 @@ class Sites(patients.Case):
 
 
 class Plugins(harness.Case):
+    @unittest.skipIf(harness.SANITIZED, "sanitizers take the loader's lock themselves")
+    def test_a_child_that_can_never_have_the_loaders_lock_switches_and_exits(self):
+        command = harness.built("tests/tool/live/programs/locked_host")
+        child = self.execute(command + [harness.BUILD / "tests/lib/runtime/shared_plugin.so"],
+                             env={"TIMETRACE_OUTPUT": "out.ttrace"}, timeout=30).stdout.strip()
+        text = self.timetrace("print", f"out.{child}.ttrace").stdout
+        self.assertIn("item 1 of", text)
+        self.assertIn("were not switched", text)
+
     def test_a_plugins_sites_are_switched_but_never_touched_once_it_is_unloaded(self):
         plugin = harness.BUILD / "tests/lib/runtime/shared_plugin.so"
         command = harness.built("tests/tool/live/programs/host") + [plugin]
