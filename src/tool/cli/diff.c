@@ -51,17 +51,16 @@ static int list(const char *path, tt_paths *paths) {
     return count ? status : tt_error(ENOENT, "the folder %s holds no traces", path);
 }
 
-static int add_run(struct tt_diff *diff, enum tt_side side, const struct tt_inputs *inputs) {
+static int add_run(struct tt_diff *diff, enum tt_side side, const struct tt_inputs *inputs,
+                   const char *name) {
     struct tt_cursor *cursor = tt_input_open_listed(inputs);
     if (!cursor)
         return TT_EXIT_ERROR;
     int failure = requests.span || requests.from ? tt_diff_add_requests(diff, side, cursor, &requests)
                                                  : tt_diff_add_run(diff, side, cursor);
     tt_input_report_notes(cursor);
-    if (failure == -ENOENT && inputs->pid_count)
-        tt_warn("process %s: %s", inputs->pids[0], TimeTrace_errorMessage());
-    else if (failure == -ENOENT)
-        tt_warn("%s: %s", inputs->paths[0], TimeTrace_errorMessage());
+    if (failure == -ENOENT)
+        tt_warn("%s%s: %s", inputs->pid_count ? "process " : "", name, TimeTrace_errorMessage());
     else if (failure)
         tt_command_fail();
     tt_input_close(cursor);
@@ -74,7 +73,7 @@ static int add_saved_run(struct tt_diff *diff, enum tt_side side, const char *pa
     int status =
         list(path, &files)
             ? tt_command_fail()
-            : add_run(diff, side, &(struct tt_inputs){.paths = files.items, .path_count = files.count});
+            : add_run(diff, side, &(struct tt_inputs){.paths = files.items, .path_count = files.count}, path);
     tt_paths_free(&files);
     return status;
 }
@@ -103,9 +102,10 @@ static void drop_reminders(tt_paths *runs) {
 static int add_side(struct tt_diff *diff, enum tt_side side, const struct tt_inputs *both) {
     size_t place = side == TT_AFTER;
     diff->planned_runs[side] = 1;
-    if (place >= both->path_count)
-        return add_run(diff, side,
-                       &(struct tt_inputs){.pids = &both->pids[place - both->path_count], .pid_count = 1});
+    if (place >= both->path_count) {
+        const char *const *pid = &both->pids[place - both->path_count];
+        return add_run(diff, side, &(struct tt_inputs){.pids = pid, .pid_count = 1}, *pid);
+    }
     tt_paths runs = {0};
     int status = list(both->paths[place], &runs) ? tt_command_fail() : TT_EXIT_OK;
     drop_reminders(&runs);

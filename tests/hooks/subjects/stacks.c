@@ -55,7 +55,8 @@ APART static void recurse(int depth) {
 }
 
 APART static void deep(void) {
-    recurse((int)strtol(getenv("DEPTH"), NULL, 10));
+    const char *depth = getenv("DEPTH");
+    recurse(depth ? (int)strtol(depth, NULL, 10) : 1);
     leaf();
 }
 
