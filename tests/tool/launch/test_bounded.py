@@ -22,6 +22,8 @@ KIB = 1024
 class Case(runs.Case):
     def serve(self, size, *options, **settings):
         self.trace = self.folder / "timetrace.ttrace"
+        # An earlier one would stay until just after the service has started, and could be read in its place.
+        self.trace.unlink(missing_ok=True)
         self.largest = 0
         return self.start("--stream", *(["--max-size", size] if size else []), *options, *SERVICE, **settings)
 
