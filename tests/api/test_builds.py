@@ -154,6 +154,38 @@ int main(int count, char **words) {
     return !words;
 }
 """
+LAMBDAS = r"""
+#include <functional>
+inline __attribute__((always_inline)) void transact(std::function<int()> &commit, std::function<int()> &roll_back) {
+    TimeTrace_record("transact");
+    commit = [] { return 1; };
+    roll_back = [] { return 2; };
+}
+int NAME() { std::function<int()> commit, roll_back; transact(commit, roll_back); return commit(); }
+"""
+NEIGHBOURS = r"""
+template <class Archive, class T> void write(Archive &, const char *, const T &) { __builtin_trap(); }
+#define check(condition) no_such_name
+#define write(what) no_such_name
+#define FUNCTION_NAME no_such_name
+#define RETRY(call) ({ __typeof__(call) result = (call); result; })
+#define ON_ONE_LINE(a, b) void a() { TimeTrace_record(__func__); } void b() { TimeTrace_record(__func__); }
+ON_ONE_LINE(first, second)
+int main() {
+    TimeTrace_value("level", 3);
+    TimeTrace_record("left"); TimeTrace_record("right");
+    first(), second();
+    return RETRY((TimeTrace_record("tried"), 0)) + TimeTrace_print();
+}
+"""
+PARALLEL = r"""
+#define packed no_such_name
+void work(int n);
+void work(int n) {
+#pragma omp parallel default(none) shared(n)
+    { TimeTrace_scope("part %d", n); TimeTrace_record("inside"); }
+}
+"""
 
 
 def messages(text):
@@ -177,6 +209,28 @@ class Compiling(Case):
                          ["loading", "begin pair", "end pair", "depth = 3", "pair = 7", f"bytes = {2.0**70}",
                           "1", "next 1", "begin operator%=", "end operator%=", "first", "other", '"indented',
                           "indented"])
+
+    def test_a_site_does_not_renumber_the_programs_lambdas(self):
+        options = {"language": "c++"}
+        self.compile(LAMBDAS, "-DNAME=untraced", "-DTIMETRACE_DISABLE", "-std=c++11", "-c", output="other.o", **options)
+        main = 'int untraced();\nint main() { printf("%d %d", traced(), untraced()); }'
+        self.assertEqual(self.output_of(LAMBDAS + main, "-DNAME=traced", "-std=c++11", objects=["other.o"], **options),
+                         "1 1")
+
+    def test_the_programs_own_names_and_macros_are_left_alone(self):
+        self.assertEqual(messages(self.output_of(NEIGHBOURS, "-std=gnu++11", language="c++")),
+                         ["level = 3", "left", "right", "first", "second", "tried"])
+
+    def test_a_site_has_the_end_of_any_file_name_in_cxx(self):
+        names = ["a", "x" * 8, "é/" * 100, "[" + "n" * 511, "<[" + "n" * 511]
+        sites = "".join(f'\n#line 7 "{name}"\nTimeTrace_record("here");' for name in names)
+        self.output_of("int main() {" + sites + '\nreturn TimeTrace_save("t.ttrace"); }', language="c++")
+        rows = harness.csv_rows(self.timetrace("export", "--format=csv", "-o-", "t.ttrace").stdout)
+        self.assertEqual([(row["file"], row["line"]) for row in rows], [(name[-512:], "7") for name in names])
+
+    def test_an_openmp_region_need_list_nothing_of_ours(self):
+        for language in "c", "c++":
+            self.compile(PARALLEL, "-fopenmp", "-fsyntax-only", language=language)
 
     def test_a_wide_integer_keeps_its_magnitude_in_c(self):
         text = self.output_of('int main(void) { TimeTrace_value("v", (__int128)-1e21); return TimeTrace_print(); }')

@@ -46,8 +46,12 @@ TIMETRACE_ENTRY_ uint64_t TimeTraceDetail_beginRequestScope_v2(TIMETRACE_AT_SITE
                                                                uint64_t id);
 TIMETRACE_ENTRY_ void TimeTraceDetail_endRequestScope_v2(uint64_t start, uint64_t id);
 
-#define TIMETRACE_IS_ON_() \
-    TIMETRACE_LIKELY_(__atomic_load_n(&TimeTraceDetail_control_v1, __ATOMIC_RELAXED) & TIMETRACE_ON_)
+/* A function, since OpenMP's default(none) refuses a global variable that the site itself names. */
+TIMETRACE_SMALL_ uint64_t TimeTraceDetail_isOn(void) {
+    return __atomic_load_n(&TimeTraceDetail_control_v1, __ATOMIC_RELAXED) & TIMETRACE_ON_;
+}
+
+#define TIMETRACE_IS_ON_() TIMETRACE_LIKELY_(TimeTraceDetail_isOn())
 
 /* `count` is a constant, so one call is left even at -O0. `words` has at least four elements. */
 #define TIMETRACE_CALL_(site, format, words, count)                                                 \

@@ -57,13 +57,15 @@
 
 /* A site, whose value is that of `finish`. That may use timetrace_site, timetrace_is_literal, timetrace_as.words
  * and timetrace_count. A constant settles whether the format is a literal before inlining can make a parameter
- * look like one, which would let two formats share a site. */
+ * look like one, which would let two formats share a site. Three spare bytes keep the values from being an empty
+ * structure, or a needlessly packed one, which compilers may warn of. */
 #define TIMETRACE_SITE_THEN_(kind, finish, ...) \
     __extension__({ \
         _Static_assert(TIMETRACE_PICK_(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, ~), \
                        "an event takes at most 8 arguments"); \
         TIMETRACE_EACH_(TIMETRACE_TAKE_, __VA_ARGS__) \
-        struct __attribute__((packed)) timetrace_values { TIMETRACE_EACH_(TIMETRACE_MEMBER_, __VA_ARGS__) }; \
+        struct __attribute__((__packed__)) timetrace_values { \
+            TIMETRACE_EACH_(TIMETRACE_MEMBER_, __VA_ARGS__) uint16_t timetrace_two; char timetrace_one; }; \
         enum { timetrace_is_literal = __builtin_constant_p(TIMETRACE_FIRST_(__VA_ARGS__, ~)), \
                timetrace_count = sizeof(struct timetrace_values) / 4 }; \
         static struct TimeTraceDetail_typedSite timetrace_site = { \
@@ -74,6 +76,8 @@
         finish; \
     })
 /* clang-format on */
+
+#define TIMETRACE_NUMBER_(number) ((uint64_t)(number))
 
 #define TIMETRACE_HERE_(...) &timetrace_site, TIMETRACE_FIRST_(__VA_ARGS__, ~)
 
@@ -112,13 +116,13 @@ TIMETRACE_SMALL_ void TimeTraceDetail_leaveRequestScope(const struct TimeTraceDe
         TimeTraceDetail_endRequestScope_v2(request->start, request->id);
 }
 
-#define TIMETRACE_DECLARE_SCOPE_(name, ...)                                            \
-    __attribute__((cleanup(TimeTraceDetail_leaveScope), unused)) const uint64_t name = \
-        (TIMETRACE_CHECK_(__VA_ARGS__),                                                \
+#define TIMETRACE_DECLARE_SCOPE_(name, ...)                                                    \
+    __attribute__((__cleanup__(TimeTraceDetail_leaveScope), __unused__)) const uint64_t name = \
+        (TIMETRACE_CHECK_(__VA_ARGS__),                                                        \
          TIMETRACE_IS_ON_() ? TIMETRACE_WRITE_(TIMETRACE_SCOPE_KIND_, __VA_ARGS__) : 0)
 
 #define TIMETRACE_DECLARE_REQUEST_(name, number, ...)                                                      \
-    __attribute__((cleanup(TimeTraceDetail_leaveRequestScope), unused))                                    \
+    __attribute__((__cleanup__(TimeTraceDetail_leaveRequestScope), __unused__))                            \
     const struct TimeTraceDetail_request name = __extension__({                                            \
         struct TimeTraceDetail_request timetrace_request = {0, 0};                                         \
         TIMETRACE_CHECK_(__VA_ARGS__);                                                                     \
