@@ -1,4 +1,5 @@
-/* A million turns of one loop, for callgrind to count: `instructions empty|none|four|string|request|off`. */
+/* A million turns of one loop, for callgrind to count: `instructions
+ * empty|none|four|pointer|string|request|off`. */
 #include <string.h>
 
 #include <timetrace.h>
@@ -12,9 +13,12 @@
         }                                                                            \
     }
 
+static const char *const formats[] = {"even", "odd"};
+
 LOOP(empty, (void)0)
 LOOP(none, TimeTrace_record("nothing"))
 LOOP(four, TimeTrace_record("%u %u %u %u", a, b, c, d))
+LOOP(pointer, TimeTrace_record(formats[a % 2]))
 LOOP(string, TimeTrace_record("%s", "sixteen letters."))
 LOOP(request, TimeTrace_request(a, "request"))
 
@@ -25,6 +29,7 @@ int main(int argc, char **argv) {
         TimeTrace_freeze();
     (strcmp(loop, "empty") == 0     ? measured_empty
      : strcmp(loop, "four") == 0    ? measured_four
+     : strcmp(loop, "pointer") == 0 ? measured_pointer
      : strcmp(loop, "string") == 0  ? measured_string
      : strcmp(loop, "request") == 0 ? measured_request
                                     : measured_none)(1000000);

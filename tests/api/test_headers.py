@@ -71,6 +71,13 @@ class Headers(harness.Case):
                         self.compile(compiler, ALL_HEADERS + MACROS, f"-std={standard}", switch, *STRICT,
                                      "-fsyntax-only", f"-x{language}")
 
+    def test_they_are_clean_under_one_compilers_own_warnings(self):
+        is_clang = "clang" in self.execute(harness.CC + ["--version"]).stdout
+        source = '#include <timetrace.h>\nvoid f(uint64_t t) { TimeTrace_recordAt(t, "at"); TimeTrace_end(); }\n'
+        self.compile(harness.CC, source, "-Wc++-compat", "-Wpacked", "-Werror", "-fsyntax-only", "-xc")
+        if not is_clang:
+            self.compile(harness.CXX, source, "-Wuseless-cast", "-Werror", "-fsyntax-only", "-xc++")
+
     def test_disabled_macros_leave_no_code(self):
         source = MACROS.replace("TimeTraceClock_now()", "0")
         for level in "-O0", "-O2":
@@ -115,4 +122,5 @@ class Instructions(harness.Case):
         empty = per_event("empty")
         self.assertLessEqual(per_event("none") - empty, 30 + slack)
         self.assertLessEqual(per_event("four") - empty, 40 + slack)
+        self.assertLessEqual(per_event("pointer") - empty, 56 + slack)
         self.assertLessEqual(round(per_event("off") - empty, 2), 4 + slack)

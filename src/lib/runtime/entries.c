@@ -17,6 +17,18 @@ TT_QUICK uint32_t number_of(const typed_site *site) {
     return __atomic_load_n(&site->site.literal.number, __ATOMIC_ACQUIRE);
 }
 
+TT_QUICK void put_words(struct tt_passage *passage, uint32_t count, uint32_t a, uint32_t b, uint32_t c,
+                        uint32_t d) {
+    if (count > 0)
+        tt_passage_put(passage, 0, a);
+    if (count > 1)
+        tt_passage_put(passage, 1, b);
+    if (count > 2)
+        tt_passage_put(passage, 2, c);
+    if (count > 3)
+        tt_passage_put(passage, 3, d);
+}
+
 ENTRY uint64_t TimeTraceDetail_recordWords_v2(typed_site *site, const char *format, const uint32_t *words) {
     if (tt_unshown_is_silent(number_of(site)))
         return 0;
@@ -73,6 +85,40 @@ __attribute__((noinline)) static uint64_t record_off(typed_site *site, const cha
     return record_unusual(site, format, a, b, c, d);
 }
 
+/* A format that is no literal, such as __func__, is common too. There is one of these for each count of
+ * words. */
+#define DEFINE_RECORD_BY_POINTER(count)                                                         \
+    __attribute__((noinline)) static uint64_t record_by_pointer##count(                         \
+        typed_site *site, const char *format, uint32_t a, uint32_t b, uint32_t c, uint32_t d) { \
+        return record_by_pointer(site, format, count, a, b, c, d);                              \
+    }
+
+TT_QUICK uint64_t record_by_pointer(typed_site *site, const char *format, uint32_t count, uint32_t a,
+                                    uint32_t b, uint32_t c, uint32_t d) {
+    struct tt_passage passage;
+    uint64_t control = TimeTraceDetail_control(), high, low;
+    tt_signal_fence();
+    uint32_t tag = TimeTraceDetail_tag(&site->site, false, format);
+    intptr_t place = tt_gate_likely_place();
+    if (TIMETRACE_LIKELY_(tag) && TIMETRACE_LIKELY_(tt_gate_equals(place, control)) &&
+        tt_passage_enter(&passage, place, control, 2 + count)) {
+        put_words(&passage, count, a, b, c, d);
+        if (TIMETRACE_LIKELY_(tt_passage_stamp(&passage, &high, &low))) {
+            uint64_t head = tt_passage_commit(&passage, tag, 2 + count, low);
+            tt_passage_leave(&passage);
+            return head;
+        }
+        tt_passage_leave(&passage);
+    }
+    return record_unusual(site, format, a, b, c, d);
+}
+
+DEFINE_RECORD_BY_POINTER(0)
+DEFINE_RECORD_BY_POINTER(1)
+DEFINE_RECORD_BY_POINTER(2)
+DEFINE_RECORD_BY_POINTER(3)
+DEFINE_RECORD_BY_POINTER(4)
+
 /* With four words there is no register to spare, and the entry point would save one for every event. */
 TT_QUICK uint64_t record_untagged(typed_site *site, const char *format, uint32_t count, uint32_t a,
                                   uint32_t b, uint32_t c, uint32_t d) {
@@ -81,7 +127,11 @@ TT_QUICK uint64_t record_untagged(typed_site *site, const char *format, uint32_t
     if (count == 2 && number & TT_SITE_STARTS_WITH_STRING && text)
         return record_string(site, text);
     if (!TIMETRACE_LIKELY_(number & TT_SITE_IS_OFF))
-        return record_unusual(site, format, a, b, c, d);
+        return (count == 0   ? record_by_pointer0
+                : count == 1 ? record_by_pointer1
+                : count == 2 ? record_by_pointer2
+                : count == 3 ? record_by_pointer3
+                             : record_by_pointer4)(site, format, a, b, c, d);
     return count < 4 && TIMETRACE_LIKELY_(tt_unshown_is_silent(number))
                ? 0
                : record_off(site, format, a, b, c, d);
@@ -123,14 +173,7 @@ TT_QUICK uint64_t record(typed_site *site, const char *format, uint32_t count, u
         tt_gate_set(tt_gate_passed_place(), control);
         return record_in_next_block(site, tt_site_literal(&site->site), a, b, c, d);
     }
-    if (count > 0)
-        tt_passage_put(&passage, 0, a);
-    if (count > 1)
-        tt_passage_put(&passage, 1, b);
-    if (count > 2)
-        tt_passage_put(&passage, 2, c);
-    if (count > 3)
-        tt_passage_put(&passage, 3, d);
+    put_words(&passage, count, a, b, c, d);
     /* Loading the place again is cheaper than saving a register for it. On Intel, a load after the clock read
      * would delay the next event's look at the gate by a seventh of an event. */
     place = count < 3 ? place : tt_gate_passed_place();
