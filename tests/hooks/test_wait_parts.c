@@ -78,7 +78,8 @@ static void a_poll_at_the_start_gives_way_to_the_loop(void **state) {
 }
 
 static void of_polls_at_one_depth_only_that_of_a_single_descriptor_is_a_wait(void **state) {
-    const struct tt_poll many = {5000, -1, 9100, false}, one = {9000, -1, 9100, true};
+    const struct tt_poll many = {5000, -1, 9100, false, .caller = 1},
+                         one = {9000, -1, 9100, true, .caller = 2};
     struct tt_loop loop = {0};
     (void)state;
     tt_loop_judge(&loop, one);
@@ -86,6 +87,13 @@ static void of_polls_at_one_depth_only_that_of_a_single_descriptor_is_a_wait(voi
     assert_int_equal(tt_loop_judge(&loop, one), TT_POLL_WAITS);
     assert_int_equal(tt_loop_judge(&loop, outer), TT_POLL_ENDS_TURN);
     assert_int_equal(tt_loop_judge(&loop, many), TT_POLL_ENDS_TURN);
+    const struct tt_poll shrunk = {5064, -1, 9100, true, .caller = 1};
+    assert_int_equal(tt_loop_judge(&loop, shrunk), TT_POLL_ENDS_TURN);
+
+    const struct tt_poll loops_epoll = {9000, 5, .top = 9100}, handlers_epoll = {8900, 6, .top = 9100};
+    assert_int_equal(tt_loop_judge(&loop, loops_epoll), TT_POLL_STARTS_LOOP);
+    assert_int_equal(tt_loop_judge(&loop, handlers_epoll), TT_POLL_WAITS);
+    assert_int_equal(tt_loop_judge(&loop, loops_epoll), TT_POLL_ENDS_TURN);
 }
 
 int main(void) {

@@ -166,6 +166,23 @@ class BesideTheLibrary(Case):
         start = calls.index("begin request 2000")
         self.assertEqual(calls[start + 1:start + 3], ["poll", "end request 2000"])
 
+    def test_a_childs_output_has_its_usual_name(self):
+        source = """#include <pthread.h>
+            #include <sys/wait.h>
+            #include <timetrace.h>
+            #include <unistd.h>
+            static void *idle(void *unused) { return unused; }
+            int main(void) {
+                pthread_t thread;
+                pthread_create(&thread, NULL, idle, NULL), pthread_join(thread, NULL);
+                if (fork()) wait(NULL);
+                TimeTrace_record("done");
+            }"""
+        self.execute(harness.CC + ["-I", harness.ROOT / "include", "-xc", "-", "-pthread", "-L", harness.BUILD,
+                                   f"-Wl,-rpath,{harness.BUILD}", "-ltimetrace"], input=source)
+        self.launch("./a.out", env={"TIMETRACE_OUTPUT": "own.%p.txt"})
+        self.assertEqual([path.name.count(".") for path in self.folder.glob("own.*")], [2, 2])
+
     def test_the_static_library(self):
         self.check(self.build("-no-pie", harness.BUILD / "libtimetrace.a"))
 

@@ -92,10 +92,29 @@ static uint32_t writer_of(const pthread_rwlock_t *lock) {
 static __thread struct reading {
     const pthread_rwlock_t *lock;
     uint64_t since;
+    bool is_repeated; /* the thread had the lock already */
 } readings[8];
 
 static struct reading *reading_of(const pthread_rwlock_t *lock) {
     return &readings[tt_handoff_bucket(lock) % (sizeof readings / sizeof *readings)];
+}
+
+/* Passes on the result of a call that locks for reading. */
+static int after_reading_begins(const pthread_rwlock_t *lock, int result) {
+    struct reading *reading = reading_of(lock);
+    if (!result && tt_handoff_is_awaited(lock))
+        *reading = (struct reading){lock, TimeTraceClock_now(), reading->lock == lock};
+    return result;
+}
+
+/* Returns 0 for a hold that began before anybody waited. */
+static uint64_t end_reading(const pthread_rwlock_t *lock) {
+    struct reading *reading = reading_of(lock);
+    if (reading->lock != lock)
+        return 0;
+    reading->lock = reading->is_repeated ? lock : NULL;
+    reading->is_repeated = false;
+    return reading->since;
 }
 
 /* Since glibc 2.25 one word has a bit for the writer's phase, one for a writer, and above those the readers.
@@ -126,14 +145,15 @@ __attribute__((noinline)) static int lock_rwlock(pthread_rwlock_t *lock, bool is
         is_for_writing ? TT_NEXT(pthread_rwlock_trywrlock)(lock) : TT_NEXT(pthread_rwlock_tryrdlock)(lock);
     if (result)
         result = wait_for_rwlock(lock, is_for_writing, caller);
-    if (!result && !is_for_writing && tt_handoff_is_awaited(lock))
-        *reading_of(lock) = (struct reading){lock, TimeTraceClock_now()};
-    return result;
+    return is_for_writing ? result : after_reading_begins(lock, result);
+}
+
+__attribute__((noinline)) static int try_reading(pthread_rwlock_t *lock) {
+    return after_reading_begins(lock, TT_NEXT(pthread_rwlock_tryrdlock)(lock));
 }
 
 __attribute__((noinline)) static int unlock_rwlock(pthread_rwlock_t *lock) {
-    const struct reading *reading = reading_of(lock);
-    uint64_t read_since = reading->lock == lock ? reading->since : 0;
+    uint64_t read_since = end_reading(lock);
     if (tt_handoff_is_awaited(lock))
         tt_waiter_hand_off(lock, writer_in_any_process(lock) ? TT_HANDOFF_IN_TURN : read_since);
     return TT_NEXT(pthread_rwlock_unlock)(lock);
@@ -143,11 +163,23 @@ WRAP_QUICKLY(pthread_rwlock_rdlock, pthread_rwlock_t *,
              !(is_busy(lock, false) | tt_handoff_was_contended(lock)), lock_rwlock(lock, false, CALLER))
 WRAP_QUICKLY(pthread_rwlock_wrlock, pthread_rwlock_t *,
              !(is_busy(lock, true) | tt_handoff_was_contended(lock)), lock_rwlock(lock, true, CALLER))
+WRAP_QUICKLY(pthread_rwlock_tryrdlock, pthread_rwlock_t *, !tt_handoff_is_awaited(lock), try_reading(lock))
 WRAP_QUICKLY(pthread_rwlock_unlock, pthread_rwlock_t *, !tt_handoff_is_awaited(lock), unlock_rwlock(lock))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
+#define WRAP_TIMED_READING(name, parameters, arguments)                                         \
+    TT_EXPORTED int name parameters {                                                           \
+        struct tt_waiting waiting = TT_WAITING(name, .object = lock, .other = writer_of(lock)); \
+        tt_waiting_begin(&waiting);                                                             \
+        int result = TT_NEXT(name) arguments;                                                   \
+        tt_waiting_end(&waiting, !result);                                                      \
+        return after_reading_begins(lock, result);                                              \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* These check their time or their clock even if the lock is free, so they are not tried first. */
-TT_WRAP(int, pthread_rwlock_timedrdlock, (pthread_rwlock_t * lock, const struct timespec *until),
-        (lock, until), .object = lock, .other = writer_of(lock))
+WRAP_TIMED_READING(pthread_rwlock_timedrdlock, (pthread_rwlock_t * lock, const struct timespec *until),
+                   (lock, until))
 TT_WRAP(int, pthread_rwlock_timedwrlock, (pthread_rwlock_t * lock, const struct timespec *until),
         (lock, until), .object = lock, .other = writer_of(lock))
 
@@ -155,9 +187,9 @@ TT_WRAP(int, pthread_rwlock_timedwrlock, (pthread_rwlock_t * lock, const struct 
 TT_WRAP(int, pthread_mutex_clocklock,
         (pthread_mutex_t * mutex, clockid_t clock, const struct timespec *until), (mutex, clock, until),
         .options = options_for(mutex), .object = mutex, .other = holder_of(mutex))
-TT_WRAP(int, pthread_rwlock_clockrdlock,
-        (pthread_rwlock_t * lock, clockid_t clock, const struct timespec *until), (lock, clock, until),
-        .object = lock, .other = writer_of(lock))
+WRAP_TIMED_READING(pthread_rwlock_clockrdlock,
+                   (pthread_rwlock_t * lock, clockid_t clock, const struct timespec *until),
+                   (lock, clock, until))
 TT_WRAP(int, pthread_rwlock_clockwrlock,
         (pthread_rwlock_t * lock, clockid_t clock, const struct timespec *until), (lock, clock, until),
         .object = lock, .other = writer_of(lock))

@@ -11,8 +11,8 @@ enum tt_poll_role tt_loop_judge(struct tt_loop *loop, struct tt_poll poll) {
     if (tt_loop_knows(loop, poll))
         poll.top = known->top;
     bool is_level = poll.top == known->top;
-    bool is_alike =
-        poll.frame == known->frame || (is_level && poll.has_one_descriptor == known->has_one_descriptor);
+    bool is_peer = poll.caller == known->caller || poll.has_one_descriptor == known->has_one_descriptor;
+    bool is_alike = poll.frame == known->frame || (is_level && is_peer);
     bool is_same = is_epoll ? poll.epoll_fd == known->epoll_fd : !was_epoll && is_alike;
     if (loop->calls && is_same) {
         loop->poll = poll;
@@ -20,7 +20,7 @@ enum tt_poll_role tt_loop_judge(struct tt_loop *loop, struct tt_poll poll) {
         loop->others = 0;
         return TT_POLL_ENDS_TURN;
     }
-    bool is_outer = is_level ? !poll.has_one_descriptor : poll.top > known->top;
+    bool is_outer = is_level ? !poll.has_one_descriptor && !was_epoll : poll.top > known->top;
     bool is_greater = is_epoll == was_epoll ? is_outer : is_epoll && (is_outer || !is_believed);
     if (loop->calls && !is_greater && ++loop->others < (is_believed ? PATIENCE : PATIENCE_AT_FIRST))
         return TT_POLL_WAITS;

@@ -17,6 +17,7 @@ struct tt_poll {
     /* Where its caller's frame begins. An array of descriptors in that frame makes the call no deeper. */
     uintptr_t top;
     bool has_one_descriptor;
+    uintptr_t caller;
 };
 
 /* Zeroed, it has seen no poll. */

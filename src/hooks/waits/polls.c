@@ -57,6 +57,7 @@ __attribute__((noinline)) static uintptr_t find_top(uintptr_t caller, uintptr_t 
 static enum tt_poll_role judge(const struct tt_waiting *waiting, struct tt_poll poll) {
     if (waiting->options & TT_WAITING_SLEEPS)
         return TT_POLL_WAITS;
+    poll.caller = waiting->caller;
     if (!tt_loop_knows(&self.loop, poll))
         poll.top = find_top(waiting->caller, poll.frame);
     return tt_loop_judge(&self.loop, poll);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "base/peer.h"
+
 /* A static program has none. */
 extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak)); // NOLINT(readability-redundant-declaration)
 
@@ -30,17 +32,22 @@ __asm__(".pushsection .note.timetrace,\"a\",%note\n"
         ".long tt_module_recording - .\n"
         ".popsection");
 
-static int find_own_name(struct dl_phdr_info *module, size_t size, void *name) {
-    (void)size;
+static bool holds(const struct dl_phdr_info *module, const void *address) {
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        uintptr_t offset = (uintptr_t)&tt_module_recording - module->dlpi_addr - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && offset < segment->p_memsz) {
-            *(const char **)name = module->dlpi_name;
-            return 1;
-        }
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
     }
-    return 0;
+    return false;
+}
+
+static int find_own_name(struct dl_phdr_info *module, size_t size, void *name) {
+    (void)size;
+    if (!holds(module, &tt_module_recording))
+        return 0;
+    *(const char **)name = module->dlpi_name;
+    return 1;
 }
 
 void *tt_module_symbol(void *library, const char *name) {
@@ -166,6 +173,9 @@ struct census {
 static int count_copy(struct dl_phdr_info *module, size_t size, void *context) {
     struct census *census = context;
     (void)size;
+    /* The copy in the hooks of `run --waits` writes no output. */
+    if (tt_peer_address() && holds(module, tt_peer_address()))
+        return 0;
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type != PT_NOTE)

@@ -5,6 +5,10 @@ extern const struct tt_peer TT_PEER_SYMBOL __attribute__((weak, visibility("defa
 
 __attribute__((weak)) bool tt_is_companion;
 
+const void *tt_peer_address(void) {
+    return &TT_PEER_SYMBOL;
+}
+
 void tt_peer_look_away(void) {
     if (&TT_PEER_SYMBOL)
         TT_PEER_SYMBOL.count_depth(1);

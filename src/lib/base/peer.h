@@ -18,6 +18,9 @@ struct tt_peer {
 /* True only in the hooks, whose definition takes the place of the library's. */
 extern bool tt_is_companion;
 
+/* An address in the hooks, or NULL if they are not loaded. */
+const void *tt_peer_address(void);
+
 /* Around calls that the hooks are not to record. They nest. */
 void tt_peer_look_away(void);
 void tt_peer_look_back(void);
