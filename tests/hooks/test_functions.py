@@ -123,6 +123,11 @@ class Stacks(hooked.Case):
                          (calls, signals, calls + signals))
         self.assertNotIn("did not", self.notes)
 
+    def test_a_handler_ends_no_call_that_it_interrupts(self):
+        self.play("deep_storm")
+        self.assertIn("descend", self.counts())
+        self.assertNotIn("did not", self.notes)
+
     def test_pthread_exit_leaves_calls_unfinished(self):
         self.play("thread_exit")
         self.assertEqual({name: (row["count"], row["unfinished"]) for name, row in self.spans().items()},

@@ -125,6 +125,11 @@ static inline int foresee(struct tt_calls *calls, const struct tt_thread *thread
     return 0;
 }
 
+bool tt_calls_may_foresee(const struct tt_calls *calls, const struct tt_thread *thread) {
+    const struct tt_thread_calls *own = &calls->threads.items[thread->index];
+    return own->open.count && own->open.items[own->open.count - 1].ring == calls->ring;
+}
+
 int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, struct tt_hook_event next,
                      tt_time time) {
     return foresee(calls, thread, &calls->threads.items[thread->index], next, time);
@@ -132,7 +137,7 @@ int tt_calls_foresee(struct tt_calls *calls, const struct tt_thread *thread, str
 
 bool tt_calls_look_further(const struct tt_calls *calls, const struct tt_thread *thread) {
     const struct tt_thread_calls *own = &calls->threads.items[thread->index];
-    return own->should_look_further && own->open.count && !calls->ends_left;
+    return own->should_look_further && !calls->ends_left;
 }
 
 /* A call in which the program has begun a span of its own stays open until that has ended. */
@@ -178,6 +183,7 @@ static int take_call(struct tt_calls *calls, struct tt_thread_calls *own, struct
     if ((own->open.count == TT_EVENT_MAX_DEPTH && suspend_from(calls, event->thread, 0)) ||
         !tt_array_reserve(&own->open, own->open.count + 1))
         return -ENOMEM;
+    hook.ring = calls->ring;
     hook.own_spans = (uint32_t)own->own_spans;
     own->open.items[own->open.count++] = hook;
     event->key = key_of(hook.site, hook.frame);

@@ -15,7 +15,9 @@
 struct tt_hook_event {
     const struct tt_site *site;
     uint32_t frame;
-    uint32_t own_spans; /* of an open call: how many of the program's own spans were open as it began */
+
+    /* Of an open call: its ring, and how many of the program's own spans were open as it began. */
+    uint32_t ring, own_spans;
 };
 
 /* A thread's next event. It has no site unless it is a hook's, and its time is INT64_MIN if it is unknown. */
@@ -30,6 +32,7 @@ struct tt_thread_calls;
 struct tt_calls {
     struct tt_trace *trace;
     TT_ARRAY(struct tt_thread_calls) threads; /* by index */
+    uint32_t ring;                            /* of the source's latest event; the merge sets it */
     struct tt_map suspended;                  /* process and key -> 1 */
 
     /* What is to be handed out before the source's next event: ends on one thread, and then `held`. */
@@ -46,6 +49,9 @@ int tt_calls_give(struct tt_calls *calls, struct tt_event *event);
 
 /* Takes every event of the source but its layers. Returns 1 to hand it out, 0 not to, or -ENOMEM. */
 int tt_calls_take(struct tt_calls *calls, struct tt_event *event);
+
+/* False for a signal handler's ring, whose next event belongs to some later signal. */
+bool tt_calls_may_foresee(const struct tt_calls *calls, const struct tt_thread *thread);
 
 /* After an event that is handed out, tells of its thread's next, as a tt_coming_event has it. The ends that
  * this implies then follow at once, and so in time order with other threads' events and with layers. Returns

@@ -139,6 +139,8 @@ static struct tt_coming_event look_ahead(const struct merge *merge) {
 }
 
 static int foresee(struct merge *merge, const struct tt_thread *thread) {
+    if (!tt_calls_may_foresee(&merge->calls, thread))
+        return 0;
     struct tt_coming_event ahead = look_ahead(merge);
     int status = tt_calls_foresee(&merge->calls, thread, ahead.hook, ahead.time);
     if (status || ahead.hook.site || !tt_calls_look_further(&merge->calls, thread))
@@ -158,6 +160,7 @@ static int next_with_calls(struct tt_feed *feed, struct tt_event *event) {
         merge->last_run = merge->runs.count ? tt_tournament_winner(&merge->runs) : NULL;
         if ((got = next(feed, event)) <= 0 || tt_event_is_layer(event) || event->site->is_turn)
             return got;
+        merge->calls.ring = merge->last_run ? merge->last_run->entry->ring : 0;
         if ((got = tt_calls_take(&merge->calls, event)) > 0)
             return foresee(merge, event->thread) ? -ENOMEM : 1;
         if (got)

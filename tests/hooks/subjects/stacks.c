@@ -126,6 +126,23 @@ APART static void storm(void) {
     printf("%d %d\n", calls, signals_seen);
 }
 
+APART static void descend(int depth) {
+    volatile char room[900];
+    room[0] = 0;
+    TimeTrace_record("at %d", depth + room[0]);
+    if (depth)
+        descend(depth - 1);
+}
+
+/* The handler's events are in a ring of their own, where the next is that of a signal at another depth. */
+APART static void deep_storm(void) {
+    signal(SIGALRM, on_signal);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+    for (int calls = 0; signals_seen < 60 && calls < 30000; calls++)
+        descend(10);
+    signal(SIGALRM, SIG_IGN);
+}
+
 APART static void quit(void) {
     pthread_exit(NULL);
 }
@@ -233,9 +250,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(plain),     SCENE(deep),        SCENE(jumps),   SCENE(signals),
-                  SCENE(storm),     SCENE(thread_exit), SCENE(fibers),  SCENE(forks),
-                  SCENE(own_spans), SCENE(frozen),      SCENE(trapping)};
+    } scenes[] = {SCENE(plain),     SCENE(deep),        SCENE(jumps),    SCENE(signals),
+                  SCENE(storm),     SCENE(thread_exit), SCENE(fibers),   SCENE(forks),
+                  SCENE(own_spans), SCENE(frozen),      SCENE(trapping), SCENE(deep_storm)};
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)
             scenes[i].play();
