@@ -102,7 +102,7 @@ void tt_benchmarks_write_table(const struct tt_comparison *comparison, struct tt
 
 /* A row fails only if all of its interval is past the limit. */
 int tt_benchmarks_gate(const struct tt_comparison *comparison, double limit) {
-    bool fails = false, has_judged = false;
+    bool fails = false, has_judged = false, is_crowded = false;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct tt_change_row *row = &comparison->rows.items[i];
         char change[TT_CHANGE_TEXT_SIZE], low[TT_CHANGE_TEXT_SIZE];
@@ -114,6 +114,8 @@ int tt_benchmarks_gate(const struct tt_comparison *comparison, double limit) {
         else if (is_too_slow)
             tt_warn("benchmark \"%.200s\" is slower than the limit of %g%% allows: %s, and at least %s",
                     row->name, limit, change, low);
+        else if (row->change > limit && row->depends_on_others)
+            is_crowded = true;
         else if (row->change > limit && row->verdict != TT_CHANGE_SAME)
             tt_warn("warning: cannot tell whether benchmark \"%.200s\" is past the limit of %g%%: %s, but "
                     "within its noise; run more",
@@ -123,6 +125,9 @@ int tt_benchmarks_gate(const struct tt_comparison *comparison, double limit) {
     }
     if (!fails && tt_results_next_without_trials(&comparison->sides[1], &(size_t){0}))
         return tt_error(EINVAL, "--fail-above cannot check a benchmark that has only aggregates");
+    if (!fails && is_crowded)
+        return tt_error(EINVAL, "--fail-above cannot check a benchmark that seems past the limit: other "
+                                "processes took more from one side; run both on a quiet CPU");
     if (!fails && !has_judged)
         return tt_error(
             EINVAL, "--fail-above has nothing to check: no benchmark has two or more trials on both sides");

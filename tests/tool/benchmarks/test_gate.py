@@ -87,6 +87,7 @@ class Gate(harness.Case):
         rows, errors = self.rows("waiting.json", "excused.json")
         self.assertEqual(rows["x"]["verdict"], "unclear")
         self.assertIn("other processes took more from one side", errors)
+        self.timetrace("diff", "--fail-above=5", "excused.json", "waiting.json", status=2)
 
     def test_a_benchmark_with_only_aggregates_is_named_and_stops_the_gate(self):
         results = json.loads((self.folder / self.save("a.json", {"x": STEADY})).read_text())
