@@ -1,5 +1,6 @@
 #include "symbols/spelling.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,19 +68,35 @@ static bool drop_parameters(char *name) {
     return false;
 }
 
-/* Only a template has one, and it ends at the last space outside brackets. An operator's name has brackets
- * and spaces of its own. */
-static void drop_return_type(char *name) {
-    if (name[strlen(name) - 1] != '>')
-        return;
-    const char *start = name;
+/* Where the qualified name that reaches `end` starts, or NULL if `end` is inside brackets. */
+static const char *find_start(const char *name, const char *end) {
     int depth = 0;
-    for (const char *at = name; *at && (depth || strncmp(at, "operator", 8) != 0); at++) {
-        depth += !!strchr("<({[", *at) - !!strchr(">)}]", *at);
+    for (const char *at = end; at-- > name;) {
+        depth += !!strchr(">)}]", *at) - !!strchr("<({[", *at);
+        if (depth < 0)
+            return NULL;
         if (*at == ' ' && !depth && strncmp(at, " const::", 8) != 0)
-            start = at + 1;
+            return at + 1;
     }
-    memmove(name, start, strlen(start) + 1);
+    return name;
+}
+
+static bool is_in_word(char character) {
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+/* Only a template has one. The search goes backwards, since a return type may hold a `<` that is no bracket.
+ * An operator's name has brackets and spaces of its own. */
+static void drop_return_type(char *name) {
+    const char *end = name + strlen(name), *start = NULL;
+    if (end[-1] != '>')
+        return;
+    for (const char *at = name; !start && (at = strstr(at, "operator")); at++)
+        if ((at == name || !is_in_word(at[-1])) && !is_in_word(at[strlen("operator")]))
+            start = find_start(name, at);
+    start = start ? start : find_start(name, end);
+    if (start)
+        memmove(name, start, strlen(start) + 1);
 }
 
 static void drop_rust_hash(char *name) {

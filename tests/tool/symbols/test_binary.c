@@ -121,19 +121,22 @@ TEST(a_file_that_is_written_over_is_read_no_more) {
 TEST(symbols_are_spelt_as_people_know_them) {
     need_libdw();
 #ifdef TT_HAS_LIBDW
-    static const char *const cases[][2] = {{"serve.part.0.cold", "serve"},
-                                           {"memcpy@@GLIBC_2.14", "memcpy"},
-                                           {"main.(*Server).partition", "main.(*Server).partition"},
-                                           {"_ZNK2db5Table3GetEi.isra.0", "db::Table::Get"},
-                                           {"_Z4findISt6vectorIiSaIiEEEPKcT_", "find<...>"},
-                                           {"_ZN3BoxIiE3getEv", "Box<int>::get"},
-                                           {"_ZN3BoxISt6vectorIiSaIiEEElsEi", "Box<...>::operator<<"},
-                                           {"_ZN12_GLOBAL__N_14workEPFvvE", "(anonymous namespace)::work"},
-                                           {"_ZZ4mainENKUlvE_clEv", "main::{lambda()#1}::operator()"},
-                                           {"_ZltIiEbRK1AIT_ES4_", "operator< <int>"},
-                                           {"_ZZ3getvE5mutex", "get()::mutex"},
-                                           {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
-                                           {"_Znot mangled", "_Znot mangled"}};
+    static const char *const cases[][2] = {
+        {"serve.part.0.cold", "serve"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+        {"main.(*Server).partition", "main.(*Server).partition"},
+        {"_ZNK2db5Table3GetEi.isra.0", "db::Table::Get"},
+        {"_Z4findISt6vectorIiSaIiEEEPKcT_", "find<...>"},
+        {"_ZN3BoxIiE3getEv", "Box<int>::get"},
+        {"_ZN3BoxISt6vectorIiSaIiEEElsEi", "Box<...>::operator<<"},
+        {"_ZN12_GLOBAL__N_14workEPFvvE", "(anonymous namespace)::work"},
+        {"_ZZ4mainENKUlvE_clEv", "main::{lambda()#1}::operator()"},
+        {"_ZltIiEbRK1AIT_ES4_", "operator< <int>"},
+        {"_Z6rehashIiENSt9enable_ifIXlestT_Li8EEiE4typeES1_", "rehash<int>"},
+        {"_ZN3app4makeIiEENS_9operators1REv", "app::make<int>"},
+        {"_ZZ3getvE5mutex", "get()::mutex"},
+        {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
+        {"_Znot mangled", "_Znot mangled"}};
     for (size_t i = 0; i < TT_COUNT(cases); i++) {
         char *name = tt_spelling_of(cases[i][0]);
         assert_string_equal(name, cases[i][1]);
