@@ -225,10 +225,15 @@ struct tt_request {
     const struct tt_site *site;     /* of its begin; NULL if that was not handed out */
     const struct tt_thread *thread; /* that began it */
     tt_time begin;
-    bool is_kept;     /* its begin was */
-    bool has_gap;     /* a thread lost history while it was in the request, or after it began it */
-    uint64_t mark;    /* the reader's own; 0 at first */
-    tt_time overhead; /* the recorder's own time in it so far; at its end, at most its duration */
+    bool is_kept;              /* its begin was */
+    bool has_gap;              /* a thread lost history while it was in the request, or after it began it */
+    uint64_t mark;             /* the reader's own; 0 at first */
+    tt_time overhead;          /* the recorder's own time in it so far; at its end, at most its duration */
+    struct tt_request *around; /* of a scope: the request that its thread goes back to, or NULL */
+
+    /* At an event that takes it from the queue: the earliest that it can have been waiting for this thread.
+     * If the thread took a later request first, this one was waiting for something else, such as a reply. */
+    tt_time ready;
 };
 
 /* Valid until the next event is read; the site and the thread last as long as the trace. */

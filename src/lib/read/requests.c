@@ -118,7 +118,7 @@ static void leave(struct tt_requests *requests, struct tt_whereabouts *thread, t
         return;
     struct tt_open_request *open = strand->request;
     strand->is_taken = false;
-    open->left_at = time;
+    open->left_at = strand->left = time;
     thread->strand = NULL;
     thread->request = NULL;
     release(requests, thread->left, &thread->cut);
@@ -196,8 +196,7 @@ static void give_up_namesake(struct tt_requests *requests, const struct tt_event
     }
 }
 
-/* Across a gap, the end and the begin might belong to two uses of one id. A kept interval vouches for them.
- */
+/* Across a gap, the end and the begin might belong to two uses of one id, even if both were kept. */
 static void describe_end(struct tt_requests *requests, struct tt_open_request *open, struct tt_event *event) {
     event->flags |= TT_EVENT_ORPHAN;
     event->duration = 0;
@@ -209,8 +208,7 @@ static void describe_end(struct tt_requests *requests, struct tt_open_request *o
     event->arguments_size = (uint32_t)open->arguments.count;
     request->has_gap |= thread_of(requests, request->thread)->gaps != open->first_threads_gaps;
     requests->in_doubt += open->is_in_doubt;
-    bool is_kept = request->is_kept && event->flags & TT_EVENT_KEPT;
-    if (request->site && !open->is_in_doubt && (!request->has_gap || is_kept)) {
+    if (request->site && !open->is_in_doubt && !request->has_gap) {
         event->flags &= ~TT_EVENT_ORPHAN;
         event->duration = event->time - request->begin;
     }
@@ -222,8 +220,13 @@ void tt_requests_describe(struct tt_requests *requests, struct tt_event *event) 
     if (event->kind == TT_EVENT_REQUEST_BEGIN)
         give_up_namesake(requests, event);
     struct tt_open_request *open = event->kind == TT_EVENT_REQUEST_BEGIN ? NULL : find(requests, event);
-    if (open && is_queued(open))
+    if (open && is_queued(open)) {
+        struct tt_whereabouts *thread = thread_of(requests, event->thread);
         event->flags |= TT_EVENT_FROM_QUEUE;
+        if (open->left_at > thread->latest_taken)
+            thread->latest_taken = open->left_at;
+        open->request.ready = thread->latest_taken;
+    }
     if (event->kind == TT_EVENT_REQUEST_END)
         describe_end(requests, open, event);
     else if (!open)
@@ -239,6 +242,7 @@ static void begin(struct tt_requests *requests, struct tt_open_request *open, co
     /* One of the same site was more likely left by a longjmp than entered again by recursion. */
     if (event->site->is_scope && current && current->begin_site != event->site)
         open->around = hold(current);
+    open->request.around = open->around ? &open->around->request : NULL;
     enter(requests, open, event);
 }
 
@@ -322,18 +326,25 @@ bool tt_requests_find_span(struct tt_requests *requests, const struct tt_event *
     return ends_scope;
 }
 
-/* A span that began before its request was last entered was suspended, so not all of it was here. */
+static struct tt_open_span *span_around(struct tt_whereabouts *thread, const struct tt_strand *strand) {
+    for (struct tt_open_request *around = strand->request->around; around; around = around->around)
+        EACH_STRAND(other, around)
+            if (other->thread == strand->thread && other->stack.innermost)
+                return other->stack.innermost;
+    return thread->own_stack.innermost;
+}
+
+/* A span that began before its request was last entered was suspended, so not all of it was here. Once the
+ * thread has left the request, its later spans are credited by themselves. */
 void tt_requests_credit(struct tt_whereabouts *thread, const struct tt_span_stack *stack,
                         const struct tt_event *end) {
     const struct tt_strand *strand = (const struct tt_strand *)stack;
-    const struct tt_open_request *around = strand->request->around;
-    while (around && !around->first_strand.stack.innermost)
-        around = around->around;
-    struct tt_open_span *outer = around ? around->first_strand.stack.innermost : thread->own_stack.innermost;
-    const struct tt_span *span = end->span;
-    if (outer && strand->thread == end->thread->index && span->begin >= strand->entered &&
-        span->begin >= outer->span.begin)
-        outer->span.inner_time += (double)end->duration;
+    tt_time begin = end->span->begin;
+    if (strand->thread != end->thread->index || begin < strand->entered)
+        return;
+    struct tt_open_span *outer = span_around(thread, strand);
+    if (outer && begin >= outer->span.begin)
+        outer->span.inner_time += (double)(strand->is_taken ? end->duration : strand->left - begin);
 }
 
 void tt_requests_break_off(struct tt_requests *requests, size_t index) {

@@ -18,6 +18,7 @@ struct tt_strand {
     struct tt_open_request *request;
     struct tt_strand *next;
     tt_time entered; /* last, other than at the end of a request scope inside it */
+    tt_time left;
     bool is_taken;
     uint32_t thread; /* the index of the one that has taken it */
 };
@@ -30,6 +31,7 @@ struct tt_whereabouts {
     struct tt_cut_spans cut;
 
     struct tt_open_request *left; /* the last that it left with spans open: their ends may follow at once */
+    tt_time latest_taken;         /* of the times at which the requests that it took up had been left */
     uint64_t gaps;
     uint64_t scopes_ended_early; /* by TimeTrace_end(), so that their own ends are left over */
 };

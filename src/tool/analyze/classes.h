@@ -23,6 +23,7 @@ struct tt_watched_step {
     tt_time start, end;
     const struct tt_thread *from, *to;
     bool may_wait; /* other steps of those threads lie in it */
+    tt_time ready; /* from when it may have been waiting for `to` */
 };
 
 /* Slow ones are picked in proportion to their excess, so each pick stands for as much of it as any other. */

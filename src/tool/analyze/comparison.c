@@ -24,8 +24,9 @@ struct step_sums {
     struct class_sums classes[2];
     struct counter_sum (*counters)[2]; /* by counter and class, or NULL */
     bool has_switches;
-    double unwatched;  /* of the slow requests' time: its switches were dropped */
-    uint32_t last_way; /* its place plus one */
+    double unwatched;    /* of the slow requests' time: its switches were dropped */
+    double after_others; /* and this much ended just after another thread had left */
+    uint32_t last_way;   /* its place plus one */
 };
 
 /* One way into a step: the events at its two ends. */
@@ -112,7 +113,9 @@ static int watch(struct job *job, const struct tt_request_step *step, uint32_t k
                                           step->event->time,
                                           step->thread_before,
                                           step->event->thread,
-                                          !step->is_threads_step};
+                                          !step->is_threads_step &&
+                                              !(step->is_concurrent && step->kind != TT_STEP_QUEUE),
+                                          tt_request_step_ready(step)};
     return 0;
 }
 
@@ -170,6 +173,8 @@ static int add_step(void *context, const struct tt_request_step *step) {
         return -ENOMEM;
     way->excess += class & TT_SLOW ? (double)step->step / (double)slow->slow_count : 0;
     way->excess -= class & TT_TYPICAL ? (double)step->step / (double)slow->typical_count : 0;
+    slow->has_concurrent_steps |= step->is_concurrent;
+    sums->after_others += class & TT_SLOW && step->follows_other ? (double)step->step : 0;
     const struct tt_process *process = step->event->thread->process;
     sums->has_switches |= process->has_switches;
     if (class & TT_SLOW && tt_process_lacks(process, TT_LAYER_SWITCHES, step->time_before, step->event->time))
@@ -230,7 +235,8 @@ static int describe_step(struct job *job, struct tt_slow_step *step, const struc
                                   .preempted =
                                       unknown + slower->preempted / slows - typical->preempted / typicals,
                                   .typical_count = (double)typical->count / typicals,
-                                  .slow_count = (double)slower->count / slows};
+                                  .slow_count = (double)slower->count / slows,
+                                  .follows_others = sums->after_others > slower->time / 2};
     slow->has_switches |= sums->has_switches;
     if (sums->counters && !(step->counters = mean_counts(slow, sums, step)))
         return tt_error_no_memory();

@@ -21,6 +21,7 @@ struct tt_claim {
     bool is_holders; /* the time is that of a thread that was waited for */
     uint8_t band;    /* of a slow request */
     uint8_t step;    /* 0 or 1 for the steps with the most excess, or TT_OTHER_STEP */
+    tt_time ready;   /* if it is queued: from when it may have been waiting for the thread */
 };
 
 struct tt_band {

@@ -27,6 +27,7 @@ struct tt_slow_step {
     double typical_count, slow_count; /* times a request */
     double
         *counters; /* for each of the trace's, a mean for typical requests and one for slow ones; or NULL */
+    bool follows_others; /* most of its time ended just after another thread had left the request */
 };
 
 struct tt_request_event {
@@ -68,6 +69,7 @@ enum tt_verdict_kind {
     TT_SLOW_TANGLED,         /* the requests interleave, or their ends may be mispaired */
     TT_SLOW_MISSING_HISTORY, /* the requests that matter most are not whole */
     TT_SLOW_TOO_FEW,
+    TT_SLOW_FAN_OUT,     /* the top step may only have waited for another thread in the same request */
     TT_SLOW_ORDINARY,    /* the steps only vary as they always do */
     TT_SLOW_SPREAD,      /* no step holds much of the excess */
     TT_SLOW_LIKE_STALLS, /* it falls where the time usually goes, as stalls from outside would */
@@ -106,7 +108,8 @@ struct tt_slow {
     double typical, slow; /* each group's mean latency */
     bool has_switches;    /* some steps have an off_cpu */
     bool is_too_few, is_tangled;
-    bool is_recent_only; /* a ring has wrapped, so there may have been earlier requests */
+    bool has_concurrent_steps; /* so how often a step is taken says little */
+    bool is_recent_only;       /* a ring has wrapped, so there may have been earlier requests */
 
     TT_ARRAY(struct tt_slow_step) steps;     /* largest excess first */
     TT_ARRAY(struct tt_worst_request) worst; /* slowest first */

@@ -165,7 +165,25 @@ static void charge_link(struct tt_ledger *ledger, const struct link *link, tt_ti
     }
 }
 
+/* A thread that went idle had nothing ready, so what it did before delayed no request that it took later. */
+static tt_time start_of_last_idling(const struct tt_history *history, tt_time from, tt_time to) {
+    const tt_stretches *waits = &history->waits;
+    for (const struct tt_stretch *wait = tt_stretches_after(waits, from);
+         wait && wait < waits->items + waits->count && wait->start < to; wait++)
+        if (wait->start > from && !wait->is_in_request && may_bring_work(&wait->wait))
+            from = wait->start;
+    return from;
+}
+
 void tt_ledger_charge(struct tt_ledger *ledger, const struct tt_claim *claim, const struct tt_thread *thread,
                       tt_time from, tt_time to) {
-    charge_link(ledger, &(struct link){.thread = thread, .claim = *claim}, from, to);
+    const struct link link = {.thread = thread, .claim = *claim};
+    if (claim->is_queued && from < to) {
+        tt_time ready = start_of_last_idling(&ledger->histories[thread->index],
+                                             claim->ready < to ? claim->ready : to, to);
+        if (ready > from)
+            charge_leaf(ledger, &link, &(struct piece){.start = from, .end = ready}, 0, TT_FRAME_QUEUE);
+        from = ready;
+    }
+    charge_link(ledger, &link, from, to);
 }

@@ -2,18 +2,23 @@
 
 #include <stdlib.h>
 
+#include "analyze/names.h"
 #include "base/error.h"
+
+static const char *text_of(struct tt_output *scratch) {
+    const char *text = tt_output_text(scratch);
+    if (!scratch->status)
+        return text;
+    tt_error_describe("out of memory");
+    return NULL;
+}
 
 const char *tt_message_of(const struct tt_event *event, struct tt_output *scratch) {
     tt_output_clear(scratch);
     if (event->kind == TT_EVENT_END ? event->site->begin != NULL : tt_event_marks_request(event))
         scratch->next = tt_put_event_prefix(tt_output_reserve(scratch, TT_EVENT_PREFIX_ROOM), event);
     tt_event_message(event, scratch);
-    const char *text = tt_output_text(scratch);
-    if (!scratch->status)
-        return text;
-    tt_error_describe("out of memory");
-    return NULL;
+    return text_of(scratch);
 }
 
 /* An id that one message prints as an integer and another as a whole double is the same id. */
@@ -39,7 +44,7 @@ bool tt_request_id_of_any(const struct tt_event *event, uint64_t *id) {
 }
 
 int tt_match_open(struct tt_match *match, const char *text) {
-    *match = (struct tt_match){.text = text, .length = strlen(text)};
+    *match = (struct tt_match){.text = text};
     if (strncmp(text, "begin ", strlen("begin ")) == 0)
         match->after_begin = text + strlen("begin ");
     return tt_output_open_memory(&match->message);
@@ -100,6 +105,19 @@ static enum tt_match_verdict judge_site(const struct tt_match *match, const stru
                                                 : TT_MATCH_NEVER;
 }
 
+enum tt_closeness tt_closeness_of(const char *name, const char *text) {
+    const char *found = strstr(name, text);
+    if (found != name)
+        return found ? TT_CLOSE_INSIDE : TT_CLOSE_NOT;
+    return name[strlen(text)] ? TT_CLOSE_PREFIX : TT_CLOSE_WHOLE;
+}
+
+const char *tt_run_time_name_of(const struct tt_event *begin, struct tt_output *scratch) {
+    tt_output_clear(scratch);
+    tt_event_message(begin, scratch);
+    return text_of(scratch);
+}
+
 int tt_match_judge(struct tt_match *match, const struct tt_event *event) {
     uint8_t *verdict = tt_array_at(&match->verdicts, event->site->index);
     if (!verdict)
@@ -108,30 +126,37 @@ int tt_match_judge(struct tt_match *match, const struct tt_event *event) {
         *verdict = judge_site(match, event->site);
     if (*verdict != TT_MATCH_BY_MESSAGE)
         return *verdict == TT_MATCH_ALWAYS;
+    if (match->closeness) {
+        const char *name = tt_run_time_name_of(event, &match->message);
+        return name ? tt_closeness_of(name, match->text) == match->closeness : -ENOMEM;
+    }
     const char *message = tt_message_of(event, &match->message);
     return message ? holds(match, event->site, message) : -ENOMEM;
 }
 
-enum closeness { OTHER, PREFIX, WHOLE };
-
-static enum closeness closeness_of(const struct tt_match *match, const struct tt_site *site) {
-    if (!site->end || strncmp(site->name, match->text, match->length) != 0)
-        return OTHER;
-    return site->name[match->length] ? PREFIX : WHOLE;
+/* What a name only contains is left to tt_match_judge(), since a message may contain it as well. */
+static enum tt_closeness closeness_of_site(const struct tt_site *site, const char *text) {
+    enum tt_closeness closeness = site->end ? tt_closeness_of(site->name, text) : TT_CLOSE_NOT;
+    return closeness >= TT_CLOSE_PREFIX ? closeness : TT_CLOSE_NOT;
 }
 
-int tt_match_open_span(struct tt_match *match, const char *text, const struct tt_trace *trace) {
+int tt_match_open_span(struct tt_match *match, const char *text, const struct tt_trace *trace,
+                       enum tt_closeness at_run_time) {
     int status = tt_match_open(match, text);
-    enum closeness best = OTHER;
+    enum tt_closeness best = at_run_time >= TT_CLOSE_PREFIX ? at_run_time : TT_CLOSE_NOT;
     for (size_t i = 0; i < trace->sites.count; i++) {
-        enum closeness closeness = closeness_of(match, trace->sites.items[i]);
+        enum tt_closeness closeness = closeness_of_site(trace->sites.items[i], text);
         best = closeness > best ? closeness : best;
     }
-    for (size_t i = 0; !status && best != OTHER && i < trace->sites.count; i++) {
+    match->closeness = best;
+    for (size_t i = 0; !status && best && i < trace->sites.count; i++) {
+        const struct tt_site *site = trace->sites.items[i];
         uint8_t *verdict = tt_array_at(&match->verdicts, i);
         if (!verdict)
             return -ENOMEM;
-        *verdict = closeness_of(match, trace->sites.items[i]) == best ? TT_MATCH_ALWAYS : TT_MATCH_NEVER;
+        *verdict = closeness_of_site(site, text) == best                                ? TT_MATCH_ALWAYS
+                   : at_run_time == best && site->end && tt_site_is_named_by_text(site) ? TT_MATCH_BY_MESSAGE
+                                                                                        : TT_MATCH_NEVER;
     }
     return status;
 }

@@ -6,13 +6,19 @@
 
 enum tt_match_verdict { TT_MATCH_UNJUDGED, TT_MATCH_NEVER, TT_MATCH_ALWAYS, TT_MATCH_BY_MESSAGE };
 
+/* Of a name to the text that was asked for. */
+enum tt_closeness { TT_CLOSE_NOT, TT_CLOSE_INSIDE, TT_CLOSE_PREFIX, TT_CLOSE_WHOLE };
+
+enum tt_closeness tt_closeness_of(const char *name, const char *text);
+
 struct tt_match {
     const char *text;
-    size_t length;
     const char
         *after_begin; /* or NULL: the rest of a text that starts with "begin ", as `print` shows spans */
     TT_ARRAY(uint8_t) verdicts; /* by site */
     struct tt_output message;
+    enum tt_closeness
+        closeness; /* that a name made at run time needs; TT_CLOSE_NOT if any message may match */
 };
 
 /* Matches events whose message or name contains the text. The end of a span repeats the message of its begin,
@@ -20,8 +26,13 @@ struct tt_match {
 int tt_match_open(struct tt_match *match, const char *text);
 
 /* Matches the begins of the spans and requests named `text`; failing that, of those whose name starts with
- * it; failing that, of those whose name or message contains it. */
-int tt_match_open_span(struct tt_match *match, const char *text, const struct tt_trace *trace);
+ * it; failing that, of those whose name or message contains it. `at_run_time` is the closest of the
+ * names that are made then. */
+int tt_match_open_span(struct tt_match *match, const char *text, const struct tt_trace *trace,
+                       enum tt_closeness at_run_time);
+
+/* The name of a span or a request whose site is named by its text, or NULL when memory runs out. */
+const char *tt_run_time_name_of(const struct tt_event *begin, struct tt_output *scratch);
 
 /* A zeroed one may be closed. */
 void tt_match_close(struct tt_match *match);

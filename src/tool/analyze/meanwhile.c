@@ -26,6 +26,7 @@ enum { MOST_WINDOWS = 2 * TT_MOST_WATCHED + 2 };
 /* A watched request, or its instance of the step with the most excess. */
 struct window {
     tt_time start, end;
+    tt_time ready;      /* from when it may have been waiting for `to` */
     tt_time latest_end; /* of this and all before it */
     const struct tt_thread *from, *to;
     double needed; /* to cover it in full: a slow request's excess, or else all its time */
@@ -74,7 +75,7 @@ static void add_window(struct windows *windows, const struct tt_watched *watched
     double length = (double)(span.end - span.start);
     if (length <= 0 || windows->count == TT_COUNT(windows->items))
         return;
-    struct window window = {span.start,    span.end,         .from = span.from,
+    struct window window = {span.start,    span.end,         span.ready, .from = span.from,
                             .to = span.to, .needed = length, .weight = 1};
     if (watched->is_slow) {
         window.is_slow = true;
@@ -108,7 +109,8 @@ static void make_windows(struct job *job, const struct tt_classes *classes, bool
             may_wait |= watched->is_slow && step.may_wait;
         }
         add_window(&job->wholes, watched,
-                   (struct tt_watched_step){0, watched->start, watched->end, NULL, longest.to, false},
+                   (struct tt_watched_step){0, watched->start, watched->end, NULL, longest.to, false,
+                                            watched->start},
                    job->slow->typical);
     }
     job->waits.count = may_wait ? job->waits.count : 0;
@@ -164,9 +166,10 @@ static int count_activity(struct job *job, const struct tt_event *event, bool is
     for (size_t i = first_window_after(windows, start);
          i < windows->count && windows->items[i].start < event->time; i++) {
         const struct window *window = &windows->items[i];
-        tt_time shared = (window->end < event->time ? window->end : event->time) -
-                         (window->start > start ? window->start : start);
         enum role role = role_of(window, event, is_span);
+        tt_time first = role == TAKER ? window->ready : window->start;
+        tt_time shared =
+            (window->end < event->time ? window->end : event->time) - (first > start ? first : start);
         if (shared <= 0 || role == ROLES)
             continue;
         struct tally *tally = find_tally(job, event, role);
@@ -282,11 +285,12 @@ static bool choose_awaited(struct job *job, enum role role) {
     const struct windows *waits = &job->waits;
     const struct tally *tallies = job->tallies.items;
     size_t best = SIZE_MAX;
-    double busy = 0;
+    double busy = 0, idle = 0;
     for (size_t place = 0; place < job->tallies.count; place++) {
         if (job->keys.items[place] % ROLES != role || !tallies[place].thread)
             continue;
         busy += tallies[place].cover;
+        idle += tallies[place].is_idle ? tallies[place].cover : 0;
         best = best == SIZE_MAX || tallies[place].cover > tallies[best].cover ? place : best;
     }
     if (best == SIZE_MAX || busy < MOST * waits->slow_weight)
@@ -298,7 +302,7 @@ static bool choose_awaited(struct job *job, enum role role) {
     bool is_confirmed = role == TAKER && step.typical <= FEW && job->slow->overlap.name;
     bool is_evident =
         is_confirmed || tt_chance_of_share(stuck, step.typical, job->slow->incidents) < TT_UNLIKELY;
-    if (step.is_backlog ? role == GIVER : !is_evident)
+    if (step.is_backlog ? role == GIVER || idle > MOST * busy : !is_evident)
         return false;
     job->slow->awaited = step;
     return true;

@@ -52,7 +52,9 @@ static int charge_step(void *context, const struct tt_request_step *step) {
     const struct tt_thread *thread = step->event->thread;
     tt_time end = tt_time_add(step->time_before, step->step);
     struct tt_claim claim = {.weight = class & TT_TYPICAL ? 1 / (double)slow->typical_count : 0,
-                             .is_queued = step->kind == TT_STEP_QUEUE || thread != step->thread_before};
+                             .is_queued = step->kind == TT_STEP_QUEUE ||
+                                          (thread != step->thread_before && !step->is_concurrent),
+                             .ready = tt_request_step_ready(step)};
     slow->profile.has_samples |= thread->process->has_samples;
     slow->profile.has_waits |= thread->process->has_waits;
     if (class & TT_TYPICAL || (class & TT_NEARLY_TYPICAL && thread->process->has_samples))

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyze/match.h"
+#include "analyze/names.h"
 #include "base/error.h"
 
 /* A span is frequent if it comes this often, or at least half as often as the commonest. */
@@ -108,11 +108,45 @@ static bool names_turns(const char *text, const struct tt_trace *trace) {
     return true;
 }
 
-/* The name means requests if any has it. Their messages are not known yet, so only names count here. */
-static int judge_name(struct tt_rule *rule, const struct tt_trace *trace) {
-    struct tt_match match;
-    int status = tt_match_open_span(&match, rule->words.span, trace);
-    bool names_request = false, has_spans = false, has_requests = false;
+static bool has_run_time_names(const struct tt_trace *trace) {
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (trace->sites.items[i]->end && tt_site_is_named_by_text(trace->sites.items[i]))
+            return true;
+    return false;
+}
+
+/* Sets rule->at_run_time, and gives the same for requests alone. */
+static int read_run_time_names(struct tt_rule *rule, struct tt_cursor *cursor,
+                               enum tt_closeness *of_requests) {
+    struct tt_output scratch;
+    int status = tt_output_open_memory(&scratch);
+    if (status)
+        return status;
+    status = tt_cursor_start(cursor, 0);
+    for (const struct tt_event *event;
+         !status && *of_requests != TT_CLOSE_WHOLE && (event = tt_cursor_next(cursor));) {
+        if (!event->site->end || !tt_site_is_named_by_text(event->site))
+            continue;
+        const char *name = tt_run_time_name_of(event, &scratch);
+        enum tt_closeness closeness = name ? tt_closeness_of(name, rule->words.span) : TT_CLOSE_NOT;
+        status = name ? 0 : -ENOMEM;
+        rule->at_run_time = closeness > rule->at_run_time ? closeness : rule->at_run_time;
+        if (event->kind == TT_EVENT_REQUEST_BEGIN && closeness > *of_requests)
+            *of_requests = closeness;
+    }
+    tt_output_close(&scratch);
+    return status ? status : tt_cursor_status(cursor);
+}
+
+/* The name means requests if any has it. Only names count here, and not messages. */
+static int judge_name(struct tt_rule *rule, struct tt_cursor *cursor) {
+    const struct tt_trace *trace = cursor->trace;
+    enum tt_closeness of_requests = TT_CLOSE_NOT;
+    struct tt_match match = {0};
+    int status = has_run_time_names(trace) ? read_run_time_names(rule, cursor, &of_requests) : 0;
+    status = status ? status : tt_match_open_span(&match, rule->words.span, trace, rule->at_run_time);
+    bool names_request = of_requests && of_requests >= match.closeness, has_spans = false,
+         has_requests = false;
     for (size_t i = 0; !status && i < trace->sites.count; i++) {
         const struct tt_site *site = trace->sites.items[i];
         bool is_named = i < match.verdicts.count ? match.verdicts.items[i] == TT_MATCH_ALWAYS
@@ -134,5 +168,5 @@ int tt_rule_choose(struct tt_rule *rule, struct tt_cursor *cursor, const struct 
         *rule = (struct tt_rule){TT_RULE_OWN, .is_turns = true};
         return 0;
     }
-    return words->span ? judge_name(rule, cursor->trace) : 0;
+    return words->span ? judge_name(rule, cursor) : 0;
 }

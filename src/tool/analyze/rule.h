@@ -2,6 +2,7 @@
 #ifndef TT_ANALYZE_RULE_H
 #define TT_ANALYZE_RULE_H
 
+#include "analyze/match.h"
 #include "read/cursor.h"
 
 /* As the user gave it. Zeroed, the trace decides. */
@@ -23,6 +24,7 @@ struct tt_rule {
     struct tt_request_words words;
     bool is_chosen; /* by us, not by the user */
     bool is_turns;  /* under TT_RULE_OWN: the turns of event loops stand in for the program's requests */
+    enum tt_closeness at_run_time; /* to `words.span`, of the closest name that is made then */
 };
 
 /* What a cursor must be started with, to give the rule's requests. */

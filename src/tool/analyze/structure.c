@@ -22,6 +22,19 @@ static void set_runner(struct tt_tracker *tracker, size_t place, const struct tt
     tracker->threads[thread->index].running = place;
 }
 
+static int advance_among_others(struct tt_tracker *tracker, size_t place, const struct tt_event *event,
+                                enum tt_step_kind kind, bool is_last) {
+    struct tt_tracked_request *request = tt_tracked_at(tracker, place);
+    struct tt_walk *walk = &request->walk;
+    bool was_in_already = kind != TT_STEP_QUEUE && event->thread != walk->thread;
+    walk->at.is_concurrent = request->has_passed_over || was_in_already;
+    walk->at.follows_other = request->other_left > walk->time + (event->time - walk->time) / 2;
+    request->has_passed_over = false;
+    int status = tt_tracked_advance(tracker, place, event, kind, is_last);
+    walk->at.is_concurrent = walk->at.follows_other = false;
+    return status;
+}
+
 /* Taking up another request leaves the one before, unless the new one is a scope inside it. */
 static int leave_unsaid(struct tt_tracker *tracker, struct tt_tracked_thread *thread,
                         const struct tt_event *event) {
@@ -31,7 +44,7 @@ static int leave_unsaid(struct tt_tracker *tracker, struct tt_tracked_thread *th
         return 0;
     tt_tracked_at(tracker, place)->runner = NULL;
     thread->running = 0;
-    return event->gap ? 0 : tt_tracked_advance(tracker, place, event, TT_STEP_LEAVE, false);
+    return event->gap ? 0 : advance_among_others(tracker, place, event, TT_STEP_LEAVE, false);
 }
 
 /* Where several threads are in a request at once, its steps are those of the last to enter, since that is
@@ -41,19 +54,31 @@ static int step_within_request(struct tt_tracker *tracker, size_t place, const s
     struct tt_tracked_request *request = tt_tracked_at(tracker, place);
     bool arrives = event->kind == TT_EVENT_REQUEST_ENTER, leaves = event->kind == TT_EVENT_REQUEST_LEAVE;
     bool is_runner = request->runner == event->thread;
-    if (!is_last && (arrives ? is_runner : !is_runner && (request->runner || leaves)))
+    if (!is_last && (arrives ? is_runner : !is_runner && (request->runner || leaves))) {
+        request->has_passed_over |= !arrives && !leaves;
+        request->other_left = leaves && request->runner ? event->time : request->other_left;
         return 0;
+    }
     bool has_waited = arrives || (event->flags & TT_EVENT_FROM_QUEUE && !is_runner) ||
                       (event->kind == TT_EVENT_REQUEST_END && !request->runner);
     if (leaves)
         request->runner = NULL;
     else
         set_runner(tracker, place, event->thread);
-    return tt_tracked_advance(tracker, place, event,
-                              has_waited ? TT_STEP_QUEUE
-                              : leaves   ? TT_STEP_LEAVE
-                                         : TT_STEP_EVENT,
-                              is_last);
+    return advance_among_others(tracker, place, event,
+                                has_waited ? TT_STEP_QUEUE
+                                : leaves   ? TT_STEP_LEAVE
+                                           : TT_STEP_EVENT,
+                                is_last);
+}
+
+/* The events of a request scope are steps of those around it too. */
+static int step_around(struct tt_tracker *tracker, const struct tt_event *event) {
+    int status = 0;
+    for (const struct tt_request *outer = event->request->around; outer && !status; outer = outer->around)
+        if (outer->mark && tt_tracked_at(tracker, outer->mark)->runner == event->thread)
+            status = advance_among_others(tracker, outer->mark, event, TT_STEP_EVENT, false);
+    return status;
 }
 
 static int follow_own(struct tt_tracker *tracker, const struct tt_event *event) {
@@ -74,6 +99,7 @@ static int follow_own(struct tt_tracker *tracker, const struct tt_event *event) 
         return place ? step_within_request(tracker, place, event, false) : 0;
     int status = tt_event_closes_request(event) ? step_within_request(tracker, place, event, true) : 0;
     tt_tracked_remove(tracker, place);
+    request->mark = 0;
     return status;
 }
 
@@ -157,5 +183,8 @@ int tt_follow_structure(struct tt_tracker *tracker, struct tt_tracked_thread *th
     int status = arrives ? leave_unsaid(tracker, thread, event) : 0;
     if (status || tracker->rule->kind == TT_RULE_SPAN)
         return status ? status : follow_span(tracker, thread, event);
-    return event->request ? follow_own(tracker, event) : 0;
+    if (!event->request)
+        return 0;
+    status = step_around(tracker, event);
+    return status ? status : follow_own(tracker, event);
 }

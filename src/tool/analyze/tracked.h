@@ -16,7 +16,9 @@ struct tt_tracked_request {
     uint64_t id;
     const struct tt_request *around; /* of a span: the program's request that it is in, or NULL */
     const struct tt_thread
-        *runner; /* of a program's request: the last thread to enter it, until that leaves */
+        *runner;          /* of a program's request: the last thread to enter it, until that leaves */
+    bool has_passed_over; /* an event of another thread, since its last step */
+    tt_time other_left;   /* when the last of those left it, or 0 */
 };
 
 struct tt_tracked_thread {
@@ -83,6 +85,8 @@ static inline int tt_tracked_start(struct tt_tracker *tracker, size_t place, con
     struct tt_tracked_request *request = tt_tracked_at(tracker, place);
     tt_walk_start(&request->walk, &thread->walked, event, number);
     request->first_threads_gaps = thread->gaps;
+    request->has_passed_over = false;
+    request->other_left = 0;
     return tt_tracked_visit_latest(tracker, request);
 }
 

@@ -61,7 +61,7 @@ struct tt_tracker *tt_tracker_open(const struct tt_trace *trace, const struct tt
     int status = tracker->threads && tracker->takes_part ? 0 : tt_error_no_memory();
     tracker->thread_count = status ? 0 : count;
     if (!status && rule->words.span)
-        status = tt_match_open_span(&tracker->from, rule->words.span, trace);
+        status = tt_match_open_span(&tracker->from, rule->words.span, trace, rule->at_run_time);
     if (!status && rule->words.from)
         status =
             tt_match_open(&tracker->from, rule->words.from) | tt_match_open(&tracker->to, rule->words.to);

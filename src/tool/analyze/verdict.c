@@ -110,7 +110,8 @@ static enum tt_verdict_kind judge_steps(struct tt_slow *slow) {
         return TT_SLOW_ORDINARY;
     if (!is_concentrated)
         return TT_SLOW_SPREAD;
-    bool is_repeated = first->typical_count > 0 && first->slow_count >= MORE_OFTEN * first->typical_count;
+    bool is_repeated = !slow->has_concurrent_steps && first->typical_count > 0 &&
+                       first->slow_count >= MORE_OFTEN * first->typical_count;
     bool is_beyond_stalls =
         slow->incidents >= TT_SLOW_ENOUGH - 1 && chance_of_so_many_stalls(slow) < TT_UNLIKELY;
     if (chance < TT_UNLIKELY || has_blocked || is_repeated || is_beyond_stalls)
@@ -129,6 +130,8 @@ void tt_verdict_judge(struct tt_slow *slow, const struct tt_classes *classes) {
         slow->verdict = TT_SLOW_MISSING_HISTORY;
     else if (slow->is_too_few)
         slow->verdict = TT_SLOW_TOO_FEW;
+    else if (slow->steps.items[0].follows_others)
+        slow->verdict = TT_SLOW_FAN_OUT;
     else
         slow->verdict = judge_steps(slow);
 }

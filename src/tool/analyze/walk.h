@@ -30,7 +30,18 @@ struct tt_request_step {
     bool is_threads_step; /* no other event of its thread, and no change of thread, lies in it */
     bool is_last;         /* an unfinished request has no last event */
     bool is_kept;         /* this or an earlier event of it was kept for being slow */
+
+    /* With several threads in the request at once: */
+    bool is_concurrent; /* another one's events in it were passed over, or it ends on one that was in already
+                         */
+    bool follows_other; /* another one left in its second half, so it may have been waiting for that */
 };
+
+static inline tt_time tt_request_step_ready(const struct tt_request_step *step) {
+    bool is_known = step->kind == TT_STEP_QUEUE && step->event->flags & TT_EVENT_FROM_QUEUE;
+    return is_known && step->event->request->ready > step->time_before ? step->event->request->ready
+                                                                       : step->time_before;
+}
 
 /* As at its first event, which the caller sets. Field by field, for speed: see tt_spans_push(). */
 static inline void tt_request_step_start(struct tt_request_step *step, size_t number, tt_time start) {
@@ -42,7 +53,7 @@ static inline void tt_request_step_start(struct tt_request_step *step, size_t nu
     step->time_before = step->since = step->step = step->off_cpu = step->preempted = 0;
     step->counts = NULL;
     step->depth = step->hops = 0;
-    step->is_threads_step = step->is_last = step->is_kept = false;
+    step->is_threads_step = step->is_last = step->is_kept = step->is_concurrent = step->follows_other = false;
 }
 
 struct tt_step_costs {

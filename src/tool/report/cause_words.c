@@ -160,7 +160,8 @@ void tt_say_doubt(const struct tt_slow *slow, const struct tt_prose *prose) {
     tt_say_share(prose, slow->doubt_share, true);
     SAY(" of the extra time is ");
     if (slow->doubt == TT_DOUBT_DROPPED)
-        SAY("unknown, since its samples or waits were dropped. `timetrace run --stream` keeps more.");
+        SAY("unknown, since its samples or waits were dropped. `timetrace run --stream` keeps older ones, "
+            "and a lower --sample=HZ helps if timetrace fell behind.");
     else if (slow->doubt == TT_DOUBT_BLOCKED && slow->profile.has_waits)
         SAY("blocked outside the calls that --waits records: in a page fault, say, or a raw system call.");
     else if (slow->doubt == TT_DOUBT_BLOCKED)

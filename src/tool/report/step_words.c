@@ -122,7 +122,7 @@ void tt_say_steps(const struct tt_slow *slow, const struct tt_prose *prose) {
         return;
     }
     tt_say_manner(slow, first, prose);
-    if (!waits_for_thread(slow, 0))
+    if (!waits_for_thread(slow, 0) && !slow->has_concurrent_steps)
         say_frequency(&steps[0], prose);
     if (slow->steps_named > 1) {
         SAY(", and ");

@@ -36,6 +36,12 @@ static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose
             "lower --percentile.",
             (unsigned long long)slow->latency.count, slow->percentile,
             ceil(TT_SLOW_ENOUGH * 100 / (100 - slow->percentile) - 1e-3));
+    } else if (slow->verdict == TT_SLOW_FAN_OUT) {
+        SAY(", in a step that ends soon after another thread has left the request. It may only have waited "
+            "for that "
+            "thread, so no cause is named. Leave a request while you wait for others, or explain their spans "
+            "with "
+            "--span.");
     } else if (slow->verdict == TT_SLOW_ORDINARY) {
         SAY(", which is within the ordinary spread of their steps, so no cause is named.");
     } else if (slow->verdict == TT_SLOW_SPREAD) {
@@ -165,8 +171,15 @@ void tt_slow_subject(const struct tt_slow *slow, const struct tt_prose *prose) {
     SAY("%s", kind == TT_RULE_OWN    ? "the program's requests "
               : kind == TT_RULE_SPAN ? "the spans "
                                      : "those from ");
-    for (size_t i = 0; i < count && i < MOST_NAMED; i++)
-        tt_say_name(prose, !i ? "" : i + 1 == count ? " and " : ", ", names[i]);
+    for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
+        const char *joint = !i ? "" : i + 1 == count ? " and " : ", ", *asked = slow->found->rule.words.span;
+        if (strcmp(names[i], "%s") != 0)
+            tt_say_name(prose, joint, names[i]);
+        else if (asked && !slow->found->rule.is_chosen)
+            tt_say_name(prose, joint, asked);
+        else
+            SAY("%s%snamed at run time", joint, i ? "those " : "");
+    }
     if (count > MOST_NAMED)
         SAY(" and %zu more", count - MOST_NAMED);
 }

@@ -139,7 +139,7 @@ class OwnRequests(Answers):
         for number in range(0, 2000, 2):
             thread.request(1, "outer", number).request(1, "inner", number + 1).close(7)
             thread.record(MS if number % 100 == 0 else 3, "after").close(1)
-        self.check(self.rows("slow", "--span=outer", self.play(thread))["after"], typical_ns=11, share=1)
+        self.check(self.rows("slow", "--span=outer", self.play(thread))["after"], typical_ns=3, share=1)
 
     def test_a_span_in_a_request_is_followed_across_its_suspension(self):
         trace = self.play(*pipeline(in_queue=lambda number: 90000 * (number % 100 == 9)))
