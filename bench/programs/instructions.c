@@ -13,12 +13,12 @@
         }                                                                            \
     }
 
-static const char *const formats[] = {"even", "odd"};
+static const char *volatile format = "no literal";
 
 LOOP(empty, (void)0)
 LOOP(none, TimeTrace_record("nothing"))
 LOOP(four, TimeTrace_record("%u %u %u %u", a, b, c, d))
-LOOP(pointer, TimeTrace_record(formats[a % 2]))
+LOOP(pointer, TimeTrace_record(format))
 LOOP(string, TimeTrace_record("%s", "sixteen letters."))
 LOOP(request, TimeTrace_request(a, "request"))
 

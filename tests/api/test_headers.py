@@ -122,5 +122,5 @@ class Instructions(harness.Case):
         empty = per_event("empty")
         self.assertLessEqual(per_event("none") - empty, 30 + slack)
         self.assertLessEqual(per_event("four") - empty, 40 + slack)
-        self.assertLessEqual(per_event("pointer") - empty, 56 + slack)
+        self.assertLessEqual(per_event("pointer") - empty, 66 + slack)
         self.assertLessEqual(round(per_event("off") - empty, 2), 4 + slack)
