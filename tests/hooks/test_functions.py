@@ -235,7 +235,8 @@ class Muting(hooked.Case):
         lines = re.findall(r"^ *(\S+) ns .*\): (?:\[.*\] )?(begin|end) insert", text, re.MULTILINE)
         kinds = collections.Counter(kind for _, kind in lines)
         self.assertEqual(kinds["begin"], kinds["end"])
-        self.assertLessEqual(float(lines[-1][0]), float(muted["insert"]))
+        # A call that is open at that moment may still end.
+        self.assertLessEqual(max(float(time) for time, kind in lines if kind == "begin"), float(muted["insert"]))
         self.assertEqual(self.counts(child), {"resize": 1})
 
     def test_all_mutes_nothing(self):
