@@ -17,7 +17,7 @@ test-guest: $(GUESTS:%=guest-for-%)
 guest-for-%:
 	@tests/guest/prepare.sh $* '$(GUEST_SYSTEMS)/$*' $(GUEST_TOOLS_$*)gcc
 	@$(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) guest-programs GUEST=$* \
-		BUILD=build/guest-$* CC=$(GUEST_TOOLS_$*)gcc AR=$(GUEST_TOOLS_$*)ar CFLAGS='-O2 -g' LDFLAGS=-static
+		BUILD=build/guest-$* CC=$(GUEST_TOOLS_$*)gcc AR=$(GUEST_TOOLS_$*)ar CFLAGS=-O2 LDFLAGS=-static
 
 ifdef GUEST
 GUEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter tests/guest/$(GUEST)/%.c,$(GUEST_TESTS)) \

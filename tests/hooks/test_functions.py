@@ -54,14 +54,16 @@ class Handler(hooked.Case):
                              [5000, 5000, 500, 200])
             if CALLS_ARE_SHORT:
                 self.assertLess(counts["helper"], 100000)
-            ends = [event for event in self.events() if (event["kind"], event["message"]) == ("end", "handler")]
+            spelled = harness.csv_rows(self.timetrace("summary", "--format", "csv", "t.ttrace").stdout)
+            handler = next(row["name"] for row in spelled if self.name_addresses(row["name"]) == "handler")
+            calls = self.read("export", "--grep", f" {re.escape(handler)}$", "--format", "csv", "-o", "-")
+            ends = [event for event in harness.csv_rows(calls) if event["kind"] == "end"]
+            self.assertEqual(len(ends), 5000)
             calm = self.longest_calm_stretch(ends)
             if len(calm) >= 500:
                 break
         else:
             self.skipTest("the machine stalls too often to compare requests")
-        spelled = harness.csv_rows(self.timetrace("summary", "--format", "csv", "t.ttrace").stdout)
-        handler = next(row["name"] for row in spelled if self.name_addresses(row["name"]) == "handler")
         text = self.read("slow", "--span", handler, "--percentile", "97", "--since", calm[0]["time_ns"] + "ns",
                          "--until", calm[-1]["time_ns"] + "ns")
         verdict = " ".join(text.split("\n\n")[0].split())
