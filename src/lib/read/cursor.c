@@ -41,6 +41,7 @@ struct cursor {
     struct tt_spans spans;
     struct tt_requests requests;
     bool has_counters;
+    tt_span_bits unended; /* empty without hindsight */
 
     uint64_t events_read;
     int until_progress;
@@ -74,10 +75,15 @@ const struct tt_span *tt_cursor_cut_spans(struct tt_cursor *outside, const struc
     return tt_spans_hand_out(&cursor->spans, &cursor->requests.threads.items[thread->index].cut);
 }
 
-int tt_cursor_note_faults(struct tt_cursor *outside) {
-    struct cursor *cursor = (struct cursor *)outside;
+static void break_off_threads(struct cursor *cursor) {
     for (size_t i = 0; i < cursor->threads.count; i++)
         tt_requests_break_off(&cursor->requests, i);
+}
+
+int tt_cursor_note_faults(struct tt_cursor *outside) {
+    struct cursor *cursor = (struct cursor *)outside;
+    break_off_threads(cursor);
+    outside->has_unended_spans = cursor->spans.faults.cut_scopes || cursor->spans.faults.stranded;
     outside->has_misplaced_ends = cursor->spans.faults.stranded;
     return tt_faults_note(outside->trace, &cursor->spans.faults, cursor->requests.in_doubt);
 }
@@ -87,6 +93,8 @@ static void stop(struct cursor *cursor) {
     for (size_t i = 0; i < cursor->threads.count; i++)
         free(cursor->threads.items[i].steps.counts);
     tt_requests_free(&cursor->requests);
+    free(cursor->unended.items);
+    cursor->unended = (tt_span_bits){0};
     cursor->threads.count = 0;
     cursor->short_cut.end = cursor->streak.next = cursor->streak.end = NULL;
 }
@@ -125,6 +133,24 @@ int tt_cursor_start(struct tt_cursor *outside, unsigned options) {
     return cursor->status = ready_inputs(cursor);
 }
 
+int tt_cursor_start_with_hindsight(struct tt_cursor *outside, unsigned options) {
+    struct cursor *cursor = (struct cursor *)outside;
+    tt_span_bits unended = {0};
+    if (tt_cursor_start(outside, options))
+        return cursor->status;
+    cursor->spans.unended = &unended;
+    while (tt_cursor_next(outside))
+        continue;
+    break_off_threads(cursor);
+    cursor->spans.unended = NULL;
+    cursor->status = cursor->status ? cursor->status : cursor->spans.status;
+    if (cursor->status || tt_cursor_start(outside, options))
+        free(unended.items);
+    else
+        cursor->unended = unended;
+    return cursor->status;
+}
+
 int tt_cursor_resume(struct tt_cursor *outside) {
     struct cursor *cursor = (struct cursor *)outside;
     return cursor->status = cursor->status ? cursor->status : ready_inputs(cursor);
@@ -157,6 +183,16 @@ static inline void finish_step(struct cursor *cursor, struct thread *thread, str
         where->request->overhead = tt_time_add(where->request->overhead, event->overhead);
 }
 
+/* An unended span goes on its stack as a hidden one does, so that all others pair as they did without
+ * hindsight. */
+static void open_span(struct cursor *cursor, struct tt_whereabouts *where, struct tt_event *event,
+                      bool is_shown) {
+    bool never_ends = tt_span_bits_has(&cursor->unended, cursor->spans.next_number);
+    event->flags |= never_ends ? TT_EVENT_NEVER_ENDS : 0;
+    tt_spans_begin(&cursor->spans, tt_whereabouts_stack(where), event, is_shown && !never_ends,
+                   where->strand);
+}
+
 /* The filter must see an end as its begin's, and a step belongs to where the thread was before the event. So
  * an event is first described, then filtered and given its step, and only then opens, closes, enters or
  * leaves. */
@@ -185,7 +221,7 @@ static inline bool take_event(struct cursor *cursor, struct thread *thread, stru
         ending.span->is_shown && !ending.span->outer)
         tt_requests_credit(where, ending.stack, event);
     if (tt_event_opens_span(event))
-        tt_spans_begin(&cursor->spans, stack, event, is_shown, where->strand);
+        open_span(cursor, where, event, is_shown);
     else if (event->kind == TT_EVENT_BEGIN)
         stack->too_deep++;
     else if (ending.span)
@@ -197,7 +233,8 @@ static inline bool take_event(struct cursor *cursor, struct thread *thread, stru
         event->flags |= TT_EVENT_HAS_CUT;
         event->cut = tt_spans_hand_out(&cursor->spans, &where->cut);
     }
-    thread->is_plain = is_shown && !cursor->outside.keep && !cursor->has_counters;
+    bool numbers_spans = cursor->spans.unended || cursor->unended.count;
+    thread->is_plain = is_shown && !cursor->outside.keep && !cursor->has_counters && !numbers_spans;
     cursor->status = cursor->spans.status;
     return is_shown;
 }

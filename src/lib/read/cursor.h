@@ -25,8 +25,9 @@ struct tt_cursor {
     void *progress_context;
     const char *activity; /* what `progress` is told */
 
-    /* Set by tt_cursor_note_faults(): some TimeTrace_end() may have closed the wrong span. */
-    bool has_misplaced_ends;
+    /* Set by tt_cursor_note_faults(). */
+    bool has_unended_spans;  /* some never ended though their threads went on, as after a longjmp */
+    bool has_misplaced_ends; /* some TimeTrace_end() may have closed the wrong span */
 };
 
 enum tt_cursor_option {
@@ -45,6 +46,11 @@ void tt_cursor_close(struct tt_cursor *cursor);
 
 /* Goes to the first event. */
 int tt_cursor_start(struct tt_cursor *cursor, unsigned options);
+
+/* The same, but first reads the whole trace to learn which spans are unended, at a bit for each span. Nothing
+ * shows when such a span was left, so its BEGIN is flagged TT_EVENT_NEVER_ENDS, and later events are in the
+ * span around it. For readers that charge time to the spans that are open. */
+int tt_cursor_start_with_hindsight(struct tt_cursor *cursor, unsigned options);
 
 /* Returns NULL at the end, or on a failure: tt_cursor_status() then tells which. */
 const struct tt_event *tt_cursor_next(struct tt_cursor *cursor);

@@ -70,6 +70,8 @@ enum tt_event_flag {
     TT_EVENT_HAS_KEY = 128,
     /* A REQUEST_ENTER or REQUEST_END of a request that no thread was in. */
     TT_EVENT_FROM_QUEUE = 256,
+    /* A BEGIN whose span holds no other event: see tt_cursor_start_with_hindsight(). */
+    TT_EVENT_NEVER_ENDS = 512,
 };
 
 /* A stretch between suspends, in which the counter kept step with the kernel's raw clock: see

@@ -14,6 +14,7 @@ struct tt_open_span {
     struct tt_open_span *next;  /* among the free, the spent or the cut */
     uint64_t outer_names;       /* a bit for the name of each span around it; names share bits */
     uint64_t key;               /* with its process */
+    uint64_t number;            /* unless it took the short cut */
     bool is_shown;
     bool has_steps;            /* with counters: span.counts says all there is to say of its steps so far */
     bool has_namesake;         /* a span of its name was inside it */

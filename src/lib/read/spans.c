@@ -44,6 +44,7 @@ void tt_spans_begin(struct tt_spans *spans, struct tt_span_stack *stack, struct 
         return;
     }
     uint8_t *arguments = size > TT_FEW_ARGUMENTS ? span->many_arguments.items : span->few_arguments;
+    span->number = spans->next_number++;
     tt_spans_push(spans, stack, event, memcpy(arguments, event->arguments, size), is_shown, is_in_request);
 }
 
@@ -149,7 +150,20 @@ static struct tt_open_span *pop(struct tt_spans *spans, struct tt_span_stack *st
     return span;
 }
 
-static void count_fault(struct tt_span_faults *faults, const struct tt_site *site) {
+static void set_unended(struct tt_spans *spans, const struct tt_open_span *span, bool is_unended) {
+    if (!spans->unended)
+        return;
+    uint8_t *bits = tt_array_at(spans->unended, span->number / 8), bit = (uint8_t)(1 << span->number % 8);
+    if (bits)
+        *bits = is_unended ? *bits | bit : *bits & ~bit;
+    else
+        spans->status = -ENOMEM;
+}
+
+static void count_fault(struct tt_spans *spans, const struct tt_open_span *span) {
+    struct tt_span_faults *faults = &spans->faults;
+    const struct tt_site *site = span->span.site;
+    set_unended(spans, span, true);
     ++*(site->is_scope ? &faults->cut_scopes : &faults->stranded);
     *(site->is_scope ? &faults->cut_site : &faults->stranded_site) = site;
 }
@@ -158,7 +172,7 @@ static void cut_innermost(struct tt_spans *spans, struct tt_span_stack *stack, e
                           struct tt_cut_spans *cut) {
     struct tt_open_span *span = pop(spans, stack, false, 0);
     span->span.cut_by = cause;
-    count_fault(&spans->faults, span->span.site);
+    count_fault(spans, span);
     if (span->span.site->is_scope)
         set_aside(spans, span);
     add_to_cut(spans, span, cut);
@@ -207,6 +221,7 @@ void tt_spans_end(struct tt_spans *spans, struct tt_ending ending, bool is_shown
         return;
     }
     if (!ending.stack) {
+        set_unended(spans, span, false);
         spans->faults.cut_scopes--;
         spans->faults.late_scopes++;
         spans->faults.late_site = span->span.site;
@@ -241,7 +256,7 @@ void tt_spans_break_off(struct tt_spans *spans, struct tt_span_stack *stack, str
     while (stack->innermost) {
         struct tt_open_span *span = pop(spans, stack, false, 0);
         if (span->has_namesake && !span->span.site->is_function)
-            count_fault(&spans->faults, span->span.site);
+            count_fault(spans, span);
         add_to_cut(spans, span, cut);
     }
     empty_rest(spans, stack);

@@ -43,6 +43,13 @@ struct tt_span_faults {
     const struct tt_site *cut_site, *late_site, *stranded_site, *outliving_site;
 };
 
+/* A bit for each span that tt_spans_begin() opened, by its number: it is unended. */
+typedef TT_ARRAY(uint8_t) tt_span_bits;
+
+static inline bool tt_span_bits_has(const tt_span_bits *bits, uint64_t number) {
+    return number / 8 < bits->count && bits->items[number / 8] >> number % 8 & 1;
+}
+
 /* What a cursor's stacks share. */
 struct tt_spans {
     struct tt_open_span *free;
@@ -51,7 +58,9 @@ struct tt_spans {
     uint64_t aside_count;
     struct tt_map aside_places; /* process and key -> place + 1 */
     struct tt_span_faults faults;
-    int status; /* 0, or -ENOMEM if any call below ran out of memory */
+    uint64_t next_number;
+    tt_span_bits *unended; /* where to list them, or NULL; no span may then take a short cut */
+    int status;            /* 0, or -ENOMEM if any call below ran out of memory */
 };
 
 /* What an END closes. `stack` is NULL for a span that was set aside, or that has outlived its function. */

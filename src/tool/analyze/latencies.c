@@ -114,6 +114,7 @@ int tt_latencies_find(struct tt_latencies *found, struct tt_cursor *cursor,
     if (status || (status = tt_rule_choose(&found->rule, cursor, words)) || (status = gather(&job, cursor)) ||
         (status = tt_cursor_note_faults(cursor)))
         return status;
+    found->has_unended_spans = cursor->has_unended_spans;
     found->has_misplaced_ends =
         cursor->has_misplaced_ends && job.has_plain_spans && found->rule.kind == TT_RULE_SPAN;
     mark_inner_spans(&found->hindsight);

@@ -18,6 +18,7 @@ struct tt_latencies {
     size_t count;
     struct tt_packed starts, latencies;
     bool has_wrapped;        /* the ring of a thread that starts them */
+    bool has_unended_spans;  /* as the cursor has it */
     bool has_misplaced_ends; /* some TimeTrace_end() may have closed the wrong one of them */
 
     /* With a grouping: each request's name, split by it. */

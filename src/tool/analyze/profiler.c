@@ -89,7 +89,7 @@ static int follow_spans(struct job *job, const struct tt_event *event) {
     uint32_t path = request ? (uint32_t)tt_map_get(&job->request_paths, request) : *own, before = path;
     while (!tt_event_marks_request(event) && tt_tree_at(tree, path)->depth > event->depth)
         path = tt_tree_at(tree, path)->parent;
-    if (tt_event_opens_span(event)) {
+    if (tt_event_opens_span(event) && !(event->flags & TT_EVENT_NEVER_ENDS)) {
         int name = tt_names_of_event(&job->slow->names, event);
         if (name < 0)
             return name;
@@ -117,7 +117,9 @@ static int take_event(struct job *job, struct tt_tracker *tracker, const struct 
 }
 
 static int read_trace(struct job *job, struct tt_cursor *cursor, struct tt_latencies *found) {
-    int status = tt_cursor_start(cursor, TT_CURSOR_LAYERS | tt_rule_cursor_options(&found->rule));
+    unsigned options = TT_CURSOR_LAYERS | tt_rule_cursor_options(&found->rule);
+    int status =
+        (found->has_unended_spans ? tt_cursor_start_with_hindsight : tt_cursor_start)(cursor, options);
     struct tt_tracker *tracker =
         status ? NULL : tt_tracker_open(cursor->trace, &found->rule, &found->hindsight, charge_step, job);
     if (!tracker)

@@ -151,7 +151,7 @@ static void see_event(struct folding *folding, struct thread *thread, const stru
         charge(folding, thread, thread->path,
                tt_time_subtract(event->step, tt_time_add(event->overhead, thread->waited)));
     thread->waited = 0;
-    if (tt_event_opens_span(event) || tt_event_closes_span(event))
+    if ((tt_event_opens_span(event) && !(event->flags & TT_EVENT_NEVER_ENDS)) || tt_event_closes_span(event))
         follow_span(folding, thread, event);
     if (event->kind == TT_EVENT_REQUEST_BEGIN && event->request)
         event->request->mark = tt_paths_extend(&folding->paths, 0, name_of_event(folding, event), false);
@@ -205,9 +205,11 @@ static int write_lines(struct folding *folding, struct tt_trace *trace, struct t
 int tt_export_folded(struct tt_cursor *cursor, struct tt_output *output) {
     struct folding folding = {.threads = calloc(cursor->trace->threads.count + 1, sizeof *folding.threads)};
     int status = tt_paths_open(&folding.paths) | tt_output_open_memory(&folding.text);
-    status = status || !folding.threads ? tt_error_no_memory() : tt_cursor_start(cursor, TT_CURSOR_LAYERS);
+    status = status || !folding.threads ? tt_error_no_memory()
+                                        : tt_cursor_start_with_hindsight(cursor, TT_CURSOR_LAYERS);
     status = status ? status : tt_names_open(&folding.names, cursor->trace, NULL);
     status = status ? status : fold(&folding, cursor);
+    status = status ? status : tt_cursor_note_faults(cursor);
     status = status ? status : write_lines(&folding, cursor->trace, output);
     tt_paths_close(&folding.paths);
     tt_names_close(&folding.names);

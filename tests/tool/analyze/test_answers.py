@@ -174,6 +174,52 @@ class Jumps(Answers):
             self.check(self.rows("slow", "--span=request", self.play(thread))["recovered"], slow_ns=MS + 5)
             self.assertIn('100 spans, such as "parse", never ended', self.notes)
 
+    def jumping(self, recover, is_in_request=True):
+        """One request in ten leaves `parse` by a jump, and then takes a millisecond more."""
+        thread = Thread()
+        for number in range(1000):
+            (thread.scope if is_in_request else thread.record)(1, "request").scope(5, "parse")
+            if number % 10 == 3:
+                recover(thread.jump(5))
+            else:
+                thread.close(5)
+            thread.close(10000) if is_in_request else thread.record(10000, "replied")
+        return self.play(thread)
+
+    def test_a_scope_that_longjmp_leaves_is_not_blamed_for_what_follows(self):
+        def silently(thread):
+            thread.wait_until(thread.now + MS)
+
+        def in_many_steps(thread):
+            for step in "abcd":
+                thread.record(MS // 4, step)
+
+        for recover in silently, in_many_steps:
+            for is_in_request, words in (True, ["--span=request"]), (False, ["--from=request", "--to=replied"]):
+                with self.subTest(recover=recover.__name__, words=words):
+                    self.assertNotIn("in `parse`", self.paragraph(*words, self.jumping(recover, is_in_request)))
+
+    def test_a_span_that_follows_a_jump_is_not_inside_the_scope_that_was_left(self):
+        def clean_up(thread):
+            thread.scope(0, "clean up")
+            for step in "abcd":
+                thread.record(MS // 4, step)
+            thread.close(0)
+
+        trace = self.jumping(clean_up)
+        shown = self.timetrace("slow", "--span=request", trace).stdout
+        self.assertIn("of that is in `clean up`.", shown)
+        self.assertIn("Path: clean up < request\n", shown)
+        self.assertEqual(self.timetrace("export", "--format=folded", "-o", "-", trace).stdout.splitlines(),
+                         [f"main;request {1000 * 10005 + 100 * 5}", f"main;request;parse {900 * 5}",
+                          f"main;request;clean up {100 * MS}"])
+
+    def test_a_scope_that_ends_after_the_one_around_it_keeps_its_time(self):
+        thread = Thread().scope(0, "outer").scope(1, "left").jump(2).close(4)
+        thread.begin_request(0, "get", 1).scope(8, "reply").end_request(16, 1).close(0)
+        self.assertEqual(self.timetrace("export", "--format=folded", "-o", "-", self.play(thread)).stdout.splitlines(),
+                         ["main;outer 7", "main;get 8", "main;get;reply 16"])
+
     def test_a_request_that_never_ended_swallows_no_later_one_however_many_pile_up(self):
         thread = Thread()
         for number in range(10000):
