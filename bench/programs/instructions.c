@@ -1,5 +1,5 @@
-/* A million turns of one loop, for callgrind to count: `instructions
- * empty|none|four|pointer|string|request|off`. */
+/* A million turns of one loop, for callgrind to count.
+ * Usage: instructions empty|none|four|pointer|string|request|off */
 #include <string.h>
 
 #include <timetrace.h>

@@ -33,9 +33,9 @@ need cpio cpio
 command -v apt-get >/dev/null || fail "the guests are made from Debian's packages; run this on Debian"
 
 echo "  GET  $folder"
-rm -rf "$folder/work"
-mkdir -p "$folder"/work/{root,linux}
-cd "$folder/work"
+rm -rf "$folder/scratch"
+mkdir -p "$folder"/scratch/{root,linux}
+cd "$folder/scratch"
 
 # The first package that $1 depends on whose name starts with $2.
 dependency() {
@@ -68,4 +68,4 @@ done
 cp linux/boot/vmlinuz-* ../kernel
 mv base.cpio ..
 cd ..
-rm -rf work
+rm -rf scratch

@@ -44,8 +44,7 @@ static void warn_of_missed_threads(const struct tt_pmu_plan *plan, const struct 
     TT_PMU_EACH(i, plan->countable) {
         if (plan->counters[i].from_usage)
             tt_warn("\"%s\" of \"%s\" leaves out threads or processes that started during a trial, since "
-                    "perf may not "
-                    "count it here; start threads in the setup",
+                    "perf may not count it here; start threads in the setup",
                     plan->counters[i].label, item->full_name);
     }
 }

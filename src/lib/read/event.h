@@ -292,6 +292,11 @@ static inline bool tt_event_opens_span(const struct tt_event *event) {
     return event->kind == TT_EVENT_BEGIN && !(event->flags & TT_EVENT_TOO_DEEP);
 }
 
+/* Later events are inside that span. */
+static inline bool tt_event_deepens(const struct tt_event *event) {
+    return tt_event_opens_span(event) && !(event->flags & TT_EVENT_NEVER_ENDS);
+}
+
 static inline bool tt_event_closes_span(const struct tt_event *event) {
     return event->kind == TT_EVENT_END && !(event->flags & TT_EVENT_ORPHAN);
 }

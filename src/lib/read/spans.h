@@ -59,7 +59,7 @@ struct tt_spans {
     struct tt_map aside_places; /* process and key -> place + 1 */
     struct tt_span_faults faults;
     uint64_t next_number;
-    tt_span_bits *unended; /* where to list them, or NULL; no span may then take a short cut */
+    tt_span_bits *unended; /* where to list them, or NULL; while it is set, no span takes a short cut */
     int status;            /* 0, or -ENOMEM if any call below ran out of memory */
 };
 

@@ -89,7 +89,7 @@ static int follow_spans(struct job *job, const struct tt_event *event) {
     uint32_t path = request ? (uint32_t)tt_map_get(&job->request_paths, request) : *own, before = path;
     while (!tt_event_marks_request(event) && tt_tree_at(tree, path)->depth > event->depth)
         path = tt_tree_at(tree, path)->parent;
-    if (tt_event_opens_span(event) && !(event->flags & TT_EVENT_NEVER_ENDS)) {
+    if (tt_event_deepens(event)) {
         int name = tt_names_of_event(&job->slow->names, event);
         if (name < 0)
             return name;

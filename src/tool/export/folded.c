@@ -151,7 +151,7 @@ static void see_event(struct folding *folding, struct thread *thread, const stru
         charge(folding, thread, thread->path,
                tt_time_subtract(event->step, tt_time_add(event->overhead, thread->waited)));
     thread->waited = 0;
-    if ((tt_event_opens_span(event) && !(event->flags & TT_EVENT_NEVER_ENDS)) || tt_event_closes_span(event))
+    if (tt_event_deepens(event) || tt_event_closes_span(event))
         follow_span(folding, thread, event);
     if (event->kind == TT_EVENT_REQUEST_BEGIN && event->request)
         event->request->mark = tt_paths_extend(&folding->paths, 0, name_of_event(folding, event), false);

@@ -38,10 +38,8 @@ static void say_why_not(const struct tt_slow *slow, const struct tt_prose *prose
             ceil(TT_SLOW_ENOUGH * 100 / (100 - slow->percentile) - 1e-3));
     } else if (slow->verdict == TT_SLOW_FAN_OUT) {
         SAY(", in a step that ends soon after another thread has left the request. It may only have waited "
-            "for that "
-            "thread, so no cause is named. Leave a request while you wait for others, or explain their spans "
-            "with "
-            "--span.");
+            "for that thread, so no cause is named. Leave a request while you wait for others, or explain "
+            "their spans with --span.");
     } else if (slow->verdict == TT_SLOW_ORDINARY) {
         SAY(", which is within the ordinary spread of their steps, so no cause is named.");
     } else if (slow->verdict == TT_SLOW_SPREAD) {
